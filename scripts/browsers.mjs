@@ -1,0 +1,49 @@
+// Finds each engine's browser and driver, and installs them where Debian's packages can be used.
+import { join } from "node:path";
+import { cache, cargoTool, onPath, run } from "./tools.mjs";
+
+/** @typedef {"chromium" | "firefox" | "webkit"} Engine */
+
+const DEBIAN_PACKAGES = {
+  chromium: ["chromium", "chromium-driver"],
+  firefox: ["firefox-esr"],
+  webkit: ["webkit2gtk-driver", "xvfb", "xauth"],
+};
+
+/** @type {(engine: Engine) => { browser?: string, driver?: string }} */
+function find(engine) {
+  if (engine === "webkit") return { browser: onPath("xvfb-run"), driver: onPath("WebKitWebDriver") };
+  if (engine === "firefox") return { browser: onPath("firefox-esr", "firefox"), driver: geckodriver() };
+  return {
+    browser: process.env.CHROME_BIN ?? onPath("chromium", "chromium-browser", "google-chrome"),
+    driver: process.env.CHROMEDRIVER ?? onPath("chromedriver"),
+  };
+}
+
+/** @returns {string} */
+function geckodriver() {
+  if (!onPath("geckodriver") && onPath("micromamba")) {
+    run("micromamba", ["create", "-y", "-p", join(cache, "gecko"), "-c", "conda-forge", "geckodriver"]);
+  }
+  return onPath("geckodriver") ?? cargoTool("geckodriver", "0.37.1", "geckodriver");
+}
+
+/** @type {(packages: string[]) => void} */
+function aptInstall(packages) {
+  const prefix = process.getuid?.() === 0 ? [] : ["sudo"];
+  const install = ["install", "-y", "--no-install-recommends", "fonts-dejavu-core", ...packages];
+  for (const args of [["update"], install]) {
+    const [command, ...rest] = [...prefix, "apt-get", ...args];
+    run(command, rest, { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+  }
+}
+
+/** @type {(engine: Engine) => { browser: string, driver: string }} */
+export function ensureBrowser(engine) {
+  const packages = DEBIAN_PACKAGES[engine];
+  if (!packages) throw new Error(`ENGINE must be chromium, firefox or webkit, not ${engine}.`);
+  if (Object.values(find(engine)).includes(undefined) && onPath("apt-get")) aptInstall(packages);
+  const { browser, driver } = find(engine);
+  if (browser && driver) return { browser, driver };
+  throw new Error(`Install ${packages.join(" and ")}. For Chrome, CHROME_BIN and CHROMEDRIVER give the paths.`);
+}

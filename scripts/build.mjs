@@ -1,0 +1,8 @@
+// Builds dist/. `--js` reuses the wasm of the last build.
+import { ensurePackages } from "./tools.mjs";
+
+ensurePackages();
+const { buildWasm } = await import("./build-wasm.mjs");
+const { buildJs } = await import("./build-js.mjs");
+if (!process.argv.includes("--js")) await buildWasm();
+await buildJs();

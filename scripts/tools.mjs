@@ -1,0 +1,59 @@
+// Finds or installs what the build and the tests need beside Node and rustup.
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("..", import.meta.url));
+export const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "casement");
+const suffix = process.platform === "win32" ? ".exe" : "";
+
+/** @type {(command: string, args: string[], options?: import("node:child_process").ExecFileSyncOptions) => void} */
+export function run(command, args, options = {}) {
+  // Output goes to stderr, since `npm pack --json` reads the stdout of a build.
+  execFileSync(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options });
+}
+
+/** @type {(...names: string[]) => string | undefined} */
+export function onPath(...names) {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), join(cache, "gecko", "bin")];
+  return names.flatMap((name) => folders.map((folder) => join(folder, name + suffix))).find(existsSync);
+}
+
+/**
+ * A program from crates.io, built once and kept outside the checkout.
+ * @type {(crate: string, version: string, program: string) => string}
+ */
+export function cargoTool(crate, version, program) {
+  const home = join(cache, `${crate}-${version}`);
+  const path = join(home, "bin", program + suffix);
+  if (!existsSync(path)) {
+    console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
+    run("cargo", ["install", crate, "--version", version, "--root", home], { cwd: homedir() });
+  }
+  return path;
+}
+
+/**
+ * The CLI's version must be the library's.
+ * @type {(program: string) => string}
+ */
+export function wasmBindgen(program) {
+  const lock = readFileSync(join(root, "Cargo.lock"), "utf8");
+  const version = /name = "wasm-bindgen"\r?\nversion = "(.+)"/.exec(lock)?.[1] ?? "";
+  const installed = spawnSync("wasm-bindgen", ["--version"], { encoding: "utf8" }).stdout ?? "";
+  return installed.trim().endsWith(` ${version}`) ? program : cargoTool("wasm-bindgen-cli", version, program);
+}
+
+export function ensureWasmTarget() {
+  if (!onPath("rustup")) throw new Error("Casement builds with Rust. Install it from https://rustup.rs.");
+  const targets = execFileSync("rustup", ["target", "list", "--installed"], { encoding: "utf8" });
+  if (!targets.includes("wasm32-unknown-unknown")) run("rustup", ["target", "add", "wasm32-unknown-unknown"]);
+}
+
+export function ensurePackages() {
+  if (!existsSync(join(root, "node_modules", "esbuild"))) {
+    run("npm", ["ci", "--ignore-scripts", "--include=dev"], { shell: process.platform === "win32" });
+  }
+}

@@ -1,0 +1,5 @@
+/** A source file as the text of one minified script. */
+declare module "bundle:*" {
+  const script: string;
+  export default script;
+}

@@ -1,0 +1,73 @@
+import type { ToolCall } from "./mcp.js";
+import type { Widget } from "./widget.js";
+
+export type Feature = "eval" | "wasm" | "blob-scripts" | "data-scripts" | "blob-media" | "forms";
+export type Permission = "camera" | "microphone" | "geolocation" | "clipboardWrite";
+export type SandboxFlag = "allow-forms" | "allow-modals" | "allow-downloads";
+
+/** What the host approves. An origin is granted only if the resource also asks for it. */
+export interface Policy {
+  connect?: string[];
+  /** A widget can also navigate itself to these origins. */
+  frame?: string[];
+  baseUri?: string[];
+  /** `resourceDomains` that may serve images, fonts, audio and video. */
+  media?: string[];
+  /** `resourceDomains` that may also serve scripts and styles. */
+  script?: string[];
+  features?: Feature[];
+  permissions?: Permission[];
+  /** Sandbox flags that a resource may ask for. */
+  sandbox?: SandboxFlag[];
+  /** Origins whose widget pages may be framed. Such a page sets its own CSP. */
+  pageOrigins?: string[];
+  pageParams?: { "product-brand"?: "new" | "legacy"; "host-corner"?: "reserved" | "released" };
+  /** Values of `hostInfo.name` to refuse. */
+  reservedHostNames?: string[];
+  /** Default true. */
+  dataImages?: boolean;
+  /** Lets widgets, never the model, call tools that the server does not list. */
+  unlistedTools?: boolean;
+  /** Lets widgets list the server's prompts. */
+  prompts?: boolean;
+  conventions?: "contextforge";
+  /** A whole policy in place of the built one. It cannot lift the guards against navigation. */
+  csp?: string;
+  /** Default: only `ui://` resources. */
+  allowRead?(uri: string, widget: Widget): boolean | Promise<boolean>;
+  allowCall?(call: ToolCall, widget: Widget): boolean | Promise<boolean>;
+}
+
+/** The well-formed part of what a resource asks for. */
+export interface Requested {
+  connectDomains: string[];
+  resourceDomains: string[];
+  frameDomains: string[];
+  baseUriDomains: string[];
+  permissions: Permission[];
+  sandbox: string[];
+}
+
+export type PolicyFunction = (resource: { uri: string; requested: Requested }) => Policy | Promise<Policy>;
+
+export interface Limits {
+  resourceBytes: number;
+  messageBytes: number;
+  messageDepth: number;
+  modelContextBytes: number;
+  viewStateBytes: number;
+  callsInFlight: number;
+  messagesPerWindow: number;
+  linksPerWindow: number;
+  requestsPerWindow: number;
+  logsPerWindow: number;
+  rateWindowMs: number;
+  frameHeight: number;
+  callMs: number;
+  teardownMs: number;
+  handshakeMs: number;
+  remounts: number;
+  widgetTools: number;
+  widgetToolMs: number;
+  widgetToolBytes: number;
+}

@@ -1,0 +1,94 @@
+import type { ContentBlock, JsonObject, Tool, ToolCall, ToolResult } from "./mcp.js";
+import type { Requested } from "./policy.js";
+
+export type DisplayMode = "inline" | "fullscreen" | "pip";
+export type RenderPath = "srcdoc" | "sandbox" | "page";
+
+/** `hint` names what would change the outcome. No part holds arguments, results or `_meta`. */
+export interface Diagnostic {
+  code: string;
+  message: string;
+  hint: string;
+}
+
+export interface WidgetMessage {
+  role: "user";
+  content: ContentBlock[];
+}
+
+export interface ModelContextUpdate {
+  content?: ContentBlock[];
+  structuredContent?: JsonObject;
+}
+
+export interface LogEntry {
+  level: string;
+  logger?: string;
+  data: unknown;
+}
+
+/** One message to or from a widget, without its payload. */
+export interface Traffic {
+  direction: "in" | "out";
+  kind: "request" | "notification" | "result" | "error";
+  method?: string;
+  id?: string | number;
+  /** The name in a `tools/call`. */
+  tool?: string;
+  /** The code of an error. */
+  code?: number;
+}
+
+export interface WidgetEventMap {
+  /** After every handshake, so also after a remount. */
+  ready: CustomEvent<undefined>;
+  /** `error` is set if the widget failed. */
+  close: CustomEvent<{ error?: Error & Diagnostic }>;
+  diagnostic: CustomEvent<Diagnostic>;
+  resize: CustomEvent<{ height: number }>;
+  displaymode: CustomEvent<{ mode: DisplayMode }>;
+  /** A message that `onMessage` accepted. */
+  message: CustomEvent<WidgetMessage>;
+  modelcontext: CustomEvent<ModelContextUpdate>;
+  log: CustomEvent<LogEntry>;
+  toolschange: CustomEvent<undefined>;
+}
+
+export interface Widget extends EventTarget {
+  readonly id: string;
+  /** The name of the tool that opened it. */
+  readonly tool: string | undefined;
+  readonly resourceUri: string;
+  readonly key: string | undefined;
+  readonly path: RenderPath;
+  /** The outermost iframe. A remount replaces it. A lazy widget's is detached while out of view. */
+  readonly frame: HTMLIFrameElement;
+  readonly requested: Requested;
+  /** The CSP in force. None on the page path, where the page sets its own. */
+  readonly csp: string | undefined;
+  readonly displayMode: DisplayMode;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Resolves after the first handshake; rejects if the widget fails or closes before it. */
+  readonly ready: Promise<void>;
+  readonly closed: Promise<void>;
+
+  sendPartialInput(input: JsonObject): void;
+  sendInput(input: JsonObject): void;
+  sendResult(result: ToolResult): void;
+  cancel(reason?: string): void;
+  /** Sends a notification outside the protocol. It is dropped unless the widget is initialized. */
+  notify(method: string, params?: JsonObject): void;
+  /** Returns the mode that resulted. */
+  setDisplayMode(mode: DisplayMode): DisplayMode;
+  /** The tools that the widget itself offers. */
+  listTools(): Promise<Tool[]>;
+  callTool(call: ToolCall): Promise<ToolResult>;
+  close(): Promise<void>;
+
+  addEventListener<Type extends keyof WidgetEventMap>(
+    type: Type,
+    listener: (event: WidgetEventMap[Type]) => void,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  addEventListener(...args: Parameters<EventTarget["addEventListener"]>): void;
+}

@@ -1,0 +1,111 @@
+//! Origins as a resource requests them and a policy approves them.
+
+use crate::problem::quote;
+use std::fmt;
+
+/// An origin that is safe to write into a CSP.
+///
+/// Threat: a declared domain that carries `;`, a quote or a space adds to the policy. So this is
+/// a closed grammar, narrower than a URL's, and what is written out is rebuilt from its parts.
+/// Cost: international names must be given as punycode, and CSP has no way to name an IPv6 address.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    scheme: &'static str,
+    wildcard: bool,
+    host: String,
+    /// `None` for the scheme's default.
+    port: Option<u16>,
+}
+
+impl Origin {
+    /// Accepts `https:` and `wss:`, and `http:` and `ws:` on loopback.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let origin = Self::parse_any(text)?;
+        if !origin.is_secure() && !origin.is_loopback() {
+            return Err("only https: and wss: are allowed off loopback");
+        }
+        if origin.wildcard && !origin.host.contains('.') && !origin.is_loopback() {
+            return Err("a wildcard cannot span a top-level domain");
+        }
+        Ok(origin)
+    }
+
+    /// Like [`Origin::parse`], for origins that are kept from widgets rather than granted to them.
+    pub fn parse_any(text: &str) -> Result<Self, &'static str> {
+        let text = text.trim_ascii().to_ascii_lowercase();
+        let (scheme, rest) = ["https", "wss", "http", "ws"]
+            .into_iter()
+            .find_map(|scheme| Some((scheme, text.strip_prefix(scheme)?.strip_prefix("://")?)))
+            .ok_or("an origin starts with https:// or wss://")?;
+        let rest = rest.strip_suffix('/').unwrap_or(rest);
+        if rest.bytes().any(|byte| matches!(byte, b'/' | b'?' | b'#' | b'@')) {
+            return Err("an origin has no path, query or user name");
+        }
+        let (wildcard, rest) = rest.strip_prefix("*.").map_or((false, rest), |rest| (true, rest));
+        let (host, port) = rest.split_once(':').map_or((rest, None), |(host, port)| (host, Some(port)));
+        let is_label = |label: &str| {
+            (1..64).contains(&label.len()) && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        };
+        if host.len() > 253 || !host.split('.').all(is_label) {
+            return Err("a host name holds only ASCII letters, digits, hyphens and dots");
+        }
+        let mut origin = Self { scheme, wildcard, host: host.into(), port: None };
+        if let Some(port) = port {
+            let number = port.parse::<u16>().ok().filter(|number| *number > 0 && !port.starts_with('+'));
+            let number = number.ok_or("a port is a number from 1 to 65535")?;
+            origin.port = Some(number).filter(|number| *number != if origin.is_secure() { 443 } else { 80 });
+        }
+        Ok(origin)
+    }
+
+    fn is_secure(&self) -> bool {
+        matches!(self.scheme, "https" | "wss")
+    }
+
+    fn is_loopback(&self) -> bool {
+        let is_address = self.host.split('.').filter(|part| part.parse::<u16>().is_ok_and(|n| n < 256)).count() == 4
+            && self.host.split('.').count() == 4;
+        self.host == "localhost" || self.host.ends_with(".localhost") || (is_address && self.host.starts_with("127."))
+    }
+
+    pub fn is_wildcard(&self) -> bool {
+        self.wildcard
+    }
+
+    fn covers_host(&self, other: &Self) -> bool {
+        let is_below = other.host.strip_suffix(self.host.as_str()).is_some_and(|rest| rest.ends_with('.'));
+        (self.wildcard && is_below) || (self.wildcard == other.wildcard && self.host == other.host)
+    }
+
+    /// Whether everything that `other` names is named by this origin too.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.scheme == other.scheme && self.port == other.port && self.covers_host(other)
+    }
+
+    /// Whether a CSP source for one could reach the other. Schemes are left out, since CSP lets
+    /// `http:` match `https:` and `wss:` match `https:`.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let port = |origin: &Self| origin.port.filter(|port| !matches!(port, 80 | 443));
+        port(self) == port(other) && (self.covers_host(other) || other.covers_host(self))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}://{}{}", self.scheme, if self.wildcard { "*." } else { "" }, self.host)?;
+        self.port.map_or(Ok(()), |port| write!(out, ":{port}"))
+    }
+}
+
+/// A rejected entry for a diagnostic, without the parts of a URL that may be secret.
+pub(crate) fn describe(text: &str) -> String {
+    let mut slashes = 0;
+    let start: String = text
+        .chars()
+        .take_while(|c| {
+            slashes += u32::from(*c == '/');
+            slashes < 3 && !matches!(c, '?' | '#')
+        })
+        .collect();
+    quote(start.rsplit('@').next().unwrap_or_default())
+}

@@ -1,0 +1,190 @@
+use super::{Kind, LONGEST_TEXT};
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(module = "/src/js/glue/json.js")]
+extern "C" {
+    fn kind(value: &JsValue) -> u8;
+    fn get(value: &JsValue, key: &JsValue) -> JsValue;
+    fn set(value: &JsValue, key: &JsValue, member: &JsValue);
+    fn length(value: &JsValue) -> u32;
+    fn entries(value: &JsValue) -> JsValue;
+    fn merged(value: &JsValue, other: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = changedSince)]
+    fn changed_since(value: &JsValue, earlier: &JsValue) -> JsValue;
+    fn parse(text: &JsValue) -> JsValue;
+    fn stringify(value: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = textFits)]
+    fn text_fits(text: &JsValue, bytes: u32) -> bool;
+}
+
+/// A handle to a JavaScript value. `==` is JavaScript's `===`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Json(JsValue);
+
+const WORD_SLOTS: usize = 509;
+
+thread_local! {
+    static WORDS: RefCell<Vec<(&'static str, JsValue)>> =
+        RefCell::new((0..WORD_SLOTS).map(|_| ("", JsValue::from_str(""))).collect());
+}
+
+/// Decoding a key from wasm memory costs more than the lookup it serves, so literals are kept.
+fn word(text: &'static str) -> JsValue {
+    WORDS.with_borrow_mut(|words| {
+        let Some(slot) = words.get_mut(text.as_ptr() as usize % WORD_SLOTS) else {
+            return text.into();
+        };
+        if slot.0 != text {
+            *slot = (text, text.into());
+        }
+        slot.1.clone()
+    })
+}
+
+impl Json {
+    pub fn absent() -> Self {
+        Self(JsValue::UNDEFINED)
+    }
+
+    pub fn null() -> Self {
+        Self(JsValue::NULL)
+    }
+
+    pub fn object() -> Self {
+        Self(js_sys::Object::new().into())
+    }
+
+    pub fn array() -> Self {
+        Self(js_sys::Array::new().into())
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        Some(Self::from(text).decoded()).filter(|value| !value.is_absent())
+    }
+
+    pub fn stringify(&self) -> Option<String> {
+        stringify(&self.0).as_string()
+    }
+
+    /// The value that this JSON text stands for; absent if it is not JSON.
+    pub(crate) fn decoded(&self) -> Self {
+        Self(parse(&self.0))
+    }
+
+    /// This value as JSON text, still outside wasm memory; absent if JSON cannot hold it.
+    pub(crate) fn encoded(&self) -> Self {
+        Self(stringify(&self.0))
+    }
+
+    pub fn kind(&self) -> Kind {
+        use Kind::*;
+        let kinds = [Absent, Null, Bool, Number, String, Array, Object, Function];
+        kinds.get(usize::from(kind(&self.0))).copied().unwrap_or(Absent)
+    }
+
+    /// A member, or absent if there is none or reading it throws.
+    pub fn get(&self, key: &'static str) -> Self {
+        Self(get(&self.0, &word(key)))
+    }
+
+    pub(super) fn at(&self, index: u32) -> Self {
+        Self(get(&self.0, &index.into()))
+    }
+
+    /// The length of an array, or of a string in UTF-16 units.
+    pub fn length(&self) -> u32 {
+        length(&self.0)
+    }
+
+    pub fn entries(&self) -> Vec<(String, Self)> {
+        let pairs = Self(entries(&self.0)).items();
+        pairs.map(|pair| (pair.at(0).text().unwrap_or_default(), pair.at(1))).collect()
+    }
+
+    pub fn is(&self, text: &'static str) -> bool {
+        self.0 == word(text)
+    }
+
+    /// A copy of a string of up to 65,536 units.
+    pub fn text(&self) -> Option<String> {
+        if self.length() <= LONGEST_TEXT { self.0.as_string() } else { None }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        self.0.as_f64().filter(|number| number.is_finite())
+    }
+
+    pub fn boolean(&self) -> Option<bool> {
+        self.0.as_bool()
+    }
+
+    /// Sets a member in place, or removes it if `value` is absent.
+    pub fn set(self, key: &'static str, value: Self) -> Self {
+        set(&self.0, &word(key), &value.0);
+        self
+    }
+
+    pub fn push(self, value: Self) -> Self {
+        set(&self.0, &self.length().into(), &value.0);
+        self
+    }
+
+    /// A new object with the members of both; `other` wins.
+    pub fn merged(&self, other: &Self) -> Self {
+        Self(merged(&self.0, &other.0))
+    }
+
+    /// The members that differ from `earlier`'s, if any do.
+    pub fn changed_since(&self, earlier: &Self) -> Option<Self> {
+        Some(Self(changed_since(&self.0, &earlier.0))).filter(Self::is_some)
+    }
+
+    /// Whether the compact UTF-8 JSON of this value is at most `bytes` long.
+    pub fn fits(&self, bytes: u32) -> bool {
+        self.encoded().text_fits(bytes)
+    }
+
+    pub(crate) fn text_fits(&self, bytes: u32) -> bool {
+        text_fits(&self.0, bytes)
+    }
+
+    pub fn js(&self) -> &JsValue {
+        &self.0
+    }
+
+    /// A handle to any JavaScript value, such as a client or an element.
+    pub fn of(value: &JsValue) -> Self {
+        Self(value.clone())
+    }
+}
+
+impl From<JsValue> for Json {
+    fn from(value: JsValue) -> Self {
+        Self(value)
+    }
+}
+
+impl From<Json> for JsValue {
+    fn from(value: Json) -> Self {
+        value.0
+    }
+}
+
+impl From<&str> for Json {
+    fn from(value: &str) -> Self {
+        Self(value.into())
+    }
+}
+
+impl From<bool> for Json {
+    fn from(value: bool) -> Self {
+        Self(value.into())
+    }
+}
+
+impl From<f64> for Json {
+    fn from(value: f64) -> Self {
+        Self(value.into())
+    }
+}

@@ -1,0 +1,40 @@
+/// The parts of an absolute URL that policies judge, from the platform's own parser.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Url {
+    pub href: String,
+    /// Without the colon.
+    pub scheme: String,
+    pub origin: String,
+    pub has_credentials: bool,
+}
+
+impl Url {
+    #[cfg(target_arch = "wasm32")]
+    pub fn parse(text: &str) -> Option<Self> {
+        let url = web_sys::Url::new(text).ok()?;
+        let mut scheme = url.protocol();
+        scheme.pop();
+        let has_credentials = !url.username().is_empty() || !url.password().is_empty();
+        Some(Self { href: url.href(), scheme, origin: url.origin(), has_credentials })
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn parse(text: &str) -> Option<Self> {
+        let url = url::Url::parse(text).ok()?;
+        Some(Self {
+            href: url.to_string(),
+            scheme: url.scheme().into(),
+            origin: url.origin().ascii_serialization(),
+            has_credentials: !url.username().is_empty() || url.password().is_some(),
+        })
+    }
+
+    pub fn is_web(&self) -> bool {
+        matches!(self.scheme.as_str(), "https" | "http")
+    }
+
+    /// True for a bare `?` or `#` too, which `search` and `hash` report as empty.
+    pub fn has_query_or_fragment(&self) -> bool {
+        self.href.bytes().any(|byte| matches!(byte, b'?' | b'#'))
+    }
+}

@@ -1,0 +1,29 @@
+// The official example servers, offered to a browser at /mcp/<name>.
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { build } from "esbuild";
+import { root } from "../../scripts/tools.mjs";
+
+const outfile = join(root, "build", `relay-${process.pid}.js`);
+await build({ entryPoints: [join(root, "src/js/cli/relay.ts")], outfile, format: "esm" });
+const { createRelay } = await import(pathToFileURL(outfile));
+
+/** `extraArgs` maps a server's name to more arguments for it. */
+export function realServers(extraArgs = {}) {
+  const relays = new Map();
+  const start = (name) => {
+    const script = join(root, "node_modules", `@modelcontextprotocol/server-${name}`, "dist/index.js");
+    // Without --stdio these servers listen on every interface.
+    const args = [script, "--stdio", ...(extraArgs[name] ?? [])];
+    return new StdioClientTransport({ command: process.execPath, args, stderr: "ignore" });
+  };
+  return {
+    route(request, response, url) {
+      const name = url.pathname.split("/").pop();
+      if (!relays.has(name)) relays.set(name, createRelay(() => start(name)));
+      return relays.get(name).handle(request, response);
+    },
+    close: () => Promise.all([...relays.values()].map((relay) => relay.close())),
+  };
+}
