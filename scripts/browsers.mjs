@@ -45,5 +45,7 @@ export function ensureBrowser(engine) {
   if (Object.values(find(engine)).includes(undefined) && onPath("apt-get")) aptInstall(packages);
   const { browser, driver } = find(engine);
   if (browser && driver) return { browser, driver };
-  throw new Error(`Install ${packages.join(" and ")}. For Chrome, CHROME_BIN and CHROMEDRIVER give the paths.`);
+  throw new Error(
+    `Install ${packages.join(" and ")}. For Chrome, CHROME_BIN and CHROMEDRIVER give the paths.`,
+  );
 }

@@ -64,7 +64,14 @@ export async function buildJs() {
   copyFileSync(join(root, "build/wasm/casement.wasm"), join(dist, "casement.wasm"));
   const peers = Object.keys(manifest.peerDependencies ?? {});
   await Promise.all([
-    build({ ...common, entryPoints: entryPoints(), outdir: dist, format: "esm", splitting: true, external: peers }),
+    build({
+      ...common,
+      entryPoints: entryPoints(),
+      outdir: dist,
+      format: "esm",
+      splitting: true,
+      external: peers,
+    }),
     build({
       ...common,
       entryPoints: ["src/js/script-tag.ts"],
@@ -82,7 +89,9 @@ export async function buildJs() {
       platform: "node",
       format: "esm",
       // Bundled CommonJS packages call require.
-      banner: { js: 'import{createRequire as __from}from"node:module";const require=__from(import.meta.url);' },
+      banner: {
+        js: 'import{createRequire as __from}from"node:module";const require=__from(import.meta.url);',
+      },
     }),
   ]);
   chmodSync(join(root, manifest.bin.casement), 0o755);

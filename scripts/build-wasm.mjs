@@ -39,7 +39,14 @@ export async function buildWasm() {
   const compiled = join(targetDir, TARGET, "release", "casement.wasm");
   const optimized = join(out, "casement.wasm");
   if (existsSync(optimized) && statSync(optimized).mtimeMs > statSync(compiled).mtimeMs) return;
-  run(wasmBindgen("wasm-bindgen"), [compiled, "--target", "web", "--omit-default-module-path", "--out-dir", out]);
+  run(wasmBindgen("wasm-bindgen"), [
+    compiled,
+    "--target",
+    "web",
+    "--omit-default-module-path",
+    "--out-dir",
+    out,
+  ]);
   const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
   run(process.execPath, [wasmOpt, "-Oz", "--strip-debug", join(out, "casement_bg.wasm"), "-o", optimized]);
 }

@@ -38,7 +38,8 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 pub(crate) fn clip(text: &str, length: usize) -> String {
-    let mut clipped: String = text.chars().take(length).map(|c| if is_unprintable(c) { ' ' } else { c }).collect();
+    let mut clipped: String =
+        text.chars().take(length).map(|c| if is_unprintable(c) { ' ' } else { c }).collect();
     if text.chars().nth(length).is_some() {
         clipped.push('…');
     }

@@ -5,8 +5,16 @@ use crate::Json;
 
 /// Directives that a whole policy string cannot set: the guards against navigation, and those
 /// that a `<meta>` element cannot carry.
-const KEPT_DIRECTIVES: [&str; 8] =
-    ["frame-src", "form-action", "object-src", "base-uri", "frame-ancestors", "sandbox", "report-uri", "report-to"];
+const KEPT_DIRECTIVES: [&str; 8] = [
+    "frame-src",
+    "form-action",
+    "object-src",
+    "base-uri",
+    "frame-ancestors",
+    "sandbox",
+    "report-uri",
+    "report-to",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Csp {
@@ -19,7 +27,8 @@ pub struct Csp {
 impl Csp {
     pub fn build(grant: &Grant, policy: &Policy) -> Self {
         let loading = policy.csp.as_deref().map_or_else(|| from_grant(grant, policy), from_whole);
-        let outer = loading + &directive("frame-src", "", &grant.frame) + "; form-action 'none'; object-src 'none'";
+        let outer =
+            loading + &directive("frame-src", "", &grant.frame) + "; form-action 'none'; object-src 'none'";
         let outer = String::from(outer.strip_prefix("; ").unwrap_or(&outer));
         Self { inner: outer.clone() + &directive("base-uri", "", &grant.base_uri), outer }
     }
@@ -32,7 +41,8 @@ fn from_grant(grant: &Grant, policy: &Policy) -> String {
         + when("wasm", " 'wasm-unsafe-eval'")
         + when("blob-scripts", " blob:")
         + when("data-scripts", " data:");
-    let local_media = String::from(if policy.no_data_images { "" } else { " data:" }) + when("blob-media", " blob:");
+    let local_media =
+        String::from(if policy.no_data_images { "" } else { " data:" }) + when("blob-media", " blob:");
     directive("default-src", "", &[])
         + &directive("script-src", &scripts, &grant.script)
         + &directive("style-src", " 'unsafe-inline'", &grant.script)

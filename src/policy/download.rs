@@ -10,21 +10,31 @@ const LONGEST_NAME_BYTES: usize = 200;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Download {
     /// `content` is a resource's contents, with `text` or `blob`.
-    Embedded { name: String, content: Json },
-    Linked { name: String, uri: String },
+    Embedded {
+        name: String,
+        content: Json,
+    },
+    Linked {
+        name: String,
+        uri: String,
+    },
 }
 
 impl Download {
     pub fn read_all(contents: &Json) -> Result<Vec<Self>, RpcError> {
         let counted = contents.is_array() && (1..=MOST_FILES).contains(&contents.length());
-        let files: Option<Vec<_>> = if counted { contents.items().map(|item| Self::read(&item)).collect() } else { None };
-        files.ok_or_else(|| RpcError::params("contents must list 1 to 16 embedded resources or resource links"))
+        let files: Option<Vec<_>> =
+            if counted { contents.items().map(|item| Self::read(&item)).collect() } else { None };
+        files.ok_or_else(|| {
+            RpcError::params("contents must list 1 to 16 embedded resources or resource links")
+        })
     }
 
     fn read(item: &Json) -> Option<Self> {
         if item.get("type").is("resource_link") {
             let uri = item.get("uri").text()?;
-            let name = item.get("name").text().map_or_else(|| name_from_uri(&uri), |name| safe_file_name(&name));
+            let name =
+                item.get("name").text().map_or_else(|| name_from_uri(&uri), |name| safe_file_name(&name));
             return Some(Self::Linked { name, uri });
         }
         let content = item.get("resource");
@@ -55,7 +65,8 @@ fn name_from_uri(uri: &str) -> String {
 pub fn safe_file_name(name: &str) -> String {
     let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
     let visible = last.chars().filter(|c| !is_unprintable(*c));
-    let plain: String = visible.map(|c| if matches!(c, '<' | '>' | ':' | '"' | '|' | '?' | '*') { '_' } else { c }).collect();
+    let plain: String =
+        visible.map(|c| if matches!(c, '<' | '>' | ':' | '"' | '|' | '?' | '*') { '_' } else { c }).collect();
     // Cut from the front, so that the extension survives.
     let start = plain.len().saturating_sub(LONGEST_NAME_BYTES);
     let short = (start..=plain.len()).find_map(|start| plain.get(start..)).unwrap_or_default();

@@ -28,7 +28,10 @@ impl Requested {
         };
         let asked = ui.get("permissions");
         let is_asked = |(name, token): &(&'static str, &'static str)| {
-            asked.get(name).is_object() || asked.get(name).is_true() || asked.includes(name) || asked.includes(token)
+            asked.get(name).is_object()
+                || asked.get(name).is_true()
+                || asked.includes(name)
+                || asked.includes(token)
         };
         Self {
             connect: list("connectDomains", "connect_domains"),
@@ -113,7 +116,11 @@ impl Grant {
         let media: Vec<_> = policy.media.iter().chain(&policy.script).cloned().collect();
         let mut granted = Self {
             connect: grant(&requested.connect, &policy.connect, "connect"),
-            media: grant(&requested.resource, &media, "media, or to policy.script if it serves code or styles"),
+            media: grant(
+                &requested.resource,
+                &media,
+                "media, or to policy.script if it serves code or styles",
+            ),
             script,
             frame: grant(&requested.frame, &policy.frame, "frame"),
             base_uri: grant(&requested.base_uri, &policy.base_uri, "baseUri"),
@@ -187,7 +194,9 @@ impl Grant {
 /// For each pair, the narrower of the two where one covers the other.
 fn intersect(requested: &[Origin], approved: &[Origin], reserved: &[Origin]) -> Vec<Origin> {
     let mut granted = Vec::new();
-    for (asked, allowed) in requested.iter().flat_map(|asked| approved.iter().map(move |allowed| (asked, allowed))) {
+    for (asked, allowed) in
+        requested.iter().flat_map(|asked| approved.iter().map(move |allowed| (asked, allowed)))
+    {
         let narrower = if allowed.covers(asked) { asked } else { allowed };
         let related = allowed.covers(asked) || asked.covers(allowed);
         if related && !granted.contains(narrower) && !reserved.iter().any(|own| own.overlaps(narrower)) {
@@ -199,10 +208,15 @@ fn intersect(requested: &[Origin], approved: &[Origin], reserved: &[Origin]) -> 
 
 fn refusal(origin: &Origin, option: &str, reserved: &[Origin]) -> Problem {
     let hint = if reserved.iter().any(|own| own.overlaps(origin)) {
-        "It takes in the host's or the sandbox's origin, which no policy can grant. Use another origin.".into()
+        "It takes in the host's or the sandbox's origin, which no policy can grant. Use another origin."
+            .into()
     } else {
         format!("Add it to policy.{option}.")
     };
     let extent = if origin.is_wildcard() { " in full" } else { "" };
-    Problem::new("origin-refused", &format!("The widget asks for {origin}, which is not granted{extent}."), &hint)
+    Problem::new(
+        "origin-refused",
+        &format!("The widget asks for {origin}, which is not granted{extent}."),
+        &hint,
+    )
 }

@@ -55,9 +55,19 @@ impl Limits {
             let number = value.number().filter(|number| (0.0..=f64::from(i32::MAX)).contains(number));
             match (limits.field(&key), number) {
                 (Some(field), Some(number)) => *field = number as u32,
-                _ => return Err(Problem::option(&format!("limits.{key}"), "a known limit, from 0 to 2147483647")),
+                _ => {
+                    return Err(Problem::option(
+                        &format!("limits.{key}"),
+                        "a known limit, from 0 to 2147483647",
+                    ));
+                }
             }
         }
         Ok(limits)
+    }
+
+    /// The timeout to give a client: past ours, so that a late call always fails in the same way.
+    pub fn client_timeout(&self) -> u32 {
+        self.call_ms.saturating_add(1000).min(i32::MAX as u32)
     }
 }

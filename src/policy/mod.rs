@@ -60,8 +60,8 @@ pub struct Policy {
     pub csp: Option<String>,
     pub page_params: Json,
     pub reserved_host_names: Json,
-    pub allow_read: Json,
-    pub allow_call: Json,
+    /// The object itself, for its `allowRead` and `allowCall`, which may be methods.
+    pub given: Json,
     /// Entries that were left out, and why.
     pub ignored: Vec<Problem>,
 }
@@ -73,9 +73,7 @@ impl Policy {
         if value.is_some() && !value.is_object() {
             return Err(Problem::option("policy", "an object, or a function that returns one"));
         }
-        // Read by name, so that the methods of a class instance count too.
-        let mut policy =
-            Self { allow_read: value.get("allowRead"), allow_call: value.get("allowCall"), ..Self::default() };
+        let mut policy = Self { given: value.clone(), ..Self::default() };
         for (key, value) in value.entries().into_iter().filter(|(_, value)| !value.is_absent()) {
             let name = format!("policy.{key}");
             let wrong = |expected: &str| Problem::option(&name, expected);
@@ -95,7 +93,9 @@ impl Policy {
                 "unlistedTools" => policy.unlisted_tools = flag()?,
                 "prompts" => policy.prompts = flag()?,
                 "conventions" if value.is("contextforge") => policy.contextforge = true,
-                "csp" => policy.csp = Some(csp::check_whole(&value).ok_or_else(|| wrong("one CSP, in ASCII"))?),
+                "csp" => {
+                    policy.csp = Some(csp::check_whole(&value).ok_or_else(|| wrong("one CSP, in ASCII"))?)
+                }
                 "pageParams" if value.is_object() => policy.page_params = value,
                 "reservedHostNames" if value.is_array() => policy.reserved_host_names = value,
                 "allowRead" | "allowCall" if value.is_function() => {}
@@ -114,7 +114,11 @@ impl Policy {
         let mut reserved = self.reserved_host_names.items().filter_map(|name| name.text());
         if reserved.any(|reserved| reserved.eq_ignore_ascii_case(name.trim_ascii())) {
             let message = format!("The host name {} is reserved by the widgets' vendor.", quote(name));
-            return Err(Problem::new("host-name-reserved", &message, "Set hostInfo.name to your product's name."));
+            return Err(Problem::new(
+                "host-name-reserved",
+                &message,
+                "Set hostInfo.name to your product's name.",
+            ));
         }
         Ok(())
     }
@@ -140,10 +144,16 @@ fn read_origins(name: &str, list: &Json, ignored: &mut Vec<Problem>) -> Result<V
 }
 
 fn read_words(name: &str, list: &Json, known: &[&'static str]) -> Result<Vec<&'static str>, Problem> {
-    let words: Option<Vec<_>> = list.items().map(|item| known.iter().copied().find(|word| item.is(word))).collect();
-    words.filter(|_| list.is_array()).ok_or_else(|| Problem::option(name, &format!("a list of {}", join(known, ", "))))
+    let words: Option<Vec<_>> =
+        list.items().map(|item| known.iter().copied().find(|word| item.is(word))).collect();
+    words
+        .filter(|_| list.is_array())
+        .ok_or_else(|| Problem::option(name, &format!("a list of {}", join(known, ", "))))
 }
 
 pub(crate) fn join(parts: &[&str], separator: &str) -> String {
-    parts.iter().fold(String::new(), |joined, part| if joined.is_empty() { joined } else { joined + separator } + part)
+    parts.iter().fold(
+        String::new(),
+        |joined, part| if joined.is_empty() { joined } else { joined + separator } + part,
+    )
 }

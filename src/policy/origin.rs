@@ -44,7 +44,8 @@ impl Origin {
         let (wildcard, rest) = rest.strip_prefix("*.").map_or((false, rest), |rest| (true, rest));
         let (host, port) = rest.split_once(':').map_or((rest, None), |(host, port)| (host, Some(port)));
         let is_label = |label: &str| {
-            (1..64).contains(&label.len()) && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+            (1..64).contains(&label.len())
+                && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
         };
         if host.len() > 253 || !host.split('.').all(is_label) {
             return Err("a host name holds only ASCII letters, digits, hyphens and dots");
@@ -63,9 +64,12 @@ impl Origin {
     }
 
     fn is_loopback(&self) -> bool {
-        let is_address = self.host.split('.').filter(|part| part.parse::<u16>().is_ok_and(|n| n < 256)).count() == 4
-            && self.host.split('.').count() == 4;
-        self.host == "localhost" || self.host.ends_with(".localhost") || (is_address && self.host.starts_with("127."))
+        let is_address =
+            self.host.split('.').filter(|part| part.parse::<u16>().is_ok_and(|n| n < 256)).count() == 4
+                && self.host.split('.').count() == 4;
+        self.host == "localhost"
+            || self.host.ends_with(".localhost")
+            || (is_address && self.host.starts_with("127."))
     }
 
     pub fn is_wildcard(&self) -> bool {

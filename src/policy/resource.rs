@@ -12,14 +12,18 @@ pub fn is_ui_uri(uri: &str) -> bool {
 /// The MCP Apps metadata of a tool or resource, wherever a server or a gateway keeps it.
 pub fn ui_meta(item: &Json) -> Json {
     let stored = || item.get("extensionMetadata").or(item.get("extension_metadata"));
-    Some(item.get("_meta").get("ui")).filter(Json::is_some).unwrap_or_else(|| stored().get("io.modelcontextprotocol/ui"))
+    Some(item.get("_meta").get("ui"))
+        .filter(Json::is_some)
+        .unwrap_or_else(|| stored().get("io.modelcontextprotocol/ui"))
 }
 
 fn is_app_mime_type(mime_type: &str) -> bool {
     let mut parts = mime_type.split(';');
     let is = |text: &str, word: &str| text.trim_ascii().trim_matches('"').eq_ignore_ascii_case(word);
     parts.next().is_some_and(|essence| is(essence, "text/html"))
-        && parts.filter_map(|part| part.split_once('=')).any(|(name, value)| is(name, "profile") && is(value, "mcp-app"))
+        && parts
+            .filter_map(|part| part.split_once('='))
+            .any(|(name, value)| is(name, "profile") && is(value, "mcp-app"))
 }
 
 /// The widget's item in a `resources/read` result: the one for `uri`, else the first that is an app.

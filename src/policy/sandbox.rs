@@ -15,7 +15,9 @@ pub struct SandboxUrl {
 
 impl SandboxUrl {
     pub fn read(text: &str, host_origin: &str) -> Result<Self, Problem> {
-        let wrong = || Problem::option("sandboxUrl", "an absolute https: URL (http: on loopback) with no credentials");
+        let wrong = || {
+            Problem::option("sandboxUrl", "an absolute https: URL (http: on loopback) with no credentials")
+        };
         let url = Url::parse(&swap(text, "://*.", LABEL)).filter(|url| url.is_web() && !url.has_credentials);
         let url = url.ok_or_else(wrong)?;
         let pattern = swap(&url.origin, LABEL, "://*.");

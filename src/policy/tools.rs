@@ -35,14 +35,21 @@ impl Tool {
     /// The URI of the tool's widget. A nested key wins by being there, even if it is unusable.
     pub fn resource_uri(&self) -> Result<Option<String>, Problem> {
         let ui = ui_meta(&self.definition);
-        let keys = [ui.get("resourceUri"), ui.get("resource_uri"), self.definition.get("_meta").get("ui/resourceUri")];
+        let keys = [
+            ui.get("resourceUri"),
+            ui.get("resource_uri"),
+            self.definition.get("_meta").get("ui/resourceUri"),
+        ];
         let Some(value) = keys.iter().find(|value| !value.is_absent()) else {
             return Ok(None);
         };
         value.text().filter(|uri| is_ui_uri(uri)).map(Some).ok_or_else(|| {
             Problem::new(
                 "resource-invalid",
-                &format!("The tool {} names a widget whose URI does not start with ui://.", quote(&self.name)),
+                &format!(
+                    "The tool {} names a widget whose URI does not start with ui://.",
+                    quote(&self.name)
+                ),
                 "The server must set the tool's _meta.ui.resourceUri to a ui:// URI.",
             )
         })
@@ -62,7 +69,11 @@ impl Tool {
     /// The `toolInfo` context. SDK widgets fail their handshake on a schema that is not an object's.
     pub fn info(&self) -> Json {
         let schema = self.definition.get("inputSchema");
-        let schema = if schema.is_object() { schema.with("type", "object".into()) } else { object! { "type": "object" } };
+        let schema = if schema.is_object() {
+            schema.with("type", "object".into())
+        } else {
+            object! { "type": "object" }
+        };
         let text = |key| Some(self.definition.get(key)).filter(Json::is_string);
         let shaped = |key| Some(self.definition.get(key)).filter(Json::is_object);
         let tool = object! {
@@ -134,7 +145,8 @@ impl Tools {
             Ok(_) => Err(hidden(name, "app")),
             Err(_) if policy.unlisted_tools => Ok(()),
             Err(unknown) => Err(Problem {
-                hint: "If the server leaves app-only tools out of tools/list, set policy.unlistedTools.".into(),
+                hint: "If the server leaves app-only tools out of tools/list, set policy.unlistedTools."
+                    .into(),
                 ..unknown
             }),
         }
@@ -158,7 +170,9 @@ impl Tools {
 
 fn entrypoint_types(tool: &Tool) -> impl Iterator<Item = &'static str> + use<> {
     let declared = ui_meta(&tool.definition).get("entrypoints");
-    ["global", "thread"].into_iter().filter(move |kind| declared.items().any(|entry| entry.get("type").is(kind)))
+    ["global", "thread"]
+        .into_iter()
+        .filter(move |kind| declared.items().any(|entry| entry.get("type").is(kind)))
 }
 
 fn hidden(name: &str, who: &str) -> Problem {

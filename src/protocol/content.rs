@@ -57,7 +57,8 @@ impl ContentTypes {
 
 /// A result or a context update without `_meta`, which may hold a capability, at any protocol level.
 pub fn for_model(value: &Json) -> Json {
-    let bare = |value: &Json| if value.is_object() { value.with("_meta", Json::absent()) } else { value.clone() };
+    let bare =
+        |value: &Json| if value.is_object() { value.with("_meta", Json::absent()) } else { value.clone() };
     let content = value.get("content");
     if !content.is_array() {
         return bare(value);

@@ -8,19 +8,22 @@ mod url;
 
 pub use json::{Json, Kind};
 pub(crate) use rpc::is_id;
-pub use rpc::{Malformed, Message, RpcError, failure, leading_id, notification, request, success};
+pub use rpc::{Malformed, Message, RpcError, failure, leading_id, notification, request, success, summarize};
 pub use url::Url;
 
 pub const VERSION: &str = "2026-01-26";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum DisplayMode {
+    #[default]
     Inline,
     Fullscreen,
     Pip,
 }
 
 impl DisplayMode {
+    pub const ALL: [Self; 3] = [Self::Inline, Self::Fullscreen, Self::Pip];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Inline => "inline",
@@ -30,7 +33,7 @@ impl DisplayMode {
     }
 
     pub fn read(value: &Json) -> Option<Self> {
-        [Self::Inline, Self::Fullscreen, Self::Pip].into_iter().find(|mode| value.is(mode.name()))
+        Self::ALL.into_iter().find(|mode| value.is(mode.name()))
     }
 
     /// `None` where nothing is declared. Modes from a later protocol version are skipped.

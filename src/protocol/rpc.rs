@@ -93,7 +93,11 @@ impl Message {
         if !params.is_object() {
             return Err(Malformed { id, error: RpcError::params("params must be an object") });
         }
-        Ok(if id.is_absent() { Self::Notification { method, params } } else { Self::Request { id, method, params } })
+        Ok(if id.is_absent() {
+            Self::Notification { method, params }
+        } else {
+            Self::Request { id, method, params }
+        })
     }
 }
 
@@ -102,6 +106,25 @@ pub fn leading_id(head: &str) -> Json {
     let rest = head.strip_prefix("{\"id\":").unwrap_or_default();
     let ends = rest.bytes().enumerate().filter(|(_, byte)| *byte == b',');
     ends.filter_map(|(end, _)| Json::parse(rest.get(..end)?)).next().filter(is_id).into()
+}
+
+/// A message without its payload, fit for a log.
+pub fn summarize(message: &Json) -> Json {
+    let (id, method, error) = (message.get("id"), message.get("method"), message.get("error"));
+    let kind = match (method.is_some(), id.is_some()) {
+        (true, true) => "request",
+        (true, false) => "notification",
+        _ if error.is_some() => "error",
+        _ => "result",
+    };
+    let short = |text: Json| text.text().map(|text| crate::problem::clip(&text, 128));
+    object! {
+        "kind": kind,
+        "tool": short(message.get("params").get("name")).filter(|_| method.is("tools/call")),
+        "method": short(method),
+        "id": Some(id).filter(is_id),
+        "code": error.get("code").number(),
+    }
 }
 
 fn envelope() -> Json {

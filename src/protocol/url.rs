@@ -11,11 +11,7 @@ pub struct Url {
 impl Url {
     #[cfg(target_arch = "wasm32")]
     pub fn parse(text: &str) -> Option<Self> {
-        let url = web_sys::Url::new(text).ok()?;
-        let mut scheme = url.protocol();
-        scheme.pop();
-        let has_credentials = !url.username().is_empty() || !url.password().is_empty();
-        Some(Self { href: url.href(), scheme, origin: url.origin(), has_credentials })
+        web_sys::Url::new(text).ok().map(Self::from)
     }
 
     #[cfg(not(target_arch = "wasm32"))]
@@ -36,5 +32,15 @@ impl Url {
     /// True for a bare `?` or `#` too, which `search` and `hash` report as empty.
     pub fn has_query_or_fragment(&self) -> bool {
         self.href.bytes().any(|byte| matches!(byte, b'?' | b'#'))
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl From<web_sys::Url> for Url {
+    fn from(url: web_sys::Url) -> Self {
+        let mut scheme = url.protocol();
+        scheme.pop();
+        let has_credentials = !url.username().is_empty() || !url.password().is_empty();
+        Self { href: url.href(), scheme, origin: url.origin(), has_credentials }
     }
 }

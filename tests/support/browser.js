@@ -38,7 +38,10 @@ function launchPlan(name, port, flags) {
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     ...flags,
   ];
-  const options = { "goog:chromeOptions": { binary: browser, args }, "goog:loggingPrefs": { browser: "ALL" } };
+  const options = {
+    "goog:chromeOptions": { binary: browser, args },
+    "goog:loggingPrefs": { browser: "ALL" },
+  };
   return [[driver, `--port=${port}`], { browserName: "chrome", ...options }];
 }
 

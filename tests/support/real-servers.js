@@ -21,7 +21,11 @@ export function realServers(extraArgs = {}) {
   return {
     route(request, response, url) {
       const name = url.pathname.split("/").pop();
-      if (!relays.has(name)) relays.set(name, createRelay(() => start(name)));
+      if (!relays.has(name))
+        relays.set(
+          name,
+          createRelay(() => start(name)),
+        );
       return relays.get(name).handle(request, response);
     },
     close: () => Promise.all([...relays.values()].map((relay) => relay.close())),

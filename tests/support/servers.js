@@ -7,13 +7,23 @@ import { extname, join } from "node:path";
 import selfsigned from "selfsigned";
 import { root } from "../../scripts/tools.mjs";
 
-const TYPES = { ".js": "text/javascript", ".wasm": "application/wasm", ".html": "text/html", ".css": "text/css" };
+const TYPES = {
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+  ".html": "text/html",
+  ".css": "text/css",
+};
 let certificate;
 
 /** Serves `handler` on a free port. `requests` holds the URL of everything that arrived. */
 export async function serve(handler, { tls = false, host = "127.0.0.1" } = {}) {
-  if (tls) certificate ??= await selfsigned.generate([{ name: "commonName", value: "localhost" }], { algorithm: "sha256" });
-  const server = tls ? https.createServer({ key: certificate.private, cert: certificate.cert }) : http.createServer();
+  if (tls)
+    certificate ??= await selfsigned.generate([{ name: "commonName", value: "localhost" }], {
+      algorithm: "sha256",
+    });
+  const server = tls
+    ? https.createServer({ key: certificate.private, cert: certificate.cert })
+    : http.createServer();
   const requests = [];
   server.on("request", async (request, response) => {
     requests.push(request.url);

@@ -79,7 +79,11 @@ export interface HostOptions {
   onRequestDisplayMode?: Handler<DisplayMode>;
   /** Takes the place of the `downloads` prompt. */
   onDownload?: Handler<File>;
-  onSampling?: (params: JsonObject, widget: Widget, options: { signal: AbortSignal }) => object | Promise<object>;
+  onSampling?: (
+    params: JsonObject,
+    widget: Widget,
+    options: { signal: AbortSignal },
+  ) => object | Promise<object>;
   onLog?: Handler<LogEntry>;
   /** Default: `console.warn`. */
   onDiagnostic?: (diagnostic: Diagnostic, widget: Widget | undefined) => unknown;

@@ -16,6 +16,8 @@ extern "C" {
     fn stringify(value: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = textFits)]
     fn text_fits(text: &JsValue, bytes: u32) -> bool;
+    #[wasm_bindgen(js_name = isWithin)]
+    fn is_within(value: &JsValue, depth: u32, bytes: u32) -> bool;
 }
 
 /// A handle to a JavaScript value. `==` is JavaScript's `===`.
@@ -147,6 +149,11 @@ impl Json {
 
     pub(crate) fn text_fits(&self, bytes: u32) -> bool {
         text_fits(&self.0, bytes)
+    }
+
+    /// Whether this value has no cycle, nests at most `depth` deep and holds at most about `bytes`.
+    pub(crate) fn is_within(&self, depth: u32, bytes: u32) -> bool {
+        is_within(&self.0, depth, bytes)
     }
 
     pub fn js(&self) -> &JsValue {

@@ -1,0 +1,87 @@
+// What the crate needs from the host page that web-sys has no short way to say.
+
+/** @type {WeakMap<object, (event: MessageEvent) => void>} */
+const receivers = new WeakMap();
+/** @type {WeakMap<Window, number>} */
+const routeCounts = new WeakMap();
+
+/** @type {(event: MessageEvent) => void} */
+function dispatch(event) {
+  const source = /** @type {Window | null} */ (event.source);
+  if (source) (receivers.get(source) ?? receivers.get(source.parent))?.(event);
+}
+
+/**
+ * Passes on the messages that `frame`, or a child of it, posts to `target`. One listener serves
+ * every frame, so a message costs the same however many there are. Returns the way to stop.
+ * @type {(target: Window, frame: Window, receive: (event: MessageEvent) => void) => () => void}
+ */
+export function route(target, frame, receive) {
+  const count = (/** @type {number} */ change) =>
+    routeCounts.set(target, (routeCounts.get(target) ?? 0) + change);
+  receivers.set(frame, receive);
+  count(1);
+  target.addEventListener("message", dispatch);
+  return () => {
+    receivers.delete(frame);
+    if (!count(-1).get(target)) target.removeEventListener("message", dispatch);
+  };
+}
+
+/**
+ * Reports whether `element` is within a viewport's height of being seen. Returns the way to stop.
+ * @type {(element: Element, report: (isNear: boolean) => void) => () => void}
+ */
+export function watchNearness(element, report) {
+  const margins = { rootMargin: "100% 0px", scrollMargin: "100% 0px" };
+  const observer = new IntersectionObserver((entries) => report(!!entries.at(-1)?.isIntersecting), margins);
+  observer.observe(element);
+  return () => observer.disconnect();
+}
+
+/** A srcdoc frame inherits this page's policy. Throws where Trusted Types are required. */
+export function runsInlineScripts() {
+  const probe = document.createElement("script");
+  probe.text = "document.currentScript.id='ran'";
+  document.documentElement.appendChild(probe).remove();
+  return probe.id === "ran";
+}
+
+/** @returns {object} */
+export const browserContext = () => ({
+  locale: navigator.language,
+  timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  platform: "web",
+  deviceCapabilities: { touch: navigator.maxTouchPoints > 0, hover: matchMedia("(hover: hover)").matches },
+});
+
+/** @returns {Element | null} */
+export function focusedElement() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+/** @type {(base64: string) => Uint8Array<ArrayBuffer>} */
+function bytesOf(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  // Ten times as fast as Uint8Array.from with a callback.
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
+
+/** @type {(base64: string) => string} */
+export const decodeText = (base64) => new TextDecoder().decode(bytesOf(base64));
+
+/** @type {(name: string, content: { text?: unknown, blob: string, mimeType?: string }) => File} */
+export const toFile = (name, { text, blob, mimeType }) =>
+  new File([typeof text === "string" ? text : bytesOf(blob)], name, { type: mimeType });
+
+/** @type {(file: File) => void} */
+export function saveFile(file) {
+  // As opaque bytes, so that no browser shows a widget's HTML on the host's origin.
+  const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: file.name }).click();
+  setTimeout(URL.revokeObjectURL, 10_000, href);
+}

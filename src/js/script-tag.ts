@@ -1,0 +1,2 @@
+// What the global `Casement` holds.
+export * from "./index.js";

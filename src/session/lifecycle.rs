@@ -1,0 +1,162 @@
+//! A widget's documents: starting, losing and closing them.
+
+use super::{Effect, Phase, Session, earliest};
+use crate::protocol::{DisplayMode, request};
+use crate::{Json, Problem};
+
+/// The guard answers this id itself, so a widget need not know `ping`.
+pub(super) const PROBE_ID: &str = "casement-probe";
+pub(super) const TEARDOWN_ID: &str = "casement-teardown";
+
+#[derive(Debug, Default)]
+pub(super) struct Watch {
+    pub handshake: Option<f64>,
+    pub probe: Option<f64>,
+    teardown: Option<f64>,
+    is_torn_down: bool,
+    /// The teardown under way ends the document, not the widget.
+    is_resting: bool,
+    /// Why the last `ui/initialize` was refused.
+    pub refused_greeting: Option<&'static str>,
+    remounts: u32,
+}
+
+impl Watch {
+    pub fn deadline(&self) -> Option<f64> {
+        earliest([self.handshake, self.probe, self.teardown].into_iter().flatten())
+    }
+}
+
+impl Session {
+    pub(super) fn after(&self, milliseconds: u32) -> f64 {
+        self.now + f64::from(milliseconds)
+    }
+
+    pub(super) fn start(&mut self) {
+        if self.leave_document() {
+            self.phase = Phase::Loading;
+            self.watch.handshake = Some(self.after(self.setup.limits.handshake_ms));
+            self.fit_height();
+        }
+    }
+
+    /// Forgets what belonged to the document. False if the widget was closing, which that ends.
+    pub(super) fn leave_document(&mut self) -> bool {
+        if self.phase == Phase::Closing && !self.watch.is_resting {
+            self.finish(None);
+            return false;
+        }
+        self.phase = Phase::Idle;
+        self.watch = Watch { remounts: self.watch.remounts, ..Watch::default() };
+        self.abort_work(false);
+        self.drop_widget_tools();
+        self.size.forget_document();
+        true
+    }
+
+    pub(super) fn probe(&mut self) {
+        if self.phase == Phase::Live && self.watch.probe.is_none() {
+            self.watch.probe = Some(self.after(self.setup.limits.handshake_ms));
+            self.send(request(PROBE_ID.into(), "ping", Json::object()));
+        }
+    }
+
+    pub(super) fn second_document(&mut self) {
+        if self.phase == Phase::Idle || !self.leave_document() {
+            return;
+        }
+        const HINT: &str = "A widget must not reload or navigate its frame; it can ask with ui/open-link. \
+                            limits.remounts sets how often it is started again.";
+        if self.watch.remounts < self.setup.limits.remounts {
+            self.watch.remounts += 1;
+            let message = "The widget tried to load a second document, so it was started again.";
+            self.diagnose(Problem::new("second-document", message, HINT));
+            self.emit(Effect::Remount);
+        } else {
+            let message = "The widget kept loading other documents, so it was removed.";
+            self.finish(Some(Problem::new("remount-limit", message, HINT)));
+        }
+    }
+
+    pub(super) fn tear_down(&mut self, to_rest: bool) {
+        self.watch.is_resting = to_rest && (self.phase != Phase::Closing || self.watch.is_resting);
+        match self.phase {
+            Phase::Live => {
+                self.abort_work(true);
+                self.phase = Phase::Closing;
+                self.watch.probe = None;
+                self.watch.teardown = Some(self.after(self.setup.limits.teardown_ms));
+                self.send(request(TEARDOWN_ID.into(), "ui/resource-teardown", Json::object()));
+            }
+            Phase::Closing => {}
+            _ => self.end_teardown(),
+        }
+    }
+
+    fn end_teardown(&mut self) {
+        if self.watch.is_resting {
+            self.leave_document();
+            self.emit(Effect::Rested);
+        } else {
+            self.finish(None);
+        }
+    }
+
+    /// Any reply counts: most widgets have no teardown handler and answer with an error.
+    pub(super) fn torn_down(&mut self) {
+        self.watch.is_torn_down = self.phase == Phase::Closing;
+        self.finish_if_done();
+    }
+
+    pub(super) fn finish_if_done(&mut self) {
+        if self.phase == Phase::Closing && self.watch.is_torn_down && !self.work.is_saving() {
+            self.end_teardown();
+        }
+    }
+
+    pub(super) fn finish(&mut self, failure: Option<Problem>) {
+        self.abort_work(false);
+        self.drop_widget_tools();
+        self.phase = Phase::Closed;
+        self.work.model_context = Json::absent();
+        self.launch = Default::default();
+        self.switch_mode(DisplayMode::Inline);
+        self.emit(Effect::Closed(failure));
+    }
+
+    pub(super) fn expire_watch(&mut self) {
+        let now = self.now;
+        let is_due = |deadline: &mut Option<f64>| deadline.take_if(|deadline| *deadline <= now).is_some();
+        if is_due(&mut self.watch.teardown) {
+            self.end_teardown();
+        } else if is_due(&mut self.watch.handshake) {
+            self.report_stall();
+        } else if is_due(&mut self.watch.probe) {
+            if self.by_window { self.finish(Some(Problem::page_left())) } else { self.second_document() }
+        }
+    }
+
+    fn report_stall(&mut self) {
+        let cause = match (self.phase, self.watch.refused_greeting) {
+            (Phase::Greeted, _) => "it never sent ui/notifications/initialized".into(),
+            (_, Some(why)) => format!("its ui/initialize was refused ({why})"),
+            _ => String::from("it never sent ui/initialize"),
+        };
+        self.diagnose(Problem::new(
+            "handshake-stalled",
+            &format!("The widget has not started: {cause}."),
+            "See its other diagnostics, check that the host page's frame-src lets its frame load, \
+             or raise limits.handshakeMs.",
+        ));
+    }
+}
+
+impl Problem {
+    pub(crate) fn page_left() -> Self {
+        Self::new(
+            "page-left",
+            "The widget's page left its origin, so it was removed.",
+            "A widget page must open other sites with ui/open-link. Launch the widget again.",
+        )
+    }
+}

@@ -1,0 +1,177 @@
+//! One widget's state machine: inputs in, effects out, time passed in.
+
+mod context;
+mod handshake;
+mod io;
+mod launch;
+mod lifecycle;
+mod notices;
+mod pending;
+mod rate;
+mod reports;
+mod requests;
+mod setup;
+mod size;
+mod widget_tools;
+
+pub use io::{Effect, Input, Listing, Service, Ticket};
+pub use setup::{Offers, Setup};
+
+use crate::protocol::{DisplayMode, Malformed, Message, failure, notification};
+use crate::{Json, Problem};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Phase {
+    /// There is no document.
+    #[default]
+    Idle,
+    /// The document has not completed `ui/initialize`.
+    Loading,
+    /// `ui/initialize` is answered; `initialized` has not come.
+    Greeted,
+    Live,
+    Closing,
+    Closed,
+}
+
+#[derive(Debug, Default)]
+pub struct Session {
+    setup: Setup,
+    phase: Phase,
+    by_window: bool,
+    /// Milliseconds, on any steady clock.
+    now: f64,
+    effects: Vec<Effect>,
+    watch: lifecycle::Watch,
+    launch: launch::Launch,
+    context: context::Context,
+    size: size::Size,
+    work: pending::Work,
+    rates: rate::Rates,
+    widget_tools: widget_tools::WidgetTools,
+}
+
+impl Session {
+    pub fn new(setup: Setup, context: Json) -> Self {
+        let (context, size) = (context::Context::new(context, &setup), size::Size::new(setup.height));
+        Self { setup, context, size, ..Self::default() }
+    }
+
+    pub fn handle(&mut self, now: f64, input: Input) -> Vec<Effect> {
+        self.now = now;
+        match input {
+            // A view state that was accepted is still saved after the widget has gone.
+            Input::Answer(ticket, outcome) => self.answer(ticket, outcome),
+            Input::Ask(ticket, method, params) => self.ask(ticket, method, params),
+            _ if self.phase == Phase::Closed => {}
+            Input::Message { .. } | Input::Unreadable(_) if self.phase == Phase::Idle => {}
+            Input::Message { message, by_window } => self.receive(&message, by_window),
+            Input::Unreadable(malformed) => self.reject(malformed),
+            Input::Progress(ticket, progress) => self.progress(ticket, &progress),
+            Input::PartialArguments(arguments) => self.partial_arguments(arguments),
+            Input::Arguments(arguments) => self.arguments(arguments),
+            Input::Result(result) => self.result(result),
+            Input::Cancel(reason) => self.cancel(reason),
+            Input::Context(context) => self.set_context(context),
+            Input::Measured { width, height } => self.measured(width, height),
+            Input::SetMode(mode) => self.switch_mode(mode),
+            Input::Notify(method, params) => self.notify(&method, params),
+            Input::ServerChanged(method) => self.server_changed(&method),
+            Input::Started => self.start(),
+            Input::Detached => drop(self.leave_document()),
+            Input::Rest => self.tear_down(true),
+            Input::Reloaded => self.probe(),
+            Input::SecondDocument => self.second_document(),
+            Input::Fail(problem) => self.finish(Some(problem)),
+            Input::Close => self.tear_down(false),
+            Input::Tick => self.tick(),
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    /// When the next [`Input::Tick`] is due.
+    pub fn deadline(&self) -> Option<f64> {
+        let deadlines =
+            [self.watch.deadline(), self.work.deadline(), self.size.deadline(), self.widget_tools.deadline()];
+        earliest(deadlines.into_iter().flatten()).filter(|_| self.phase != Phase::Closed)
+    }
+
+    pub fn mode(&self) -> DisplayMode {
+        self.context.mode
+    }
+
+    /// The latest update that the host accepted, without `_meta`.
+    pub fn model_context(&self) -> &Json {
+        &self.work.model_context
+    }
+
+    fn tick(&mut self) {
+        self.expire_work();
+        self.expire_widget_tools();
+        self.expire_size_test();
+        self.expire_watch();
+    }
+
+    fn receive(&mut self, message: &Json, by_window: bool) {
+        self.by_window = by_window;
+        if by_window {
+            self.watch.probe = None;
+        }
+        match Message::read(message) {
+            Ok(Message::Request { id, method, params }) => self.request(id, &method, params),
+            Ok(Message::Notification { method, params }) => self.notice(&method, params),
+            Ok(Message::Response { id, .. }) if id.is(lifecycle::PROBE_ID) => self.watch.probe = None,
+            Ok(Message::Response { id, .. }) if id.is(lifecycle::TEARDOWN_ID) => self.torn_down(),
+            Ok(Message::Response { id, outcome }) => self.widget_answered(&id, outcome),
+            Err(malformed) => self.reject(malformed),
+        }
+    }
+
+    fn reject(&mut self, Malformed { id, error }: Malformed) {
+        let message = format!("A message from the widget was refused: {}.", error.message);
+        let hint = "The widget must send JSON-RPC 2.0 within limits.messageBytes and limits.messageDepth.";
+        self.diagnose(Problem::new("message-invalid", &message, hint));
+        // A widget that answers each error with more of the same must not loop with the host.
+        if id.is_some()
+            || (!id.is_absent() && self.rates.admit(rate::Kind::Fault, self.now, &self.setup.limits))
+        {
+            self.send(failure(id, error));
+        }
+    }
+
+    fn emit(&mut self, effect: Effect) {
+        self.effects.push(effect);
+    }
+
+    fn diagnose(&mut self, problem: Problem) {
+        self.emit(Effect::Diagnostic(problem));
+    }
+
+    fn send(&mut self, message: Json) {
+        self.emit(Effect::Send(message));
+    }
+
+    /// A host says nothing unasked before `initialized`.
+    fn notify(&mut self, method: &str, params: Json) {
+        if self.phase == Phase::Live {
+            self.send(notification(method, params));
+        }
+    }
+
+    fn server_changed(&mut self, method: &str) {
+        let offers = &self.setup.offers;
+        let is_offered = match method {
+            "notifications/tools/list_changed" => offers.tools,
+            "notifications/resources/list_changed" => offers.resources,
+            "notifications/prompts/list_changed" => offers.prompts,
+            _ => false,
+        };
+        if is_offered {
+            self.notify(method, Json::object());
+        }
+    }
+}
+
+fn earliest(times: impl Iterator<Item = f64>) -> Option<f64> {
+    times.reduce(f64::min)
+}

@@ -1,0 +1,59 @@
+//! What stays fixed for the life of a widget.
+
+use crate::policy::Limits;
+use crate::protocol::DisplayMode;
+use crate::protocol::content::ContentTypes;
+use crate::{Json, object};
+
+/// What the host can serve. A method is answered only if its capability is advertised.
+#[derive(Clone, Debug, Default)]
+pub struct Offers {
+    pub tools: bool,
+    pub resources: bool,
+    pub prompts: bool,
+    pub messages: bool,
+    pub model_context: bool,
+    pub downloads: bool,
+    pub sampling: bool,
+    pub load_state: bool,
+    pub save_state: bool,
+    pub content_types: ContentTypes,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub host_info: Json,
+    pub offers: Offers,
+    pub limits: Limits,
+    /// The `sandbox` capability: what was granted.
+    pub granted: Json,
+    pub tool_info: Json,
+    /// The modes that the resource declares.
+    pub modes: Option<Vec<DisplayMode>>,
+    pub preferred_mode: Option<DisplayMode>,
+    pub height: u32,
+    pub script_error_text: bool,
+}
+
+impl Setup {
+    pub(super) fn capabilities(&self, with_state: bool) -> Json {
+        let Self { offers, limits, .. } = self;
+        let when = |offered: bool, value: Json| if offered { value } else { Json::absent() };
+        let listed = || object! { "listChanged": true };
+        let content = || offers.content_types.capability();
+        let state =
+            object! { "maxBytes": limits.view_state_bytes, "readOnly": (!offers.save_state).then_some(true) };
+        object! {
+            "openLinks": object! {},
+            "logging": object! {},
+            "serverTools": when(offers.tools, listed()),
+            "serverResources": when(offers.resources, listed()),
+            "message": when(offers.messages, content()),
+            "updateModelContext": when(offers.model_context, content().set("structuredContent", object! {})),
+            "downloadFile": when(offers.downloads, object! {}),
+            "sampling": when(offers.sampling, object! {}),
+            "viewState": when(with_state, state),
+            "sandbox": &self.granted,
+        }
+    }
+}
