@@ -32,7 +32,13 @@ const scriptsAsText = {
       namespace: "bundle",
     }));
     bundler.onLoad({ filter: /./, namespace: "bundle" }, async ({ path }) => {
-      const { outputFiles } = await build({ ...common, entryPoints: [path], format: "iife", write: false });
+      const { outputFiles } = await build({
+        ...common,
+        entryPoints: [path],
+        format: "iife",
+        write: false,
+        ignoreAnnotations: true,
+      });
       return { contents: outputFiles?.[0]?.text, loader: "text" };
     });
   },
@@ -46,6 +52,8 @@ const common = {
   target: "es2022",
   plugins: [glueFromSource, scriptsAsText],
   logLevel: "warning",
+  // wasm-bindgen names a glue module once for each function in it.
+  logOverride: { "duplicate-object-key": "silent" },
 };
 
 /** Each export's types name its source file. */

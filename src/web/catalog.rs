@@ -124,7 +124,7 @@ pub(super) fn read_source(uri: &str, places: &[Json], limits: &Limits) -> Result
         text if text.is_string() => text,
         // Line breaks may pad base64, so this early check is a loose one.
         _ if blob.length() / 2 > limits.resource_bytes => return Err(too_large()),
-        _ => dom::decode_text(blob.js()).map(Json::from).map_err(|_| {
+        _ => dom::decode_blob(blob.js()).map(Json::from).map_err(|_| {
             let message = format!("The blob of the resource {} is not base64.", quote(uri));
             Problem::new("resource-invalid", &message, "The server must encode it as standard base64.")
         })?,

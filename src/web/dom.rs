@@ -28,8 +28,8 @@ extern "C" {
     pub(super) fn browser_context() -> JsValue;
     #[wasm_bindgen(js_name = focusedElement)]
     pub(super) fn focused_element() -> Option<HtmlElement>;
-    #[wasm_bindgen(catch, js_name = decodeText)]
-    pub(super) fn decode_text(base64: &JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = decodeBlob)]
+    pub(super) fn decode_blob(base64: &JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_name = toFile)]
     pub(super) fn to_file(name: &str, content: &JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = saveFile)]

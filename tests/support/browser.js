@@ -7,9 +7,10 @@ import { findFreePort } from "selenium-webdriver/net/portprober.js";
 import { ensureBrowser } from "../../scripts/browsers.mjs";
 
 export const engine = process.env.ENGINE ?? "chromium";
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 
 /** Polls until `check` gives something truthy, and returns that. */
-export async function until(check, what = String(check), patience = 30_000) {
+export async function until(check, what = String(check), patience = PATIENCE_MS) {
   const end = Date.now() + patience;
   for (let failure; ; await pause(25)) {
     try {

@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { root } from "../../scripts/tools.mjs";
 
@@ -14,3 +16,7 @@ export async function bundle(contents, { resolveDir = root, format = "esm" } = {
   const { outputFiles } = await build({ stdin: { contents, resolveDir }, ...options });
   return outputFiles[0].text;
 }
+
+/** `path` is from the root of the checkout. */
+export const bundleFile = async (path, options) =>
+  bundle(await readFile(join(root, path), "utf8"), { resolveDir: dirname(join(root, path)), ...options });

@@ -72,7 +72,7 @@ function bytesOf(base64) {
 }
 
 /** @type {(base64: string) => string} */
-export const decodeText = (base64) => new TextDecoder().decode(bytesOf(base64));
+export const decodeBlob = (base64) => new TextDecoder().decode(bytesOf(base64));
 
 /** @type {(name: string, content: { text?: unknown, blob: string, mimeType?: string }) => File} */
 export const toFile = (name, { text, blob, mimeType }) =>

@@ -1,0 +1,80 @@
+// A browser, a host page, a sandbox proxy and a site for widget pages, for one test file.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { after } from "node:test";
+import { root } from "../../scripts/tools.mjs";
+import { openBrowser } from "./browser.js";
+import { bundleFile } from "./bundle.js";
+import { hostSite, listener, send, serve } from "./servers.js";
+
+/** `site` is the sandbox path with a wildcard. */
+export const PATHS = ["srcdoc", "sandbox", "site", "page"];
+export const CONTAINED_PATHS = PATHS.slice(0, 3);
+
+export const inlineScript = (code) => `<script>${code.replaceAll("</script", "<\\/script")}</script>`;
+export const puppetScript = async () =>
+  inlineScript(await bundleFile("tests/support/puppet.js", { format: "iife" }));
+
+/** Runs the packaged `casement sandbox`. */
+export async function runSandbox(...hostOrigins) {
+  const args = ["sandbox", "--port", "0", ...hostOrigins.flatMap((origin) => ["--host-origin", origin])];
+  const child = spawn(process.execPath, [join(root, "dist/cli.js"), ...args], {
+    stdio: ["ignore", "pipe", 2],
+  });
+  const [line] = await once(child.stdout, "data");
+  return { port: Number(/:(\d+)\//.exec(line)[1]), close: () => child.kill() };
+}
+
+export async function openStage({ routes = {}, browser: browserOptions } = {}) {
+  const published = [];
+  const puppet = await puppetScript();
+  const site = await hostSite({
+    "/page.js": await bundleFile("tests/support/host-page.js"),
+    "/puppet.html": (request, response) => send(response, "text/plain", puppet),
+    "/publish": async (request, response) =>
+      send(response, "text/plain", `/${published.push(await text(request))}`),
+    ...routes,
+  });
+  const servePage = (request, response, url) =>
+    send(response, "text/html", published[url.pathname.slice(1) - 1]);
+  const pages = await serve(servePage, { tls: true, host: "localhost" });
+  const [sandbox, outside, browser] = await Promise.all([
+    runSandbox(site.origin),
+    listener(),
+    openBrowser(browserOptions),
+  ]);
+  const setups = {
+    srcdoc: {},
+    sandbox: { sandboxUrl: `http://localhost:${sandbox.port}/` },
+    site: { sandboxUrl: `http://*.localhost:${sandbox.port}/` },
+    page: { pageOrigin: pages.origin },
+  };
+  return {
+    ...{ site, sandbox, pages, browser, setups, puppet },
+    /** A server that widgets must not reach. */
+    outside,
+    /** The document of `window.widget`. */
+    widget: browser.frame(() => window.widget.frame),
+    /** Loads a fresh host page whose widgets take `path`. */
+    async load(path = "srcdoc", query = {}) {
+      outside.requests.length = 0;
+      await browser.goto(
+        `${site.origin}/?${new URLSearchParams({ setup: JSON.stringify(setups[path]), ...query })}`,
+      );
+      await browser.until(() => !!window.show);
+    },
+    async close() {
+      await browser.close();
+      for (const server of [site, pages, sandbox, outside]) server.close();
+    },
+  };
+}
+
+/** A stage that is open while the file's tests run. */
+export async function useStage(options) {
+  const stage = await openStage(options);
+  after(() => stage.close());
+  return stage;
+}
