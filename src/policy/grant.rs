@@ -44,6 +44,18 @@ impl Requested {
         }
     }
 
+    /// ContextForge rejects every source with a `*` in it. The others that it rejects are no origins.
+    fn without_wildcards(&self) -> Self {
+        let mut kept = self.clone();
+        for origins in [&mut kept.connect, &mut kept.resource, &mut kept.frame, &mut kept.base_uri] {
+            kept.malformed.extend(origins.extract_if(.., |origin| origin.is_wildcard()).map(|origin| {
+                let message = format!("{origin} is not granted: ContextForge allows no wildcard.");
+                Problem::new("origin-malformed", &message, "The server must declare each domain in full.")
+            }));
+        }
+        kept
+    }
+
     pub fn to_json(&self) -> Json {
         domains(&self.connect, &self.resource, &self.frame, &self.base_uri)
             .set("permissions", Json::list(self.permissions.iter().copied()))
@@ -105,6 +117,7 @@ pub struct Grant {
 impl Grant {
     /// `reserved` holds the host's and the sandbox's origins, which no policy can grant.
     pub fn decide(requested: &Requested, policy: &Policy, reserved: &[Origin]) -> Self {
+        let requested = &if policy.contextforge { requested.without_wildcards() } else { requested.clone() };
         let mut refusals = requested.malformed.clone();
         let script = intersect(&requested.resource, &policy.script, reserved);
         let mut grant = |asked: &[Origin], approved: &[Origin], option: &str| {
