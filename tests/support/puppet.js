@@ -18,3 +18,13 @@ window.all = (name) => heard.filter(([kind]) => kind === name).map(([, params]) 
 /** The result of a request, or `{ code }` if it is refused. */
 window.attempt = (promise) => promise.catch(({ code, message }) => ({ code, message }));
 app.connect().then(() => (window.app = app));
+
+let posted = 0;
+/** Sends a message past the SDK, and gives the answer. */
+window.post = (message) =>
+  new Promise((resolve) => {
+    const { id = `raw-${posted++}` } = message;
+    addEventListener("message", ({ data }) => data.id === id && !data.method && resolve(data));
+    parent.postMessage({ jsonrpc: "2.0", ...message, id }, "*");
+  });
+window.ask = (method, params) => post({ method, params }).then(({ result, error }) => result ?? error);
