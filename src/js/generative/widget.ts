@@ -14,6 +14,8 @@ import { resolveTheme, themeContext, themeCss } from "./theme.js";
 import type { GenerativeWidget, Outcome, WidgetOptions } from "./types.js";
 
 const MOST_CODE = 32 << 20;
+/** A frame with no height gets no animation frames, and scripts would measure it wrongly. */
+const EMPTY_HEIGHT = 24;
 
 /** Shows code that a model is still writing. It is one host with no server, and one widget at a time. */
 export async function createWidget(options: WidgetOptions): Promise<GenerativeWidget> {
@@ -58,7 +60,12 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
   async function mount(target: Run): Promise<void> {
     const resource = bootstrap(theme, frameOrigins);
     const title = options.title ?? "Generated widget";
-    const widget = await host.mount(target.holder, { resource, title, key: target.key, height: 0 });
+    const widget = await host.mount(target.holder, {
+      resource,
+      title,
+      key: target.key,
+      height: EMPTY_HEIGHT,
+    });
     if (target !== run) return widget.close();
     target.widget = widget;
     if (toolData.arguments) widget.sendInput(toolData.arguments);

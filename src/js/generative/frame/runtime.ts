@@ -6,7 +6,7 @@ import { listen, notify, request } from "./channel.js";
 import { Page } from "./page.js";
 import { followSize, reportSize, takeRoom } from "./size.js";
 
-/** A frame that is out of view or still flat gets no animation frames, yet must grow and finish. */
+/** A frame that is out of view gets no animation frames, yet must grow and finish. */
 const UNSEEN_UPDATE_MS = 250;
 /** Violations and rejections are reported a few tasks after their cause. */
 const LATE_REPORTS_MS = 50;
@@ -38,7 +38,7 @@ function schedule(): void {
     void update();
   };
   const frame = requestAnimationFrame(run);
-  const timer = setTimeout(run, innerHeight ? UNSEEN_UPDATE_MS : 0);
+  const timer = setTimeout(run, UNSEEN_UPDATE_MS);
 }
 
 function takeContext(context: JsonObject): void {

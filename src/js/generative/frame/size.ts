@@ -7,7 +7,7 @@ noScrollbar.replaceSync(":where(html){scrollbar-width:none}");
 document.adoptedStyleSheets = [noScrollbar];
 
 const context: HostContext = {};
-let reported = -1;
+let reported = 0;
 
 export function takeRoom(changes: HostContext): void {
   Object.assign(context, changes);
