@@ -1,0 +1,258 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { openBrowser } from "../../support/browser.js";
+import { bundle } from "../../support/bundle.js";
+import { hostSite } from "../../support/servers.js";
+import { cut, seeded } from "../generative/documents.js";
+
+const site = await hostSite({ "/page.js": await bundle(`export * from "./tests/browser/spec/page.js";`) });
+const browser = await openBrowser();
+after(() => Promise.all([browser.close(), site.close()]));
+await browser.goto(site.origin);
+
+const box = (children, more) => ({ type: "Box", props: {}, children, ...more });
+const text = (value, more) => ({ type: "Text", props: { text: value }, ...more });
+const button = (id, press) => ({ type: "Button", props: { id }, on: { press } });
+const field = (value, more) => ({ type: "Field", props: { value }, ...more });
+const set = (statePath, value) => ({ action: "setState", params: { statePath, value } });
+const add = (path, value) => ({ op: "add", path, value });
+const lines = (...patches) => patches.map((patch) => `${JSON.stringify(patch)}\n`).join("");
+/** The patches for a root box that holds `shown`, by default all of `elements`. */
+const specOf = (elements, state = {}, shown = Object.keys(elements)) =>
+  lines(
+    add("/root", "root"),
+    add("/elements/root", box(shown)),
+    ...Object.entries(elements).map(([key, element]) => add(`/elements/${key}`, element)),
+    add("/state", state),
+  );
+
+const show = (stream, options) =>
+  browser.run(
+    (stream, options) => {
+      start(options).write(stream);
+      const diagnostics = view.end();
+      return { texts: texts(), codes, diagnostics };
+    },
+    stream,
+    options,
+  );
+const write = (stream) => browser.run((stream) => view.write(stream), stream);
+const shows = (expected) => browser.until((expected) => String(texts()) === String(expected), expected);
+
+test("elements appear as their patches arrive, and what is still to come is no fault", async () => {
+  await browser.run(() => void start());
+  const later = text({ $state: "/late" });
+  await write(specOf({ a: text("one"), c: later }, {}, ["a", "b", "c"]) + '{"op":"add","path":"/elem');
+  await shows(["one"]);
+  await write(
+    'ents/b","value":{"type":"Text","props":{"text":"two"}}}\n' + lines(add("/state/late", "three")),
+  );
+  await shows(["one", "two", "three"]);
+  assert.deepEqual(await browser.run(() => view.end()), []);
+});
+
+test("the result is the same wherever the stream is cut, with a BOM, CRLF, prose and a fence", async () => {
+  const stream = specOf({ a: text("😀 <b>"), b: text({ $state: "/x" }) }, { x: "y" }).replaceAll(
+    "\n",
+    "\r\n",
+  );
+  for (const [seed, whole] of [
+    `\uFEFF${stream.trim()}`,
+    `Here:\n\`\`\`spec\n${stream}\`\`\`\nDone.`,
+  ].entries()) {
+    const outcome = await browser.run(
+      (chunks) => (chunks.forEach(start().write), [view.end(), texts()]),
+      cut(whole, seeded(seed), 9),
+    );
+    assert.deepEqual(outcome, [[], ["😀 <b>", "y"]]);
+  }
+});
+
+test("expressions, conditions, nested repeats and named slots resolve against the state", async () => {
+  const elements = {
+    greeting: text({ $template: "Hi ${/name}" }),
+    loud: text({ $computed: "shout", args: { text: { $state: "/name" } } }),
+    hidden: text("hidden", { visible: { $state: "/name", eq: "Bo" } }),
+    list: box(["tags"], {
+      repeat: { statePath: "/rows" },
+      visible: { $item: "on" },
+      slots: { footer: ["greeting"] },
+    }),
+    tags: box(["tag"], { repeat: { statePath: { $item: "tags" } } }),
+    tag: text({ $item: "" }),
+  };
+  const rows = [
+    { on: true, tags: ["a", "b"] },
+    { on: false, tags: ["c"] },
+  ];
+  const outcome = await show(specOf(elements, { name: "Al", rows }, ["loud", "hidden", "list"]));
+  assert.deepEqual([outcome.texts, outcome.codes], [["AL", "a", "b", "Hi Al"], []]);
+});
+
+test("a bound field keeps its focus and text through patches, a reorder and a value that does not fit", async () => {
+  await show(
+    specOf(
+      { a: text("a"), name: field({ $bindState: "/name" }), echo: text({ $state: "/name" }) },
+      { name: "" },
+    ),
+  );
+  await browser.type("input", "abc");
+  await shows(["a", "abc"]);
+  await write(
+    lines(add("/elements/b", text("b")), add("/elements/root/children", ["name", "b", "echo", "a"])),
+  );
+  await shows(["b", "abc", "a"]);
+  await browser.driver.actions().sendKeys("defg").perform();
+  await shows(["b", "abcdefg", "a"]);
+  assert.equal(await browser.run(() => document.activeElement.value), "abcdefg");
+});
+
+test("a keyed row keeps its node when rows move, and writes to its new place", async () => {
+  const list = box(["name"], { repeat: { statePath: "/rows", key: "id" } });
+  await show(
+    specOf({ list, name: field({ $bindItem: "name" }) }, { rows: [{ id: 1, name: "a" }] }, ["list"]),
+  );
+  await browser.run(() => void (document.querySelector("input").id = "first"));
+  await write(lines(add("/state/rows/0", { id: 2, name: "z" })));
+  await browser.until(() => document.querySelector("input + #first"));
+  await browser.type("#first", "b");
+  const rows = await browser.run(() => view.spec.state.rows.map(({ name }) => name));
+  assert.deepEqual(rows, ["z", "ab"]);
+});
+
+test("setState is built in, and every other action needs the catalog, a handler and valid params", async () => {
+  const buttons = {
+    good: [set("/name", "Bo"), { action: "save", params: { name: { $state: "/name" } } }],
+    bad: { action: "save", params: { name: 7 } },
+    unhandled: { action: "unhandled" },
+    push: { action: "pushState", params: { statePath: "/list", value: 1 } },
+    inherited: { action: "constructor" },
+    failing: { action: "fail" },
+    caught: { action: "fail", onError: { set: { "/name": "$error.message" } } },
+  };
+  const elements = Object.fromEntries(Object.entries(buttons).map(([id, press]) => [id, button(id, press)]));
+  await show(specOf({ ...elements, name: text({ $state: "/name" }) }, { name: "Al", list: [] }));
+  for (const id of Object.keys(buttons)) await browser.click(`#${id}`);
+  await shows(["out of stock"]);
+  assert.deepEqual(await browser.run(() => [saved, view.spec.state.list, codes]), [
+    [{ name: "Bo" }],
+    [],
+    ["spec-params-invalid", ...Array(3).fill("spec-action-unknown"), "spec-action-failed"],
+  ]);
+});
+
+test("an action with confirm runs only if the user agrees", async () => {
+  const press = { action: "save", params: { name: "x" }, confirm: { title: "Save ${/n}?", message: "" } };
+  const outcome = await browser.run(
+    async (stream) => {
+      const asked = [];
+      start({ onConfirm: ({ title }) => asked.push(title) > 1 }).write(stream);
+      view.end();
+      for (let times = 0; times < 2; times++) await document.querySelector("#b").onclick();
+      return [asked, saved];
+    },
+    specOf({ b: button("b", press) }, { n: 3 }),
+  );
+  assert.deepEqual(outcome, [["Save 3?", "Save 3?"], [{ name: "x" }]]);
+});
+
+test("watch follows a write but not a patch, and watchers that feed each other are stopped", async () => {
+  const watch = {
+    "/name": { action: "save", params: { name: { $state: "/name" } } },
+    "/loop": [set("/loop", { $template: "${/loop}x" }), set("/loop", { $template: "${/loop}y" })],
+  };
+  await show(specOf({ a: text("a", { watch }) }, { name: "", loop: "" }));
+  await write(lines(add("/state/name", "patched")));
+  await browser.run(() => (view.setState("/name", "typed"), view.setState("/loop", "x")));
+  await browser.until(() => codes.includes("spec-limit"));
+  assert.deepEqual(await browser.run(() => saved), [{ name: "typed" }]);
+});
+
+const FAULTS = {
+  "an unknown component": [{ type: "Script", props: {} }, "spec-component-unknown"],
+  "an inherited name as a component": [{ type: "constructor", props: {} }, "spec-component-unknown"],
+  "bad props": [text(7), "spec-props-invalid"],
+  "an inherited name as a function": [text({ $computed: "toString" }), "spec-props-invalid"],
+  "a cycle": [box(["root"]), "spec-cycle"],
+  "a missing child": [box(["nowhere"]), "spec-element-missing"],
+  "an unknown slot": [box([], { slots: { side: ["before"] } }), "spec-element-invalid"],
+  "children that are no list": [box("before"), "spec-element-invalid"],
+  "null for an element": [null, "spec-element-invalid"],
+  "a component that throws": [{ type: "Broken" }, "spec-component-failed"],
+};
+for (const [name, [element, code]] of Object.entries(FAULTS)) {
+  test(`${name} gives a diagnostic, and the rest renders`, async () => {
+    const outcome = await show(specOf({ before: text("before"), element, after: text("after") }));
+    assert.deepEqual([outcome.texts, outcome.codes], [["before", "after"], [code]]);
+    assert.doesNotMatch(JSON.stringify(outcome.diagnostics), /secret/);
+  });
+}
+
+test("no patch, key, expression or action reaches a prototype", async () => {
+  const attempts = [
+    lines(add("/__proto__/polluted", 1)),
+    lines(add("/state/constructor/prototype/polluted", 1)),
+    lines({ op: "copy", from: "/state/__proto__", path: "/state/x" }),
+    '{"op":"add","path":"/elements/a/props","value":{"text":"a","__proto__":{"polluted":1}}}\n',
+    lines(add("/elements/a/props/more", { $state: "/__proto__/polluted" })),
+    lines(add("/elements/b/on/press", set({ $template: "/__pro${/none}to__/polluted" }, 1))),
+  ];
+  for (const attempt of attempts) {
+    const outcome = await show(specOf({ a: text("a"), b: button("b") }) + attempt);
+    await browser.click("#b");
+    assert.deepEqual(outcome.texts, ["a"]);
+    assert.deepEqual(await browser.run(() => [codes, "polluted" in {}]), [["spec-path-refused"], false]);
+  }
+});
+
+test("a broken patch is reported, and those after it apply", async () => {
+  const broken = [
+    '{"op":"add",\n',
+    lines({ op: "merge", path: "/root" }),
+    lines(add("/other", 1), { op: "add", path: "/root" }),
+  ];
+  const outcome = await show(broken.join("") + specOf({ a: text("a") }));
+  assert.deepEqual([outcome.texts, [...new Set(outcome.codes)]], [["a"], ["spec-patch-invalid"]]);
+});
+
+test("a small spec that would expand without bound meets a limit", async () => {
+  const levels = (count, children) =>
+    Object.fromEntries(
+      Array.from({ length: count }, (_, n) => [`n${n}`, box(Array(children).fill(`n${n + 1}`))]),
+    );
+  const copies = Array.from({ length: 60 }, (_, n) => ({ op: "copy", from: "/state", path: `/state/c${n}` }));
+  const many = { type: "Text", props: { text: "x", more: Array(5000).fill({ $state: "/big" }) } };
+  const streams = [
+    specOf({ a: text("a"), ...levels(40, 2), n40: box([]) }, {}, ["a", "n0"]),
+    specOf({ a: text("a"), ...levels(500, 1) }, {}, ["a", "n0"]),
+    specOf({ a: text("a") }, { x: "x" }) + lines(...copies),
+    specOf({ a: text("a"), many }, { big: "x".repeat(50_000) }),
+  ];
+  for (const stream of streams) {
+    const outcome = await show(stream, { limits: { characters: 200_000, elements: 1000 } });
+    assert.deepEqual([outcome.texts, outcome.codes], [["a"], ["spec-limit"]]);
+  }
+});
+
+test("replace shows a whole spec without changing it, and close takes everything away", async () => {
+  const spec = { root: "r", elements: { r: box(["a"]), a: text({ $state: "/x" }) }, state: { x: "one" } };
+  const outcome = await browser.run(async (spec) => {
+    start().replace(spec);
+    await view.setState("/x", "two");
+    const shown = texts();
+    view.close();
+    return [shown, spec.state.x, disposed, document.querySelector("#chat").innerHTML];
+  }, spec);
+  assert.deepEqual(outcome, [["two"], "one", 1, ""]);
+});
+
+test("the catalog's prompt names its components and actions; a missing component is refused", async () => {
+  assert.match(
+    await browser.run(() => catalog.prompt()),
+    /- Field: .*- setState: .*- save.*do not exist unless/s,
+  );
+  await assert.rejects(
+    browser.run(() => start({ components: {} })),
+    /components\.Box must be a function/,
+  );
+});
