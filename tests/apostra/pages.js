@@ -1,7 +1,6 @@
 // The widgets' HTML, and the HTTPS origin that serves each as a page.
 import { readFile } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
-import { bundle } from "../support/bundle.js";
+import { bundleFile } from "../support/bundle.js";
 import { send, serve } from "../support/servers.js";
 
 export const WIDGETS = {
@@ -29,11 +28,10 @@ const hasValidParams = (params) =>
   );
 
 export async function startPages(bucketOrigin) {
-  const resolveDir = fileURLToPath(new URL("widgets", import.meta.url));
-  const style = await readFile(`${resolveDir}/style.css`, "utf8");
+  const style = await readFile(new URL("widgets/style.css", import.meta.url), "utf8");
   const scripts = new Map();
   for (const widget of Object.keys(WIDGETS))
-    scripts.set(widget, await bundle(`import "./${widget}.js"`, { resolveDir }));
+    scripts.set(widget, await bundleFile(`tests/apostra/widgets/${widget}.js`));
 
   const html = (widget, scheme = "light") =>
     `<!doctype html><html lang="en" style="color-scheme: ${scheme}"><title>${WIDGETS[widget]}</title><style>${style}</style>` +
