@@ -26,7 +26,10 @@ export async function openHost() {
   const { site, browser, outside, widget: frame, load } = await useStage({ routes: { "/page.js": PAGE } });
   await load();
   return {
-    ...{ site, browser, outside, frame },
+    site,
+    browser,
+    outside,
+    frame,
     start: (...input) => browser.run((...input) => start(...input), ...input),
     write: (chunk) => browser.run((chunk) => widget.write(chunk), chunk),
     end: () => browser.run(() => widget.end()),

@@ -5,7 +5,7 @@ import { send, serve } from "../../support/servers.js";
 import { cut, randomDocument, seeded } from "./documents.js";
 import { codesOf, openHost } from "./host.js";
 
-const { browser, frame, start, write, end, show, testPaths, outside: cdn } = await openHost();
+const { site, browser, frame, start, write, end, show, testPaths, outside: cdn } = await openHost();
 const csp = { cdnOrigins: [cdn.origin] };
 const scriptUrl = (code) => `${cdn.origin}/a.js?body=${encodeURIComponent(code)}`;
 const shows = (text) => frame.until((text) => document.body.innerText.trim() === text, text);
@@ -118,6 +118,28 @@ testPaths(
     await shows("written b");
   },
 );
+
+test("a module that fails, or that waits for the page, holds up no later script", async () => {
+  const modules = [
+    "let = = 1",
+    `import { missing } from "${scriptUrl("")}"`,
+    `import "${scriptUrl("throw new RangeError('in an import')")}"`,
+    `import "${site.origin}/unlisted.js"`,
+    `await new Promise((go) => addEventListener("load", go)); log.push("waited")`,
+    `const Event = "last"; log.push(Event)`,
+  ];
+  const code = modules.map((text) => `<script type="module">${text}</script>`).join("");
+  const outcome = await show(`<script>window.log = []</script>${code}`, { csp });
+  assert.deepEqual(await frame.run(() => log), ["last", "waited"]);
+  assert.deepEqual([...new Set(codesOf(outcome))].sort(), ["csp-violation", "load-failed", "script-error"]);
+});
+
+test("an import map names the modules that follow it", async () => {
+  const imports = { lib: scriptUrl("export default 7") };
+  const map = `<script type="importmap">${JSON.stringify({ imports })}</script>`;
+  await show(`${map}<script type="module">import n from "lib"; document.body.append(n)</script>`, { csp });
+  await shows("7");
+});
 
 testPaths("replace keeps the old widget until the new one has run, in a new realm", async () => {
   const page = (word) =>

@@ -1,5 +1,5 @@
 const JAVASCRIPT = /^((text|application)\/(x-)?(java|ecma|j|live)script(1\.[0-5])?)?$/;
-const MODULE_RAN = "casement-module-ran";
+const MODULE_STARTED = "casement-module-started";
 
 /** Nothing for an element that does not run, such as a block of JSON. */
 export function scriptKind(element: Element): "classic" | "module" | "importmap" | undefined {
@@ -27,30 +27,31 @@ export function addressOf(element: Element): string | null {
 
 /** Runs a script in the place of its switched-off copy. Resolves to whether it could be loaded. */
 export async function runScript(source: Element, copy: Element): Promise<boolean> {
-  const script = document.createElementNS(source.namespaceURI, "script") as HTMLScriptElement;
-  // Otherwise a script that is added this way runs whenever it has loaded.
-  script.async = false;
+  const script = document.createElementNS(source.namespaceURI, "script");
   for (const attribute of source.attributes) script.setAttributeNode(attribute.cloneNode() as Attr);
+  const isInline = addressOf(source) === null;
+  if (isInline && scriptKind(source) === "module") return runInlineModule(script, source.textContent, copy);
   script.textContent = source.textContent;
-  const isInlineModule = scriptKind(source) === "module" && addressOf(source) === null;
-  // An inline module fires no load event, so a second one is queued behind it to tell when it ran.
-  if (isInlineModule) script.removeAttribute("async");
-  const outcome = settled(script);
   copy.replaceWith(script);
-  if (!isInlineModule && addressOf(source) === null) return true;
-  const event = await (isInlineModule ? Promise.race([outcome, queuedModulesRan()]) : outcome);
-  if (source.hasAttribute("async") && !script.hasAttribute("async")) script.setAttribute("async", "");
-  return event.type !== "error";
+  return isInline || (await settled(script)).type !== "error";
 }
 
-let markers = 0;
-
-async function queuedModulesRan(): Promise<Event> {
-  const type = `${MODULE_RAN}-${markers++}`;
-  const marker = document.createElement("script");
-  Object.assign(marker, { type: "module", async: false, text: `dispatchEvent(new Event("${type}"))` });
-  const ran = new Promise<Event>((resolve) => addEventListener(type, resolve, { once: true }));
-  document.head.append(marker);
-  marker.remove();
-  return ran;
+/**
+ * An inline module fires no load event, and Firefox keeps no order among them. So it is made to say
+ * when it starts. If it cannot, because of its syntax or an import, an error is reported instead.
+ */
+async function runInlineModule(script: Element, text: string, copy: Element): Promise<boolean> {
+  const listening = new AbortController();
+  const ran = new Promise<Event>((resolve) => {
+    for (const type of [MODULE_STARTED, "error"])
+      addEventListener(type, resolve, { signal: listening.signal });
+    script.addEventListener("error", resolve);
+  });
+  // On the first line, so that errors keep their line numbers.
+  script.textContent = `globalThis.dispatchEvent(new globalThis.Event("${MODULE_STARTED}"));${text}`;
+  copy.replaceWith(script);
+  const isLoaded = (await ran).target !== script;
+  listening.abort();
+  script.textContent = text;
+  return isLoaded;
 }
