@@ -160,8 +160,9 @@ async function callTool(
   let result: ToolResult;
   try {
     const call = client.callTool.bind(client) as (...input: unknown[]) => Promise<ToolResult>;
-    const isVersion1 = "getServerCapabilities" in client && client.callTool.length === 1;
-    result = await call({ name, arguments: input }, ...(isVersion1 ? [undefined] : []), { signal });
+    // The 1.x SDK takes a schema before the options.
+    const takesSchema = "assertCapabilityForMethod" in client && !("getProtocolEra" in client);
+    result = await call({ name, arguments: input }, ...(takesSchema ? [undefined] : []), { signal });
   } catch (cause) {
     signal?.throwIfAborted();
     throw failure("upload-connection", `It was ${name}.`, cause);

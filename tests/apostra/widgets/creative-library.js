@@ -21,7 +21,7 @@ await start("open_creative_library", (launch, pageCall) => {
       .then((result) => list(result.structuredContent))
       .catch(sayFailure);
   $("#search").onclick = $("#lens").onchange = search;
-  $("#query").onkeydown = ({ key }) => key === "Enter" && search();
+  $("#query").addEventListener("keydown", ({ key }) => key === "Enter" && search());
   $("form").onsubmit = (event) => event.preventDefault();
 
   $("#help").href = launch.help_url;

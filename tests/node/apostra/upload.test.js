@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { File } from "node:buffer";
+import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,6 +13,7 @@ import { refusal } from "../../apostra/accounts.js";
 import { connect } from "../../apostra/connect.js";
 import { jpeg, mp4, sha256, wav } from "../../apostra/media.js";
 import { startStandIn } from "../../apostra/stand-in.js";
+import { until } from "../../support/browser.js";
 
 const [TASK, PREPARE, FINALIZE] = [
   "upload_creative_asset",
@@ -101,11 +103,17 @@ test("a path, an untyped blob and a loosely written type all find their content 
   await fails(upload({ file: join(folder, "missing.png") }), "upload-unreadable");
 });
 
-test("a 1.x SDK client and a plain one serve too", async () => {
+test("clients of both SDKs upload and cancel, and a plain one serves too", async () => {
   const version1 = new Client({ name: "test", version: "1" });
   const requestInit = { headers: { authorization: "Bearer acme" } };
   await version1.connect(new StreamableHTTPClientTransport(new URL(standIn.mcpUrl), { requestInit }));
   const plain = { callTool: (params) => clients.acme.callTool(params) };
+  for (const client of [version1, clients.acme]) {
+    const controller = new AbortController();
+    standIn.before(PREPARE, (_, signal) => (controller.abort(), once(signal, "abort")));
+    await assert.rejects(upload({ signal: controller.signal }, "acme", client), { name: "AbortError" });
+    await until(() => standIn.calls.at(-1).cancelled);
+  }
   for (const client of [version1, plain])
     assert.equal((await upload({}, "acme", client)).sha256, sha256(jpeg));
 });
