@@ -1,60 +1,12 @@
 // Bundles the TypeScript and the wasm's glue into dist/.
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { build } from "esbuild";
+import { bundle, bundledFiles, forNode } from "./bundler.mjs";
+import { notices } from "./notices.mjs";
 import { root, run } from "./tools.mjs";
 
 const dist = join(root, "dist");
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-
-/**
- * wasm-bindgen copies the glue modules. Using the originals keeps one `CasementError` class.
- * @type {import("esbuild").Plugin}
- */
-const glueFromSource = {
-  name: "glue-from-source",
-  setup(bundler) {
-    bundler.onResolve({ filter: /\/snippets\/.*\/src\/js\// }, ({ path }) => ({
-      path: join(root, path.slice(path.indexOf("src/js/"))),
-    }));
-  },
-};
-
-/**
- * `import text from "bundle:./file.ts"` gives that file as one minified script.
- * @type {import("esbuild").Plugin}
- */
-const scriptsAsText = {
-  name: "scripts-as-text",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^bundle:/ }, ({ path, resolveDir }) => ({
-      path: join(resolveDir, path.slice("bundle:".length)),
-      namespace: "bundle",
-    }));
-    bundler.onLoad({ filter: /./, namespace: "bundle" }, async ({ path }) => {
-      const { outputFiles } = await build({
-        ...common,
-        entryPoints: [path],
-        format: "iife",
-        write: false,
-        ignoreAnnotations: true,
-      });
-      return { contents: outputFiles?.[0]?.text, loader: "text" };
-    });
-  },
-};
-
-/** @type {import("esbuild").BuildOptions} */
-const common = {
-  absWorkingDir: root,
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  plugins: [glueFromSource, scriptsAsText],
-  logLevel: "warning",
-  // wasm-bindgen names a glue module once for each function in it.
-  logOverride: { "duplicate-object-key": "silent" },
-};
 
 /** Each export's types name its source file. */
 function entryPoints() {
@@ -70,18 +22,10 @@ export async function buildJs() {
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist);
   copyFileSync(join(root, "build/wasm/casement.wasm"), join(dist, "casement.wasm"));
-  const peers = Object.keys(manifest.peerDependencies ?? {});
+  const external = Object.keys(manifest.peerDependencies);
   await Promise.all([
-    build({
-      ...common,
-      entryPoints: entryPoints(),
-      outdir: dist,
-      format: "esm",
-      splitting: true,
-      external: peers,
-    }),
-    build({
-      ...common,
+    bundle({ entryPoints: entryPoints(), outdir: dist, format: "esm", splitting: true, external }),
+    bundle({
       entryPoints: ["src/js/script-tag.ts"],
       outfile: manifest.unpkg,
       globalName: "Casement",
@@ -90,19 +34,17 @@ export async function buildJs() {
       banner: { js: "{const scriptUrl=document.currentScript?.src||location.href;" },
       footer: { js: "}" },
     }),
-    build({
-      ...common,
-      entryPoints: ["src/js/cli/main.ts"],
-      outfile: manifest.bin.casement,
-      platform: "node",
+    bundle({ ...forNode, entryPoints: ["src/js/cli/main.ts"], outfile: manifest.bin.casement }),
+    bundle({
+      entryPoints: ["www/main.tsx", "www/style.css", "www/index.html", "www/icon.svg"],
+      outdir: join(dist, "playground"),
       format: "esm",
-      // Bundled CommonJS packages call require.
-      banner: {
-        js: 'import{createRequire as __from}from"node:module";const require=__from(import.meta.url);',
-      },
+      define: { VERSION: JSON.stringify(manifest.version) },
+      loader: { ".html": "copy", ".svg": "copy" },
     }),
   ]);
   chmodSync(join(root, manifest.bin.casement), 0o755);
   run(process.execPath, [manifest.bin.casement, "sandbox", "--out", "dist/sandbox"]);
   run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"]);
+  writeFileSync(join(dist, "THIRD-PARTY-NOTICES"), notices(bundledFiles));
 }

@@ -1,2 +1,4 @@
 // What the global `Casement` holds.
+import "./element/index.js";
+
 export * from "./index.js";

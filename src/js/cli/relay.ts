@@ -2,28 +2,98 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { ErrorCode, type JSONRPCRequest, type RequestId } from "@modelcontextprotocol/sdk/types.js";
+
+/** Room for the largest message that a host takes by default, once it is escaped as JSON. */
+export const MESSAGE_BYTES = 64 * 1024 * 1024;
 
 export interface Relay {
   handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
   close(): Promise<void>;
 }
 
+function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const { code } = (error.cause ?? error) as { code?: unknown };
+  return code === undefined || error.message.includes(String(code))
+    ? error.message
+    : `${error.message} (${code})`;
+}
+
+/** Passes messages both ways. Every request gets an answer, even if the server never gives one. */
+async function join(browser: StreamableHTTPServerTransport, server: Transport): Promise<void> {
+  const pending = new Map<RequestId, JSONRPCRequest>();
+  let startFailure: unknown;
+
+  // A send to the browser fails only when it has gone, which ends the session anyway.
+  const fail = async (id: RequestId, message: string): Promise<void> => {
+    if (!pending.delete(id)) return;
+    const error = { code: ErrorCode.ConnectionClosed, message };
+    await browser.send({ jsonrpc: "2.0", id, error }).catch(() => {});
+  };
+
+  browser.onmessage = (message) => {
+    const request = "method" in message && "id" in message ? message : undefined;
+    if (request) pending.set(request.id, request);
+    if ("method" in message && message.method === "notifications/cancelled") {
+      // No answer will end this stream, and a browser opens only six connections to one origin.
+      const id = message.params?.requestId as RequestId;
+      if (pending.delete(id)) browser.closeSSEStream(id);
+    }
+    server.send(message).catch(async (error) => {
+      if (!request) return;
+      await fail(request.id, `The server could not be reached: ${describe(startFailure ?? error)}`);
+      if (request.method === "initialize") await browser.close();
+    });
+  };
+
+  server.onmessage = (message) => {
+    let relatedRequestId: RequestId | undefined;
+    if (!("method" in message) && message.id !== undefined) {
+      if (pending.get(message.id)?.method === "initialize" && "result" in message) {
+        server.setProtocolVersion?.(String(message.result.protocolVersion));
+      }
+      pending.delete(message.id);
+    } else if ("method" in message && message.method === "notifications/progress") {
+      // On its request's own stream, progress cannot be overtaken by the result.
+      const token = message.params?.progressToken;
+      relatedRequestId = [...pending.values()].find(
+        ({ params }) => params?._meta?.progressToken === token,
+      )?.id;
+    }
+    browser.send(message, { relatedRequestId }).catch(() => {});
+  };
+
+  try {
+    await server.start();
+    server.onclose = async () => {
+      const message = "The server stopped before it answered. Its output is in the terminal.";
+      await Promise.all([...pending.keys()].map((id) => fail(id, message)));
+      await browser.close();
+    };
+  } catch (error) {
+    startFailure = error;
+  }
+}
+
 /** Offers an MCP server to a browser over Streamable HTTP. Each session gets its own connection. */
 export function createRelay(connect: () => Transport): Relay {
   const sessions = new Map<string, StreamableHTTPServerTransport>();
+  const closing = new Set<Promise<void>>();
 
   function open(): StreamableHTTPServerTransport {
     const browser = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
+      maxRequestBodySize: MESSAGE_BYTES,
       async onsessioninitialized(id) {
         const server = connect();
         sessions.set(id, browser);
-        // A send fails only when the other side has gone, which its `onclose` deals with.
-        browser.onmessage = (message) => void server.send(message).catch(() => browser.close());
-        server.onmessage = (message) => void browser.send(message).catch(() => {});
-        browser.onclose = () => void (sessions.delete(id) && server.close());
-        server.onclose = () => void browser.close();
-        await server.start();
+        browser.onclose = () => {
+          if (!sessions.delete(id)) return;
+          const closed = server.close().finally(() => closing.delete(closed));
+          closing.add(closed);
+        };
+        await join(browser, server);
       },
     });
     return browser;
@@ -33,11 +103,16 @@ export function createRelay(connect: () => Transport): Relay {
     async handle(request, response) {
       const id = request.headers["mcp-session-id"];
       const session = typeof id === "string" ? sessions.get(id) : open();
-      if (session) await session.handleRequest(request, response);
-      else response.writeHead(404).end();
+      if (!session) return void response.writeHead(404).end("The connection to the server has ended.");
+      if (request.method === "GET") {
+        // A page holds this stream for as long as it lives, so a closed tab leaves no process behind.
+        response.once("close", () => response.statusCode === 200 && session.close());
+      }
+      await session.handleRequest(request, response);
     },
     async close() {
       await Promise.all([...sessions.values()].map((session) => session.close()));
+      await Promise.all(closing);
     },
   };
 }

@@ -1,0 +1,175 @@
+import assert from "node:assert/strict";
+import { after, before, beforeEach, test } from "node:test";
+import { openBrowser } from "../../support/browser.js";
+import { hostSite } from "../../support/servers.js";
+import { fixtureScript, say, seenBy } from "./fixture.js";
+
+const pageScript = `
+  import { createHost } from "/dist/index.js";
+  ${fixtureScript}
+  window.events = [];
+  for (const type of ["ready", "error", "close", "message"]) {
+    document.addEventListener("casement-" + type, ({ detail }) => events.push([type, detail?.code ?? detail?.content?.[0].text]));
+  }
+  window.add = (properties) => {
+    window.element = Object.assign(document.createElement("casement-widget"), { host, ...properties });
+    chat.append(element);
+  };
+  window.shownParts = () => [...element.shadowRoot.querySelectorAll("[part]:has(slot)")]
+    .filter((part) => part.checkVisibility()).map((part) => [part.part.value, part.textContent]);
+  window.host = await createHost({ hostInfo, client: makeClient("a"), onMessage() {} });
+`;
+
+let browser, site, frame;
+before(async () => {
+  [browser, site] = [await openBrowser(), await hostSite({ "/page.js": pageScript })];
+  frame = browser.frame(() => window.element.widget?.frame);
+});
+beforeEach(async (t) => {
+  await browser.goto(site.origin);
+  await browser.until(() => window.host !== undefined);
+  if (!t.name.includes("before it is defined"))
+    await browser.run(() => import("/dist/element.js").then(() => {}));
+});
+after(async () => {
+  await browser?.close();
+  site.close();
+});
+
+const reaches = (state) => browser.until((state) => element.matches(`[state=${state}]`), state);
+
+test("it loads, streams a call in, and sends the widget's events out", async () => {
+  await browser.run(() => {
+    window.gate = new Promise((resolve) => (window.release = resolve));
+    add({ tool: "card", partialArguments: { city: "Os" } });
+  });
+  await reaches("loading");
+  assert.deepEqual(await browser.run(() => shownParts()), [["loading", "Loading…"]]);
+  await browser.run(() => release());
+  await reaches("ready");
+  assert.deepEqual(await browser.run(() => shownParts()), []);
+  await seenBy(frame, 1);
+  await browser.run(() => void (element.arguments = { city: "Oslo" }));
+  await browser.run(() => void (element.result = text("Rain")));
+  assert.deepEqual(await seenBy(frame, 3), [
+    ["partial", { city: "Os" }],
+    ["input", { city: "Oslo" }],
+    ["result", "Rain"],
+  ]);
+  await say(frame, "Hello");
+  assert.deepEqual(await browser.run(() => [events, calls]), [
+    [
+      ["ready", null],
+      ["message", "Hello"],
+    ],
+    [],
+  ]);
+});
+
+test("equal values keep the frame, and another call replaces it", async () => {
+  await browser.run(() => add({ tool: "card", arguments: { n: 1 }, result: text("One") }));
+  await seenBy(frame, 2);
+  await frame.run(() => seen.push("marker"));
+  await browser.run(
+    () => void Object.assign(element, { tool: "card", arguments: { n: 1 }, result: text("One") }),
+  );
+  assert.equal((await seenBy(frame, 3))[2], "marker");
+  await browser.run(() => void Object.assign(element, { arguments: { n: 2 }, result: text("Two") }));
+  await frame.until(() => seen[1][1] === "Two" && seen.length === 2);
+  await browser.until(() => element.shadowRoot.querySelectorAll("iframe").length === 1);
+});
+
+test("a cancelled call is passed on", async () => {
+  await browser.run(() => add({ tool: "card", arguments: {}, cancelled: "Stopped" }));
+  assert.deepEqual((await seenBy(frame, 2))[1], ["cancelled", "Stopped"]);
+});
+
+test("a tool without a widget shows its text, as text", async () => {
+  await browser.run(() => add({ tool: "plain", result: text("<b>Sunny</b>") }));
+  await reaches("text");
+  assert.deepEqual(await browser.run(() => [shownParts(), events]), [[["fallback", "<b>Sunny</b>"]], []]);
+});
+
+test("a widget that fails shows the error and the tool's text, in parts that a page can style", async () => {
+  await browser.run(() => {
+    document.head.append(
+      Object.assign(document.createElement("style"), {
+        textContent: "::part(error) { color: rgb(1, 2, 3) }",
+      }),
+    );
+    add({ tool: "broken", result: text("Sunny") });
+  });
+  await reaches("error");
+  const { message, code } = await browser.run(() => ({
+    message: element.error.message,
+    code: element.error.code,
+  }));
+  assert.deepEqual(await browser.run(() => [shownParts(), events]), [
+    [
+      ["error", message],
+      ["fallback", "Sunny"],
+    ],
+    [["error", code]],
+  ]);
+  const color = await browser.run(
+    () => getComputedStyle(element.shadowRoot.querySelector("[part=error]")).color,
+  );
+  assert.equal(color, "rgb(1, 2, 3)");
+});
+
+test("a move keeps the widget, and removal closes it", async () => {
+  await browser.run(() => add({ tool: "card", result: text("One") }));
+  await seenBy(frame, 2);
+  await browser.run(() => {
+    window.first = element.widget;
+    document.body.append(element);
+  });
+  await seenBy(frame, 2);
+  assert.ok(await browser.run(() => element.widget === first));
+  await browser.run(() => (element.remove(), first.closed));
+  assert.deepEqual(await browser.run(() => [element.state, element.shadowRoot.querySelector("iframe")]), [
+    "idle",
+    null,
+  ]);
+});
+
+test("removal while it loads leaves no frame", async () => {
+  await browser.run(async () => {
+    let open;
+    window.gate = new Promise((resolve) => (open = resolve));
+    add({ tool: "card" });
+    await null;
+    window.removed = element;
+    removed.remove();
+    await null;
+    open();
+    add({ tool: "card" });
+  });
+  await reaches("ready");
+  assert.deepEqual(await browser.run(() => [removed.state, removed.shadowRoot.querySelector("iframe")]), [
+    "idle",
+    null,
+  ]);
+});
+
+test("close lets the widget save, and leaves the tool's text", async () => {
+  await browser.run(() => add({ tool: "card", result: text("One") }));
+  await reaches("ready");
+  await browser.run(() => element.close());
+  await reaches("closed");
+  assert.deepEqual(await browser.run(() => [calls, shownParts()]), [
+    [{ account: "a", saved: true }],
+    [["fallback", "One"]],
+  ]);
+});
+
+test("properties that are set before it is defined count, here by the script tag", async () => {
+  await browser.run(() => {
+    add({ result: text("Early") });
+    element.setAttribute("tool", "card");
+    element.setAttribute("label", "Forecast");
+    document.head.append(Object.assign(document.createElement("script"), { src: "/dist/casement.js" }));
+  });
+  assert.deepEqual((await seenBy(frame, 2))[1], ["result", "Early"]);
+  assert.equal(await browser.run(() => element.widget.frame.title), "Forecast");
+});

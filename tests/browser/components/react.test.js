@@ -1,0 +1,198 @@
+import assert from "node:assert/strict";
+import { after, before, beforeEach, test } from "node:test";
+import { createElement } from "react";
+import { renderToString } from "react-dom/server";
+import { build } from "esbuild";
+import { root } from "../../../scripts/tools.mjs";
+import { openBrowser } from "../../support/browser.js";
+import { hostSite, sendFile } from "../../support/servers.js";
+import { fixtureScript, say, seenBy } from "./fixture.js";
+
+const source = `
+  import { StrictMode } from "react";
+  import { flushSync } from "react-dom";
+  import { createRoot, hydrateRoot } from "react-dom/client";
+  import { createHost } from "./dist/index.js";
+  import { CasementProvider, CasementWidget, useCasement } from "./dist/react.js";
+  ${fixtureScript}
+  Object.assign(window, { createHost, client: makeClient("a"), events: [], complaints: [] });
+  console.error = (...args) => complaints.push(args.join(" "));
+  function Spy() {
+    window.casement = useCasement();
+  }
+  const tree = (provider, widget) => (
+    <StrictMode>
+      <CasementProvider {...("host" in provider ? {} : { hostInfo: { ...hostInfo }, client })} {...provider}>
+        <Spy />
+        {widget && <CasementWidget {...widget} />}
+      </CasementProvider>
+    </StrictMode>
+  );
+  window.render = (provider, widget) => flushSync(() => (window.root ??= createRoot(chat)).render(tree(provider, widget)));
+  window.hydrate = (widget) => hydrateRoot(chat, tree({}, widget), { onRecoverableError: console.error });
+`;
+
+let browser, site, frame;
+before(async () => {
+  // React's development build, since only there does StrictMode run each effect twice.
+  const { outputFiles } = await build({
+    stdin: { contents: source, loader: "jsx", resolveDir: root },
+    define: { "process.env.NODE_ENV": '"development"' },
+    jsx: "automatic",
+    bundle: true,
+    format: "esm",
+    write: false,
+  });
+  site = await hostSite({
+    "/page.js": outputFiles[0].text,
+    "/casement.wasm": (_, response) => sendFile(response, `${root}dist/casement.wasm`),
+  });
+  browser = await openBrowser();
+  frame = browser.frame();
+});
+beforeEach(() => browser.goto(site.origin));
+after(async () => {
+  await browser?.close();
+  site.close();
+});
+
+const reaches = (state) => browser.until((state) => chat.firstChild.dataset.state === state, state);
+const frames = () => browser.run(() => document.querySelectorAll("iframe").length);
+
+test("under StrictMode there is one frame, and renders with new objects and handlers keep it", async () => {
+  await browser.run(() => {
+    window.pass = (n, theme) =>
+      render(
+        {
+          policy: { features: ["forms"], allowCall: () => n < 20 },
+          context: theme && { theme },
+          onMessage: () => events.push(`provider ${n}`),
+        },
+        {
+          tool: "card",
+          arguments: { city: "Oslo" },
+          result: text("Rain"),
+          onReady: () => events.push("ready"),
+          onMessage: () => events.push(`widget ${n}`),
+        },
+      );
+    pass(0);
+  });
+  await reaches("ready");
+  await seenBy(frame, 2);
+  await frame.run(() => seen.push("marker"));
+  const call = () =>
+    frame.run(() =>
+      app.callServerTool({ name: "plain" }).then(
+        () => "allowed",
+        () => "refused",
+      ),
+    );
+  assert.equal(await call(), "allowed");
+
+  await browser.run(() => Array.from({ length: 20 }, (_, n) => pass(n + 1, "dark")));
+  await frame.until(() => app.getHostContext().theme === "dark");
+  await say(frame, "Hello");
+  assert.equal(await call(), "refused", "the newest allowCall decides");
+  await browser.run(() => pass(21));
+  await frame.until(() => app.getHostContext().theme === "light");
+
+  assert.deepEqual(await seenBy(frame, 3), [["input", { city: "Oslo" }], ["result", "Rain"], "marker"]);
+  assert.deepEqual(await browser.run(() => [events, complaints]), [
+    ["ready", "provider 20", "widget 20"],
+    [],
+  ]);
+  assert.equal(await frames(), 1);
+});
+
+test("a call streams in through props", async () => {
+  await browser.run(() => render({}, { tool: "card", partialArguments: { city: "Os" } }));
+  await seenBy(frame, 1);
+  await browser.run(() => render({}, { tool: "card", arguments: { city: "Oslo" } }));
+  await browser.run(() => render({}, { tool: "card", arguments: { city: "Oslo" }, result: text("Rain") }));
+  assert.deepEqual(
+    (await seenBy(frame, 3)).map(([kind]) => kind),
+    ["partial", "input", "result"],
+  );
+});
+
+test("another client or policy is another host", async () => {
+  await browser.run(() => render({}, { tool: "card", onReady: (widget) => (window.first = widget) }));
+  await reaches("ready");
+  await browser.run(() => {
+    window.client = makeClient("b");
+    render({}, { tool: "card" });
+    return first.closed;
+  });
+  await reaches("ready");
+  await frame.run(() => app.callServerTool({ name: "plain", arguments: { from: "second" } }));
+  const calls = await browser.run(() => window.calls);
+  assert.deepEqual(
+    calls.filter(({ account }) => account === "b"),
+    [{ account: "b", from: "second" }],
+  );
+
+  await browser.run(() =>
+    render({ policy: { dataImages: false } }, { tool: "card", onReady: ({ csp }) => (window.csp = csp) }),
+  );
+  assert.match(await browser.until(() => window.csp), /img-src 'none'/);
+});
+
+test("unmounting closes the widget and the provider's own host, but not one that it was given", async () => {
+  const isOpen = () =>
+    browser.run(() =>
+      kept.modelTools().then(
+        () => true,
+        () => false,
+      ),
+    );
+  await browser.run(() => render({}, { tool: "card", onReady: (widget) => (window.widget = widget) }));
+  await reaches("ready");
+  await browser.run(async () => {
+    window.kept = casement.host;
+    window.given = await createHost({ hostInfo, client });
+  });
+  assert.equal(await isOpen(), true);
+  await browser.run(() => (render({ host: given }), widget.closed));
+  assert.deepEqual([await isOpen(), await frames()], [false, 0]);
+
+  await browser.run(() => render({ host: (window.kept = given) }, { tool: "card" }));
+  await reaches("ready");
+  await browser.run(() => window.root.unmount());
+  assert.equal(await isOpen(), true);
+});
+
+test("with no widget to show, it falls back to the tool's text", async () => {
+  await browser.run(() => render({}, { tool: "plain", result: text("<b>Sunny</b>") }));
+  await reaches("text");
+  assert.equal(await browser.run(() => chat.textContent), "<b>Sunny</b>");
+
+  await browser.run(() => {
+    const fallback = ({ text, error }) => `${text} ${error.code}`;
+    render(
+      { policy: { typo: true } },
+      { tool: "card", result: text("Sunny"), fallback, onError: ({ code }) => events.push(code) },
+    );
+  });
+  await reaches("error");
+  assert.deepEqual(await browser.run(() => [chat.textContent, events]), [
+    "Sunny invalid-option",
+    ["invalid-option"],
+  ]);
+});
+
+test("it renders on a server, and hydrates into a working widget", async () => {
+  const { CasementProvider, CasementWidget } = await import("casement/react");
+  const widget = createElement(CasementWidget, { tool: "card" });
+  const html = renderToString(
+    createElement(CasementProvider, { hostInfo: { name: "test", version: "1" } }, widget),
+  );
+  assert.match(html, /Loading…/);
+  assert.throws(() => renderToString(widget), { code: "provider-missing" });
+  await browser.run((html) => {
+    chat.innerHTML = html;
+    hydrate({ tool: "card" });
+  }, html);
+  await reaches("ready");
+  assert.deepEqual(await browser.run(() => complaints), []);
+});

@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { root } from "../../scripts/tools.mjs";
+import { blocksOf, pages, read } from "../support/doc-examples.js";
+
+test("every example type-checks against the built package", () => {
+  // Inside the package, "casement" resolves through its own exports.
+  const folder = join(root, "build/doc-examples");
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  for (const page of pages) {
+    for (const { language, code, line } of blocksOf(page).filter((block) =>
+      /^[tj]sx?$/.test(block.language),
+    )) {
+      // Blank lines in front, so that an error's line number is the page's.
+      writeFileSync(join(folder, `${page.replace("/", "-")}-${line}.${language}`), "\n".repeat(line) + code);
+    }
+  }
+  assert.ok(readdirSync(folder).some((name) => name.startsWith("README")));
+  writeFileSync(join(folder, "control.ts"), `import { createHost } from "casement";\nawait createHost({});`);
+  const config = {
+    extends: "../../tsconfig.json",
+    compilerOptions: { moduleDetection: "force" },
+    include: ["."],
+  };
+  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify(config));
+
+  const tsc = join(root, "node_modules/typescript/bin/tsc");
+  const { stdout } = spawnSync(process.execPath, [tsc, "--pretty", "false"], {
+    cwd: folder,
+    encoding: "utf8",
+  });
+  const errors = stdout.split("\n").filter((line) => line.includes("error TS"));
+  assert.deepEqual(
+    errors.filter((line) => !line.startsWith("control.ts")),
+    [],
+  );
+  assert.match(errors.join(), /control\.ts\(2,/, "a wrong example is noticed");
+});
+
+test("every link between pages leads to a file and a heading", () => {
+  const anchorOf = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-");
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      const anchors = () => [...read(target).matchAll(/^#+ (.+)/gm)].map((match) => anchorOf(match[1]));
+      return existsSync(join(root, target)) && (!anchor || anchors().includes(anchor))
+        ? []
+        : [`${page}: ${link}`];
+    }),
+  );
+  assert.deepEqual(broken, []);
+});

@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { readFileSync, readdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { before, test } from "node:test";
+import { findFreePort } from "selenium-webdriver/net/portprober.js";
+import { root } from "../../scripts/tools.mjs";
+import { until } from "../support/browser.js";
+import { playgroundPage, startPlayground } from "../support/playground.js";
+import {
+  assertPageWorks,
+  assertWidgetCallsTool,
+  browser,
+  project,
+  run,
+  scratch,
+  serveFolder,
+} from "./consumer.js";
+
+const CLIENT = "@modelcontextprotocol/client@2";
+let tarball;
+before(async () => {
+  const [{ filename }] = JSON.parse(
+    await run(root, ["npm", "pack", "--ignore-scripts", "--json", "--pack-destination", scratch]),
+  );
+  tarball = join(scratch, filename);
+  await assert.rejects(run(scratch, ["cargo", "--version"]), /ENOENT/, "these projects must do without Rust");
+});
+
+test("publint and Are the Types Wrong pass", async () => {
+  await run(root, ["node_modules/.bin/publint", "run", tarball, "--strict"]);
+  await run(root, ["node_modules/.bin/attw", tarball]);
+});
+
+for (const [vite, react] of [
+  [8, 19],
+  [7, 18],
+]) {
+  test(`Vite ${vite} with React ${react}, built and in the dev server, with no configuration`, async (t) => {
+    const folder = await project("vite", [
+      tarball,
+      CLIENT,
+      `vite@${vite}`,
+      `react@${react}`,
+      `react-dom@${react}`,
+    ]);
+    await run(folder, ["npx", "vite", "build"]);
+    await assertPageWorks((await serveFolder(t, join(folder, "dist"))).origin);
+
+    const port = await findFreePort("127.0.0.1");
+    const args = ["node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", port, "--strictPort"];
+    const server = spawn(process.execPath, args, { cwd: folder, stdio: ["pipe", "ignore", "inherit"] });
+    t.after(() => server.kill());
+    await until(async () => (await fetch(`http://127.0.0.1:${port}`)).ok);
+    await assertPageWorks(`http://127.0.0.1:${port}`);
+  });
+}
+
+test("webpack 5 with the element, with no configuration", async (t) => {
+  const folder = await project("webpack", [tarball, CLIENT, "webpack@5", "webpack-cli"]);
+  await run(folder, ["npx", "webpack", "--mode", "production"]);
+  await assertPageWorks((await serveFolder(t, folder)).origin);
+});
+
+test("the package alone", async (t) => {
+  const folder = await project("script-tag", [tarball]);
+  const installed = join(folder, "node_modules/casement");
+
+  await t.test("brings no dependencies, and the licences of what it bundles", () => {
+    assert.deepEqual(
+      readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith(".")),
+      ["casement"],
+    );
+    const notices = readFileSync(join(installed, "dist/THIRD-PARTY-NOTICES"), "utf8");
+    for (const name of [
+      "@modelcontextprotocol/client",
+      "@cfworker/json-schema",
+      "react-dom",
+      "wasm-bindgen",
+    ]) {
+      assert.match(notices, new RegExp(`^${name}[ :]`, "m"));
+    }
+  });
+
+  await t.test("imports under Node", async () => {
+    const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+    const entries = Object.keys(exports).filter(
+      (key) => exports[key].types && !["./react", "./spec"].includes(key),
+    );
+    const script = entries.map((key) => `import "casement${key.slice(1)}";`).join("");
+    await run(folder, [process.execPath, "--input-type=module", "--eval", script]);
+  });
+
+  await t.test("opens the playground on a stdio server", async (t) => {
+    const server = join(root, "node_modules/@modelcontextprotocol/server-basic-vanillajs/dist/index.js");
+    const args = ["node_modules/.bin/casement", "dev", "--", process.execPath, server, "--stdio"];
+    const playground = await startPlayground(args, { cwd: folder });
+    t.after(playground.stop);
+    const page = playgroundPage(browser);
+    await page.open(playground);
+    await page.submit();
+    await assertWidgetCallsTool();
+  });
+
+  await t.test(
+    "works from a script tag, and takes the URL or bytes of a wasm file that has moved",
+    async (t) => {
+      const { origin } = await serveFolder(t, folder);
+      await assertPageWorks(origin);
+      renameSync(join(installed, "dist/casement.wasm"), join(folder, "moved/core.wasm"));
+      await assertPageWorks(origin, "&wasm=url");
+      await assertPageWorks(origin, "&wasm=bytes");
+    },
+  );
+});

@@ -1,0 +1,55 @@
+import type { Policy, PolicyFunction, Requested } from "../../src/js/index.js";
+
+export interface Preset {
+  label: string;
+  about: string;
+  /** Without one, the policy is the server's own or the user's. */
+  policy?: Policy | PolicyFunction;
+  cacheResources: boolean;
+  /** Whether a changed tool list is read at once, or when the user asks. */
+  followsListChanges: boolean;
+}
+
+/** Both hosts grant what a resource declares, and let its resource domains serve scripts too. */
+const declared = (requested: Requested): Policy => ({
+  connect: requested.connectDomains,
+  script: requested.resourceDomains,
+  frame: requested.frameDomains,
+  baseUri: requested.baseUriDomains,
+});
+
+const casement = { cacheResources: true, followsListChanges: true };
+
+export const PRESETS = {
+  needed: {
+    label: "What this example needs",
+    about: "Only the grants that it cannot work without.",
+    ...casement,
+  },
+  strict: {
+    label: "Casement default",
+    about: "No grants: no network, no eval, no forms.",
+    policy: {},
+    ...casement,
+  },
+  inspector: {
+    label: "Like Inspector",
+    about: "Declared domains. No eval or data: images. Reads the widget on every call.",
+    policy: ({ requested }) => ({ ...declared(requested), dataImages: false, features: ["forms"] }),
+    cacheResources: false,
+    followsListChanges: false,
+  },
+  claude: {
+    label: "Like Claude",
+    about: "Declared domains, eval, blob: and data:. Reads the widget once per connection.",
+    policy: ({ requested }) => ({
+      ...declared(requested),
+      features: ["eval", "blob-scripts", "data-scripts", "forms"],
+    }),
+    cacheResources: true,
+    followsListChanges: true,
+  },
+  custom: { label: "Custom", about: "The policy option of createHost, as JSON.", ...casement },
+} satisfies Record<string, Preset>;
+
+export type PresetName = keyof typeof PRESETS;

@@ -1,0 +1,59 @@
+import { type ReactElement, useLayoutEffect, useReducer } from "react";
+import type { Playground } from "../state/playground.js";
+import { ServerConversation } from "../state/server-conversation.js";
+import { Composer } from "./composer.js";
+import { Inspector } from "./inspector.js";
+import { Brand } from "./parts.js";
+import { Sources } from "./sources.js";
+import { Switches } from "./switches.js";
+import { Transcript } from "./transcript.js";
+
+export function App({ playground }: { playground: Playground }): ReactElement {
+  const [, render] = useReducer((count: number) => count + 1, 0);
+  useLayoutEffect(() => {
+    playground.changed = render;
+    render();
+  }, [playground]);
+
+  const { conversation } = playground;
+  const server = conversation instanceof ServerConversation ? conversation : undefined;
+  return (
+    <div className="app">
+      <header className="rail">
+        <Brand />
+        <Sources playground={playground} server={server} />
+        <Switches playground={playground} />
+      </header>
+      <main className="stage">
+        <Transcript playground={playground} />
+        {server?.tool && (
+          <Composer
+            key={`${server.source.id} ${JSON.stringify(server.tool)}`}
+            server={server}
+            tool={server.tool}
+          />
+        )}
+        {!server && (
+          <div className="composer">
+            <div className="composer-bar">
+              <p className="quiet">A scripted stream. No model is called.</p>
+              <button className="primary" onClick={() => conversation.tryOut()}>
+                Play
+              </button>
+            </div>
+          </div>
+        )}
+      </main>
+      <Inspector conversation={conversation} server={server} />
+    </div>
+  );
+}
+
+export function Locked({ reason }: { reason: string }): ReactElement {
+  return (
+    <main className="locked">
+      <Brand />
+      <p role="alert">{reason}</p>
+    </main>
+  );
+}
