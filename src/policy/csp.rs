@@ -68,7 +68,13 @@ fn from_whole(whole: &str) -> String {
 /// A comma would start a second policy in a header.
 pub(super) fn check_whole(value: &Json) -> Option<String> {
     let is_allowed = |byte: u8| byte.is_ascii_whitespace() || (byte.is_ascii_graphic() && byte != b',');
-    value.text().filter(|text| !text.trim_ascii().is_empty() && text.bytes().all(is_allowed))
+    let is_named = |directive: &str| {
+        let name = directive.split_ascii_whitespace().next().unwrap_or_default();
+        name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+    };
+    value.text().filter(|text| {
+        !text.trim_ascii().is_empty() && text.bytes().all(is_allowed) && text.split(';').all(is_named)
+    })
 }
 
 fn directive(name: &str, keywords: &str, origins: &[Origin]) -> String {

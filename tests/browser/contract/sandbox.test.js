@@ -1,0 +1,177 @@
+// The proxy, and what a widget gains from a site of its own: storage, and nothing else.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { get } from "node:http";
+import { after, test } from "node:test";
+import { until } from "../../support/browser.js";
+import { send, serve } from "../../support/servers.js";
+import { runSandbox, useStage } from "../../support/stage.js";
+
+const { browser, widget, load, outside, site } = await useStage();
+const reached = () => outside.requests.filter((url) => url !== "/favicon.ico");
+const granted = { ui: { csp: { connectDomains: [outside.origin] } }, policy: { connect: [outside.origin] } };
+
+/** Shows a widget through the proxy at `sandboxUrl`. */
+async function showThrough(sandboxUrl, options = {}) {
+  await load("srcdoc");
+  await browser.run((options) => show(options), { sandboxUrl, ...options });
+}
+
+async function serveProxy(page) {
+  const server = await serve((_, response) => send(response, "text/html", page), { host: "localhost" });
+  after(() => server.close());
+  return server;
+}
+
+test("on a shared origin a widget is opaque", async () => {
+  await load("sandbox");
+  await browser.run(() => show());
+  assert.equal(await widget.run(() => origin), "null");
+  await assert.rejects(widget.run(() => top[0].document.title));
+  await assert.rejects(widget.run(() => localStorage.length));
+});
+
+test("a widget cannot fetch through its proxy's realm", async () => {
+  const fetchThroughProxy = async (options) => {
+    await load("site");
+    await browser.run((options) => show(options), options);
+    await widget.run(async (url) => {
+      const proxy = top[0][0];
+      proxy.document.querySelector("meta[http-equiv]").remove();
+      const blank = proxy.document.body.appendChild(proxy.document.createElement("iframe")).contentWindow;
+      await Promise.allSettled([proxy.fetch(`${url}/proxy`), blank.fetch(`${url}/blank`)]);
+    }, outside.origin);
+    return reached().toSorted();
+  };
+  assert.deepEqual(await fetchThroughProxy(granted), ["/blank", "/proxy"]);
+  assert.deepEqual(await fetchThroughProxy({}), []);
+});
+
+// A script in the proxy's own realm may navigate it, where the sandboxed widget may not.
+const navigateProxy = (url) => {
+  const document = frameElement.ownerDocument;
+  const text = `setTimeout(() => (location.href = ${JSON.stringify(url)}), 200)`;
+  document.body.append(Object.assign(document.createElement("script"), { text }));
+};
+
+test("a widget cannot navigate its proxy to another server", async () => {
+  await load("site");
+  await browser.run(() => show());
+  await widget.run(navigateProxy, `${outside.origin}/leak`);
+  await browser.until(() => diagnostic("second-document"));
+  assert.deepEqual(reached(), []);
+
+  // Control: the same proxy, framed without Casement's wrapper.
+  await browser.run(async () => {
+    const { src } = await new Promise((resolve) => {
+      const look = () => widget.frame.contentDocument?.querySelector("iframe");
+      const poll = setInterval(() => look() && (clearInterval(poll), resolve(look())), 20);
+    });
+    await widget.close();
+    const bare = Object.assign(document.createElement("iframe"), { src, id: "bare" });
+    addEventListener("message", ({ source }) => {
+      const params = { html: "<p id=here>", sandbox: "allow-scripts allow-same-origin" };
+      source.postMessage({ method: "ui/notifications/sandbox-resource-ready", params }, "*");
+    });
+    document.body.append(bare);
+  });
+  await browser.frame("#bare").until(() => !!document.querySelector("#here"));
+  await browser.frame("#bare").run(navigateProxy, `${outside.origin}/leak`);
+  await until(() => reached().includes("/leak"));
+});
+
+test("a widget cannot reload its proxy with a wider CSP", async () => {
+  await load("site");
+  await browser.run(() => show());
+  const own = new URL(await widget.run(() => top[0][0].location.href));
+  const wider = new URL(own);
+  wider.searchParams.set("policy", "default-src * 'unsafe-inline'");
+  const unsalted = new URL(wider);
+  unsalted.searchParams.delete("salt");
+  // Node's fetch sets Host itself, and does not resolve *.localhost everywhere.
+  const status = ({ host, port, search }) =>
+    new Promise((resolve) =>
+      get({ host: "127.0.0.1", port, path: `/${search}`, headers: { host } }, (response) =>
+        resolve(response.resume().statusCode),
+      ),
+    );
+  assert.deepEqual(await Promise.all([own, wider, unsalted].map(status)), [200, 403, 403]);
+
+  await browser.run(() => void (window.first = widget.frame));
+  await widget.run(navigateProxy, wider.href);
+  await browser.until(() => widget.frame !== first);
+  await widget.until(() => !!window.app);
+  await widget.run((url) => attempt(fetch(url)), outside.origin);
+  assert.deepEqual(reached(), []);
+});
+
+test("widgets on their own sites share neither scripts nor storage, and a stable salt keeps both", async () => {
+  const second = async (options) => {
+    await load("site");
+    await browser.run((options) => show(options), options);
+    await widget.run(() => localStorage.setItem("note", "kept"));
+    await browser.run(async () => (window.widget = await mount()).ready);
+    return widget.run(async () => ({
+      note: localStorage.getItem("note"),
+      canScript: await (async () => !!top[0][0][0].document)().catch(() => false),
+    }));
+  };
+  assert.deepEqual(await second({}), { note: null, canScript: false });
+  assert.deepEqual(await second({ stableSalt: "server-a" }), { note: "kept", canScript: true });
+
+  const noteAfterRemount = async (stableSalt) => {
+    await browser.run(async (stableSalt) => (await host.close(), show({ stableSalt })), stableSalt);
+    return widget.run(() => localStorage.getItem("note"));
+  };
+  assert.equal(await noteAfterRemount("server-a"), "kept");
+  assert.equal(await noteAfterRemount("server-b"), null);
+});
+
+test("the proxy serves only the host origins that it lists", async () => {
+  const other = await runSandbox("https://chat.example.com");
+  after(() => other.close());
+  await load("srcdoc");
+  await browser.run(async (sandboxUrl) => {
+    await start({ sandboxUrl, limits: { handshakeMs: 1000 } });
+    await mount();
+  }, `http://localhost:${other.port}/`);
+  assert.match(await browser.until(() => diagnostic("sandbox-silent").hint), /--host-origin/);
+  assert.deepEqual(await browser.run(() => seen.traffic), []);
+});
+
+test("the static proxy enforces the policy with no header", async () => {
+  const shipped = await readFile(new URL("../../../dist/sandbox/index.html", import.meta.url), "utf8");
+  const { port } = await serveProxy(shipped.replace('content=""', `content="${site.origin}"`));
+  for (const sandboxUrl of [`http://localhost:${port}/`, `http://*.localhost:${port}/`]) {
+    for (const options of [granted, {}]) {
+      await showThrough(sandboxUrl, options);
+      await widget.run((url) => attempt(fetch(url).then(() => {})), `${outside.origin}/data`);
+      assert.deepEqual(reached(), options.policy ? ["/data"] : []);
+    }
+  }
+});
+
+test("another proxy that follows the spec works, and is given only what may serve scripts", async () => {
+  const { origin } = await serveProxy(`<html data-casement><body><script>
+    const inner = document.body.appendChild(document.createElement("iframe"));
+    onmessage = ({ source, data }) => {
+      if (source !== parent) return parent.postMessage(data, "*");
+      if (data.method !== "ui/notifications/sandbox-resource-ready") return inner.contentWindow.postMessage(data, "*");
+      window.given = data.params;
+      Object.assign(inner, { sandbox: given.sandbox, srcdoc: given.html });
+    };
+    parent.postMessage({ jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params: {} }, "*");
+  </script>`);
+  const [images, code] = ["https://images.example", "https://code.example"];
+  const ui = { csp: { resourceDomains: [images, code] } };
+  await showThrough(origin, { ui, policy: { media: [images], script: [code] } });
+  const echo = await widget.run(() => app.callServerTool({ name: "echo", arguments: { a: 1 } }));
+  assert.deepEqual(echo.structuredContent, { a: 1 });
+  assert.deepEqual(await browser.frame("iframe", 1).run(() => given.csp.resourceDomains), [code]);
+});
+
+test("a host page whose frame-src leaves out the sandbox is told so", async () => {
+  await load("sandbox", { csp: "frame-src 'none'" });
+  const error = await browser.run(async () => (await start(), failure((await mount()).ready)));
+  assert.match(error.hint, /frame-src/);
+});

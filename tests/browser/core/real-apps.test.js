@@ -1,0 +1,139 @@
+// The official example apps against their own servers.
+import assert from "node:assert/strict";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, afterEach, beforeEach, describe, test } from "node:test";
+import { bundleFile } from "../../support/bundle.js";
+import { pdfWithPages } from "../../support/pdf.js";
+import { realServers } from "../../support/real-servers.js";
+import { useStage } from "../../support/stage.js";
+
+const folder = await mkdtemp(join(tmpdir(), "casement-"));
+const pdf = join(folder, "two-pages.pdf");
+await writeFile(pdf, pdfWithPages(["First page", "Second page"]));
+const servers = realServers({ pdf: [pdf] });
+const routes = { "/page.js": await bundleFile("tests/browser/core/real-page.js"), "/mcp/": servers.route };
+const { browser, widget, load, sandbox } = await useStage({ routes });
+after(() => rm(folder, { recursive: true }));
+
+const show = (server, name, args, options) =>
+  browser.run((...input) => show(...input), server, { name, arguments: args ?? {} }, options ?? {});
+const shows = (text) => widget.until((text) => document.body.innerText.includes(text), text);
+
+async function tellsTheTime(server, options) {
+  const { content } = await show(server, "get-time", {}, options);
+  await shows(content[0].text);
+  await widget.run(() =>
+    [...document.querySelectorAll("button")]
+      .find((button) => /Get Server Time/.test(button.innerText))
+      .click(),
+  );
+  await widget.until(
+    (first) => /\d{4}-\d\d-\d\dT[\d:.]+Z/.exec(document.body.innerText)[0] > first,
+    content[0].text,
+  );
+}
+
+const STRICT = `default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; frame-src http://localhost:${sandbox.port} http://*.localhost:${sandbox.port}; require-trusted-types-for 'script'`;
+const HOSTS = {
+  "srcdoc, on a page with no CSP": ["srcdoc", {}],
+  "sandbox, on a strict page with Trusted Types": ["sandbox", { csp: STRICT }],
+  "site, on a strict page with Trusted Types": ["site", { csp: STRICT }],
+};
+
+for (const [name, [path, query]] of Object.entries(HOSTS)) {
+  describe(name, () => {
+    beforeEach(() => load(path, query));
+    afterEach(async () => {
+      const violations = await browser.run(() => violations);
+      await servers.close();
+      assert.deepEqual(violations, []);
+    });
+
+    for (const server of ["basic-vanillajs", "basic-react", "basic-vue"]) {
+      test(`${server} shows its result and asks for another`, async () => {
+        await tellsTheTime(server);
+        assert.deepEqual(await browser.run(() => diagnostics), []);
+      });
+    }
+
+    test("cohort-heatmap draws, and loads another metric", async () => {
+      await show("cohort-heatmap", "get-cohort-data");
+      await shows("M11");
+      const before = await widget.run(() => {
+        const select = document.querySelector("select");
+        const text = document.body.innerText;
+        select.selectedIndex = 1;
+        select.dispatchEvent(new Event("change", { bubbles: true }));
+        return text;
+      });
+      await widget.until((before) => document.body.innerText !== before, before);
+      await shows("M11");
+      assert.ok((await browser.run(() => calls)).includes("get-cohort-data"));
+    });
+
+    test("system-monitor polls a tool that the model cannot see", async () => {
+      await show("system-monitor", "get-system-info");
+      await widget.until(() => /\d/.test(document.querySelector("#memory-percent").textContent));
+      assert.ok((await browser.run(() => calls)).includes("poll-system-stats"));
+      const visible = await browser.run(async () => (await host.modelTools()).map((tool) => tool.name));
+      assert.deepEqual(visible, ["get-system-info"]);
+    });
+
+    test("budget-allocator's own tool is called by the host", async () => {
+      await show("budget-allocator", "get-budget-data");
+      await shows("Marketing");
+      const result = await browser.run(() => widget.callTool({ name: "get-allocations", arguments: {} }));
+      assert.match(JSON.stringify(result), /marketing/i);
+    });
+
+    test("threejs draws once eval is granted", async () => {
+      const code = `const renderer = new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true });
+        const scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(60, width / height);
+        camera.position.z = 3;
+        scene.add(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshBasicMaterial({ color: 0xff0000 })));
+        renderer.render(scene, camera);`;
+      await show("threejs", "show_threejs_scene", { code }, { policy: { features: ["eval"] } });
+      await widget.until(() => {
+        const [canvas, copy] = [document.querySelector("canvas"), new OffscreenCanvas(1, 1).getContext("2d")];
+        copy.drawImage(canvas, -canvas.width / 2, -canvas.height / 2);
+        return String(copy.getImageData(0, 0, 1, 1).data) === "255,0,0,255";
+      });
+      const info = await browser.run(() => widget.callTool({ name: "get-scene-info", arguments: {} }));
+      assert.match(JSON.stringify(info), /BoxGeometry/);
+    });
+
+    test("pdf turns a page, downloads, and comes back on that page", async () => {
+      const page = (text) =>
+        widget.until((text) => document.querySelector("#text-layer").textContent.includes(text), text);
+      await show("pdf", "display_pdf", { url: pdf }, { policy: { features: ["data-scripts"] } });
+      await page("First page");
+      await widget.click("#next-btn");
+      await browser.until(() => JSON.stringify(host.modelContext()).includes("Second page"));
+      await widget.click("#download-btn");
+      const file = await browser.until(async () => [files[0].name, await files[0].slice(0, 5).text()]);
+      assert.deepEqual(file, ["two-pages.pdf", "%PDF-"]);
+
+      await browser.until(() => states.get("one").page === 2);
+      await browser.run(async (url) => {
+        await widget.close();
+        const launch = { tool: "display_pdf", arguments: { url }, result: outcome.result, key: "one" };
+        window.widget = await host.mount(document.querySelector("#chat"), launch);
+      }, pdf);
+      await page("Second page");
+    });
+  });
+}
+
+describe("srcdoc", () => {
+  beforeEach(() => load());
+  afterEach(() => servers.close());
+
+  test("a 1.x client works as it is", () => tellsTheTime("basic-vanillajs", { generation: 1 }));
+
+  test("threejs without eval says which feature it lacks", async () => {
+    await show("threejs", "show_threejs_scene", { code: "new THREE.Scene()" });
+    await browser.until(() => diagnostics.some(({ hint }) => hint.includes('"eval"')));
+  });
+});
