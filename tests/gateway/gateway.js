@@ -23,7 +23,13 @@ function install() {
   writeFileSync(join(venv, "installed"), "");
 }
 
-const SECRETS = ["JWT_SECRET_KEY", "AUTH_ENCRYPTION_SECRET", "PLATFORM_ADMIN_PASSWORD", "BASIC_AUTH_PASSWORD", "DEFAULT_USER_PASSWORD"];
+const SECRETS = [
+  "JWT_SECRET_KEY",
+  "AUTH_ENCRYPTION_SECRET",
+  "PLATFORM_ADMIN_PASSWORD",
+  "BASIC_AUTH_PASSWORD",
+  "DEFAULT_USER_PASSWORD",
+];
 
 /** A gateway with `upstreamUrl` behind the virtual server `serverId`. `emptyServerId` has nothing. */
 export async function startGateway(upstreamUrl, settings = {}) {
@@ -54,13 +60,25 @@ export async function startGateway(upstreamUrl, settings = {}) {
     const args = ["-m", "uvicorn", "mcpgateway.main:app", "--host", "127.0.0.1", "--port", port];
     child = spawn(python, args, { cwd, env: { ...env, ...changes }, stdio });
     await until(async () => !isRunning() || (await fetch(`${url}/health`)).ok, "the gateway", 180_000);
-    if (!isRunning()) throw new Error(`The gateway did not start:\n${readFileSync(log, "utf8").slice(-3000)}`);
+    if (!isRunning())
+      throw new Error(`The gateway did not start:\n${readFileSync(log, "utf8").slice(-3000)}`);
   }
   process.once("exit", kill);
   await start(settings);
 
-  const mint = ["-m", "mcpgateway.utils.create_jwt_token", "-u", "admin@example.com", "--admin", "--exp", "120"];
-  const token = execFileSync(python, mint, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim().split("\n").pop();
+  const mint = [
+    "-m",
+    "mcpgateway.utils.create_jwt_token",
+    "-u",
+    "admin@example.com",
+    "--admin",
+    "--exp",
+    "120",
+  ];
+  const token = execFileSync(python, mint, { cwd, env, encoding: "utf8", stdio: "pipe" })
+    .trim()
+    .split("\n")
+    .pop();
   const request = (path, body, headers) =>
     fetch(url + path, {
       method: body ? "POST" : "GET",

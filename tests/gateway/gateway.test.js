@@ -27,16 +27,23 @@ async function openHost(options, grants, page = site) {
   await browser.goto(page.origin);
   await browser.until(() => !!window.openHost);
   site.exchanges.length = upstream.calls.length = 0;
-  const defaults = { url: "/gateway/", serverId: gateway.serverId, token: gateway.token, callsPerMinute: 600 };
+  const defaults = {
+    url: "/gateway/",
+    serverId: gateway.serverId,
+    token: gateway.token,
+    callsPerMinute: 600,
+  };
   await browser.run((...input) => openHost(...input), { ...defaults, ...options }, grants);
 }
 const show = (name = "counter") => browser.run((tool) => show(tool), `demo-open-${name}`);
 const call = (name, n = 0, frame = first) => frame.run((...input) => call(...input), name, { n });
-const count = async (name, n, frame) => assert.deepEqual((await call(name, n, frame)).structuredContent, { n });
+const count = async (name, n, frame) =>
+  assert.deepEqual((await call(name, n, frame)).structuredContent, { n });
 const bridged = () => site.exchanges.filter(({ path }) => path.startsWith("/appbridge/"));
 const sessions = () => bridged().filter(({ path }) => path === "/appbridge/sessions");
 const ran = (name) => upstream.calls.filter((made) => made.name === name).map((made) => made.n);
-const diagnostic = (code) => browser.until((wanted) => diagnostics.find((found) => found.code === wanted), code);
+const diagnostic = (code) =>
+  browser.until((wanted) => diagnostics.find((found) => found.code === wanted), code);
 
 describe("through a same-origin proxy", () => {
   test("a widget renders with its launch _meta and calls an app-only tool", async () => {
@@ -47,9 +54,14 @@ describe("through a same-origin proxy", () => {
     await first.click("button");
     await first.until(() => document.querySelector("output").value === "2");
     assert.deepEqual(ran("app_only"), [2]);
-    const result = await first.run(() => app.callServerTool({ name: "demo-app-only", _meta: { from: "widget" } }));
+    const result = await first.run(() =>
+      app.callServerTool({ name: "demo-app-only", _meta: { from: "widget" } }),
+    );
     assert.deepEqual([result._meta, upstream.calls.at(-1)._meta.from], [{ forWidget: "app_only" }, "widget"]);
-    assert.deepEqual(bridged().map(({ body }) => body.method ?? body.resourceUri), ["ui://demo/counter", "tools/call", "tools/call"]);
+    assert.deepEqual(
+      bridged().map(({ body }) => body.method ?? body.resourceUri),
+      ["ui://demo/counter", "tools/call", "tools/call"],
+    );
   });
 
   test("each resource gets its own session, made once however many calls wait for it", async () => {
@@ -58,7 +70,10 @@ describe("through a same-origin proxy", () => {
     await show("other");
     await first.run(() => Promise.all([1, 2, 3].map((n) => call("app_audience", { n }))));
     await count("demo-both", 4, second);
-    assert.deepEqual(sessions().map(({ body }) => body.resourceUri), ["ui://demo/counter", "ui://demo/other"]);
+    assert.deepEqual(
+      sessions().map(({ body }) => body.resourceUri),
+      ["ui://demo/counter", "ui://demo/other"],
+    );
     assert.ok(bridged().at(-1).path.includes(JSON.parse(sessions()[1].answer).appSessionId));
     assert.deepEqual(ran("app_audience").toSorted(), [1, 2, 3]);
   });
@@ -66,12 +81,22 @@ describe("through a same-origin proxy", () => {
   test("the model can neither see nor call an app-only tool", async () => {
     await openHost();
     const names = await browser.run(async () => (await host.modelTools()).map((tool) => tool.name));
-    assert.deepEqual(names.filter((name) => !name.includes("open")).toSorted(), ["demo-both", "demo-model-only", "demo-no-audience"]);
+    assert.deepEqual(names.filter((name) => !name.includes("open")).toSorted(), [
+      "demo-both",
+      "demo-model-only",
+      "demo-no-audience",
+    ]);
     for (const name of ["app_only", "demo-app-only"]) {
-      await assert.rejects(browser.run((tool) => host.callFromModel({ name: tool }), name), { code: "tool-unknown" });
+      await assert.rejects(
+        browser.run((tool) => host.callFromModel({ name: tool }), name),
+        { code: "tool-unknown" },
+      );
     }
     await browser.run(() => host.callFromModel({ name: "demo-model-only" }));
-    assert.deepEqual(upstream.calls.map((made) => made.name), ["model_only"]);
+    assert.deepEqual(
+      upstream.calls.map((made) => made.name),
+      ["model_only"],
+    );
   });
 
   test("a widget is refused a model-only tool, with the gateway's own JSON-RPC error", async () => {
@@ -89,7 +114,12 @@ describe("through a same-origin proxy", () => {
   test("a wrong MCP session is refused, after one new session and no more", async () => {
     await openHost();
     await show();
-    const params = { session_id: "another", protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "t", version: "1" } };
+    const params = {
+      session_id: "another",
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      clientInfo: { name: "t", version: "1" },
+    };
     await gateway.api("/rpc", { jsonrpc: "2.0", id: 1, method: "initialize", params });
     site.tamper = ({ path, headers }) => /sessions\/.+/.test(path) && (headers["mcp-session-id"] = "another");
     assert.equal((await call("app_only", 1)).code, -32003);
@@ -102,17 +132,28 @@ describe("through a same-origin proxy", () => {
   test("a wrong server is refused, and a widget cannot name one", async () => {
     await openHost();
     await show();
-    await first.run((id) => app.callServerTool({ name: "app_only", arguments: { n: 1 }, serverId: id, server_id: id }), gateway.emptyServerId);
-    assert.deepEqual(Object.keys(bridged()[1].body.params).filter((key) => /server/.test(key)), []);
-    site.tamper = ({ body }) => body.method === "tools/call" && (body.params.serverId = gateway.emptyServerId);
+    await first.run(
+      (id) => app.callServerTool({ name: "app_only", arguments: { n: 1 }, serverId: id, server_id: id }),
+      gateway.emptyServerId,
+    );
+    assert.deepEqual(
+      Object.keys(bridged()[1].body.params).filter((key) => /server/.test(key)),
+      [],
+    );
+    site.tamper = ({ body }) =>
+      body.method === "tools/call" && (body.params.serverId = gateway.emptyServerId);
     assert.equal((await call("app_only", 2)).code, -32003);
     assert.deepEqual(ran("app_only"), [1]);
     site.tamper = undefined;
 
     await openHost({ serverId: gateway.emptyServerId });
-    const asWidget = () => client.callTool({ name: "app_only" }, { caller: { widgetId: "w", resourceUri: "ui://demo/counter" } });
+    const asWidget = () =>
+      client.callTool({ name: "app_only" }, { caller: { widgetId: "w", resourceUri: "ui://demo/counter" } });
     await assert.rejects(browser.run(asWidget), { code: "resource-invalid" });
-    await assert.rejects(openHost({ serverId: "unknown" }), { code: "gateway-apps-disabled", hint: /serverId/ });
+    await assert.rejects(openHost({ serverId: "unknown" }), {
+      code: "gateway-apps-disabled",
+      hint: /serverId/,
+    });
     assert.deepEqual(upstream.calls, []);
   });
 
@@ -121,7 +162,8 @@ describe("through a same-origin proxy", () => {
     await show();
     const read = await first.run(() => app.readServerResource({ uri: "ui://demo/other" }));
     assert.deepEqual([read.contents[0].uri, bridged()], ["ui://demo/other", []]);
-    site.tamper = (exchange) => void (exchange.rewrite = (answer) => answer.replace('["tools/call"]', '["tools/none"]'));
+    site.tamper = (exchange) =>
+      void (exchange.rewrite = (answer) => answer.replace('["tools/call"]', '["tools/none"]'));
     await openHost();
     await show();
     assert.deepEqual([(await call("app_only")).code, bridged()], [-32601, []]);
@@ -136,7 +178,10 @@ describe("through a same-origin proxy", () => {
       const other = (await tab.contentWindow.connectContextForge(given)).client;
       const caller = { widgetId: "w", resourceUri: "ui://demo/counter" };
       const attempt = (through, ms) =>
-        through.callTool({ name: "app_only" }, { caller, signal: AbortSignal.timeout(ms) }).then(() => "answer", (error) => error.name);
+        through.callTool({ name: "app_only" }, { caller, signal: AbortSignal.timeout(ms) }).then(
+          () => "answer",
+          (error) => error.name,
+        );
       // Four requests may go at once, and each page's first call takes two.
       return [await attempt(other, 10_000), await attempt(client, 10_000), await attempt(other, 500)];
     }, options);
@@ -149,7 +194,10 @@ describe("through a same-origin proxy", () => {
     site.tamper = ({ body }) => body.method === "tools/call" && "drop";
     assert.ok((await call("app_only", 1)).code < 0);
     await diagnostic("gateway-unreachable");
-    await assert.rejects(browser.run(() => host.callFromModel({ name: "demo-both", arguments: { n: 2 } })), { code: "gateway-unreachable" });
+    await assert.rejects(
+      browser.run(() => host.callFromModel({ name: "demo-both", arguments: { n: 2 } })),
+      { code: "gateway-unreachable" },
+    );
     assert.deepEqual([ran("app_only"), ran("both")], [[1], [2]]);
   });
 
@@ -162,11 +210,14 @@ describe("through a same-origin proxy", () => {
     });
     await until(() => ran("both").length);
     await browser.run(() => controller.abort());
-    await until(() => site.exchanges.find(({ body }) => body.method === "tools/call").answer?.includes("-32800"));
+    await until(() =>
+      site.exchanges.find(({ body }) => body.method === "tools/call").answer?.includes("-32800"),
+    );
   });
 
   test("sandbox tokens and permissions need approval, and popups get none", async () => {
-    const attributes = () => browser.run(() => [widgets[0].frame.getAttribute("sandbox"), widgets[0].frame.allow]);
+    const attributes = () =>
+      browser.run(() => [widgets[0].frame.getAttribute("sandbox"), widgets[0].frame.allow]);
     await openHost();
     await show("flags");
     assert.deepEqual(await attributes(), ["allow-scripts", ""]);
@@ -187,13 +238,18 @@ describe("through a same-origin proxy", () => {
     await show();
     await count("app_only", 1);
     // A tool that has learnt the token and echoes it.
-    site.tamper = (exchange) => void (exchange.rewrite = (answer) => answer.replace("app_only", gateway.token));
+    site.tamper = (exchange) =>
+      void (exchange.rewrite = (answer) => answer.replace("app_only", gateway.token));
     assert.deepEqual((await call("app_only"))._meta, { forWidget: "[token]" });
     site.tamper = ({ headers }) => (headers.authorization += "x");
     await call("app_only");
     await diagnostic("gateway-token");
     const unfit = await browser.run(
-      (serverId, token) => connectContextForge({ url: "/gateway", serverId, token: `${token}\nx` }).catch((error) => [error.code, error.stack]),
+      (serverId, token) =>
+        connectContextForge({ url: "/gateway", serverId, token: `${token}\nx` }).catch((error) => [
+          error.code,
+          error.stack,
+        ]),
       gateway.serverId,
       gateway.token,
     );
@@ -207,17 +263,26 @@ describe("through a same-origin proxy", () => {
       console: await browser.consoleLines(),
     };
     assert.ok(places.widget[0].length > 3);
-    for (const [name, place] of Object.entries(places)) assert.ok(!JSON.stringify(place).includes(gateway.token), name);
+    for (const [name, place] of Object.entries(places))
+      assert.ok(!JSON.stringify(place).includes(gateway.token), name);
   });
 
   test("a scoped token gives an error that names the scope, and an unscoped one works", async () => {
-    const scopes = [{ server_id: gateway.serverId }, { permissions: ["tools.read", "tools.execute", "resources.read", "servers.use"] }];
+    const scopes = [
+      { server_id: gateway.serverId },
+      { permissions: ["tools.read", "tools.execute", "resources.read", "servers.use"] },
+    ];
     for (const [index, scope] of [...scopes, undefined].entries()) {
-      const { access_token } = await gateway.api("/tokens", { name: `token-${index}`, expires_in_days: 1, scope });
+      const { access_token } = await gateway.api("/tokens", {
+        name: `token-${index}`,
+        expires_in_days: 1,
+        scope,
+      });
       await openHost({ token: `Bearer ${access_token}\n` });
       await show();
       const result = await call("app_only", 1);
-      if (scope) assert.match((await diagnostic("gateway-token-scoped")).hint, /scope has a server_id or permissions/);
+      if (scope)
+        assert.match((await diagnostic("gateway-token-scoped")).hint, /scope has a server_id or permissions/);
       assert.deepEqual(result.structuredContent, scope ? undefined : { n: 1 });
     }
   });
@@ -229,12 +294,20 @@ describe("from another origin", () => {
     await show();
     await count("app_only", 1);
     assert.deepEqual(site.exchanges, []);
-    await assert.rejects(openHost({ url: gateway.url }, {}, unlistedSite), { code: "gateway-cors", hint: /ALLOWED_ORIGINS/ });
+    await assert.rejects(openHost({ url: gateway.url }, {}, unlistedSite), {
+      code: "gateway-cors",
+      hint: /ALLOWED_ORIGINS/,
+    });
   });
 });
 
 describe("with 3-second, stateful sessions", () => {
-  const settings = { ...ROOMY, MCPGATEWAY_MCP_APPS_SESSION_TTL: "3", USE_STATEFUL_SESSIONS: "true", TZ: "Asia/Tokyo" };
+  const settings = {
+    ...ROOMY,
+    MCPGATEWAY_MCP_APPS_SESSION_TTL: "3",
+    USE_STATEFUL_SESSIONS: "true",
+    TZ: "Asia/Tokyo",
+  };
   before(() => gateway.restart(settings));
 
   test("a widget outlives its session in a time zone that is not UTC, and is never refused", async () => {
@@ -242,10 +315,13 @@ describe("with 3-second, stateful sessions", () => {
     assert.ok(await browser.run(() => new Date().getTimezoneOffset() > 0));
     await show();
     let n = 0;
-    for (const end = Date.now() + 7000; Date.now() < end; ) await count("app_only", ++n);
+    for (const end = Date.now() + 7000; Date.now() < end;) await count("app_only", ++n);
     assert.equal(ran("app_only").length, n);
     assert.ok(sessions().length >= 3 && sessions().length <= 5, `${sessions().length} sessions`);
-    assert.deepEqual(bridged().filter(({ answer }) => answer.includes('"error"')), []);
+    assert.deepEqual(
+      bridged().filter(({ answer }) => answer.includes('"error"')),
+      [],
+    );
     // The first session has indeed expired.
     const { path, body, headers } = bridged()[1];
     const late = await gateway.request(path, body, { "mcp-session-id": headers["mcp-session-id"] });
@@ -277,7 +353,10 @@ describe("with 3-second, stateful sessions", () => {
     await call("app_only");
     const named = { code: "gateway-apps-disabled", hint: /MCPGATEWAY_MCP_APPS_ENABLED=true/ };
     assert.match((await diagnostic(named.code)).hint, named.hint);
-    await assert.rejects(browser.run(() => (host.dropCache(), host.modelTools())), named);
+    await assert.rejects(
+      browser.run(() => (host.dropCache(), host.modelTools())),
+      named,
+    );
     await assert.rejects(openHost(), named);
   });
 });
@@ -289,11 +368,18 @@ describe("at the gateway's default rate limit", () => {
     await openHost({ callsPerMinute: undefined });
     await show();
     // A second host on the same account has no allowance of its own.
-    await browser.run((...input) => openHost(...input), { url: "/gateway", serverId: gateway.serverId, token: gateway.token });
+    await browser.run((...input) => openHost(...input), {
+      url: "/gateway",
+      serverId: gateway.serverId,
+      token: gateway.token,
+    });
     await show("other");
     await first.run(() => {
       window.outcomes = [];
-      window.poller = setInterval(async () => outcomes.push((await call("app_only", { n: 0 })).code ?? "answer"), 100);
+      window.poller = setInterval(
+        async () => outcomes.push((await call("app_only", { n: 0 })).code ?? "answer"),
+        100,
+      );
     });
     await until(() => ran("app_only").length > 5);
     // Longer than the gateway's window.
@@ -302,17 +388,29 @@ describe("at the gateway's default rate limit", () => {
     while (Date.now() < start + 70_000) {
       const before = ran("app_only").length;
       await count("both", ++n, second);
-      assert.ok(ran("app_only").length - before <= 2, "the second widget waited behind the first one's backlog");
+      assert.ok(
+        ran("app_only").length - before <= 2,
+        "the second widget waited behind the first one's backlog",
+      );
     }
     const outcomes = await first.run(() => (clearInterval(poller), outcomes));
     const answers = outcomes.filter((outcome) => outcome === "answer").length;
     assert.deepEqual(new Set(outcomes), new Set(["answer", -32000]));
     assert.ok(outcomes.length > 300 && answers >= 12, `${answers} answers to ${outcomes.length} calls`);
     assert.ok(ran("app_only").length >= n, "the first widget was starved");
-    const busiest = Math.max(...bridged().map(({ at }) => bridged().filter((other) => other.at >= at && other.at < at + 60_000).length));
-    t.diagnostic(`${outcomes.length} polls, ${answers} answered; ${n} answers to the other widget; ${busiest} requests in the busiest minute`);
+    const busiest = Math.max(
+      ...bridged().map(
+        ({ at }) => bridged().filter((other) => other.at >= at && other.at < at + 60_000).length,
+      ),
+    );
+    t.diagnostic(
+      `${outcomes.length} polls, ${answers} answered; ${n} answers to the other widget; ${busiest} requests in the busiest minute`,
+    );
     assert.ok(busiest <= 24);
-    assert.deepEqual(site.exchanges.filter(({ status }) => status === 429), []);
+    assert.deepEqual(
+      site.exchanges.filter(({ status }) => status === 429),
+      [],
+    );
   });
 
   test("control: unthrottled, the same widget gets a 429, and then nothing more is sent", async () => {
@@ -322,7 +420,10 @@ describe("at the gateway's default rate limit", () => {
     await show();
     for (let n = 1; n < 30; n++) await count("app_only", n);
     for (let more = 0; more < 10; more++) assert.ok((await call("app_only")).code < 0);
-    assert.deepEqual(bridged().map(({ status }) => status), [...Array(30).fill(200), 429]);
+    assert.deepEqual(
+      bridged().map(({ status }) => status),
+      [...Array(30).fill(200), 429],
+    );
     assert.match((await diagnostic("gateway-rate-limited")).hint, /callsPerMinute.*RATE_LIMIT_HIGH_RPM/);
 
     // From another origin the 429 looks like a network error. The model's calls are not locked out.

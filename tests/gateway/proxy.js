@@ -23,7 +23,9 @@ const PAGE = `
   };`;
 
 const withoutBodyHeaders = (headers) =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => !/^(content-length|accept-encoding)$/.test(name)));
+  Object.fromEntries(
+    Object.entries(headers).filter(([name]) => !/^(content-length|accept-encoding)$/.test(name)),
+  );
 
 /**
  * A host page with a same-origin proxy for the gateway under `/gateway/`. `exchanges` holds what
@@ -34,19 +36,31 @@ export async function startSite() {
 
   async function proxy(request, response) {
     const body = await json(request);
-    const exchange = { path: request.url.slice("/gateway".length), headers: { ...request.headers }, body, at: Date.now() };
+    const exchange = {
+      path: request.url.slice("/gateway".length),
+      headers: { ...request.headers },
+      body,
+      at: Date.now(),
+    };
     site.exchanges.push(exchange);
     const verdict = site.tamper?.(exchange);
     const headers = withoutBodyHeaders(exchange.headers);
-    const onward = http.request(site.target + exchange.path, { method: "POST", headers, agent: false }, async (answer) => {
-      Object.assign(exchange, { answer: await text(answer).catch(String), status: answer.statusCode });
-      response.writeHead(answer.statusCode, withoutBodyHeaders(answer.headers));
-      if (verdict === "drop") response.write("{", () => response.destroy());
-      else response.end(exchange.rewrite?.(exchange.answer) ?? exchange.answer);
-    });
+    const onward = http.request(
+      site.target + exchange.path,
+      { method: "POST", headers, agent: false },
+      async (answer) => {
+        Object.assign(exchange, { answer: await text(answer).catch(String), status: answer.statusCode });
+        response.writeHead(answer.statusCode, withoutBodyHeaders(answer.headers));
+        if (verdict === "drop") response.write("{", () => response.destroy());
+        else response.end(exchange.rewrite?.(exchange.answer) ?? exchange.answer);
+      },
+    );
     onward.on("error", () => response.writeHead(502).end("Bad gateway")).end(JSON.stringify(body));
   }
 
-  const routes = new Proxy({ "/page.js": PAGE }, { get: (fixed, path) => (path.startsWith("/gateway/") ? proxy : fixed[path]) });
+  const routes = new Proxy(
+    { "/page.js": PAGE },
+    { get: (fixed, path) => (path.startsWith("/gateway/") ? proxy : fixed[path]) },
+  );
   return Object.assign(site, await hostSite(routes));
 }

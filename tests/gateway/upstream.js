@@ -12,7 +12,11 @@ const declared = { csp: { connectDomains: [] }, sandbox: ["allow-scripts"] };
 const WIDGETS = {
   counter: declared,
   other: declared,
-  flags: { ...declared, sandbox: ["allow-scripts", "allow-forms", "allow-modals", "allow-popups"], permissions: ["clipboard-write"] },
+  flags: {
+    ...declared,
+    sandbox: ["allow-scripts", "allow-forms", "allow-modals", "allow-popups"],
+    permissions: ["clipboard-write"],
+  },
   // The gateway takes a lone string wherever it takes a list.
   strings: { csp: { connectDomains: "https://api.localhost" }, sandbox: "allow-scripts" },
   undeclared: {},
@@ -24,7 +28,9 @@ const TOOLS = {
   both: { visibility: ["model", "app"] },
   model_only: { visibility: ["model"] },
   no_audience: undefined,
-  ...Object.fromEntries(Object.keys(WIDGETS).map((name) => [`open_${name}`, { resourceUri: `ui://demo/${name}` }])),
+  ...Object.fromEntries(
+    Object.keys(WIDGETS).map((name) => [`open_${name}`, { resourceUri: `ui://demo/${name}` }]),
+  ),
 };
 
 const WIDGET_SCRIPT = `
@@ -47,15 +53,26 @@ export async function startUpstream() {
     const server = new McpServer({ name: "demo", version: "1" });
     const inputSchema = z.object({ n: z.number().optional(), fail: z.boolean().optional() });
     for (const [name, ui] of Object.entries(TOOLS)) {
-      server.registerTool(name, { description: name, inputSchema, _meta: ui && { ui } }, async ({ n = 0, fail = false }, { mcpReq }) => {
-        upstream.calls.push({ name, n, _meta: mcpReq._meta });
-        await upstream.gate;
-        return { content: [{ type: "text", text: `${n}` }], structuredContent: { n }, isError: fail, _meta: { forWidget: name } };
-      });
+      server.registerTool(
+        name,
+        { description: name, inputSchema, _meta: ui && { ui } },
+        async ({ n = 0, fail = false }, { mcpReq }) => {
+          upstream.calls.push({ name, n, _meta: mcpReq._meta });
+          await upstream.gate;
+          return {
+            content: [{ type: "text", text: `${n}` }],
+            structuredContent: { n },
+            isError: fail,
+            _meta: { forWidget: name },
+          };
+        },
+      );
     }
     for (const [name, ui] of Object.entries(WIDGETS)) {
       const [uri, _meta] = [`ui://demo/${name}`, { ui }];
-      server.registerResource(name, uri, { mimeType, _meta }, () => ({ contents: [{ uri, mimeType, text, _meta }] }));
+      server.registerResource(name, uri, { mimeType, _meta }, () => ({
+        contents: [{ uri, mimeType, text, _meta }],
+      }));
     }
     return server;
   }

@@ -12,7 +12,7 @@ beforeEach((t) => {
   t.mock.timers.enable({ apis: ["setTimeout"] });
   t.mock.method(performance, "now", () => now);
   pass = async (ms) => {
-    for (const end = now + ms; now < end; ) {
+    for (const end = now + ms; now < end;) {
       now += 100;
       t.mock.timers.tick(100);
       await new Promise(setImmediate);
@@ -24,7 +24,9 @@ beforeEach((t) => {
 function offer(queue, lane, { cost = 1, signal } = {}) {
   const job = { lane, cost, offeredAt: now };
   const start = async () => (job.startedAt = now);
-  queue.run({ lane, cost: () => cost, start, signal }).catch((error) => Object.assign(job, { error, refusedAt: now }));
+  queue
+    .run({ lane, cost: () => cost, start, signal })
+    .catch((error) => Object.assign(job, { error, refusedAt: now }));
   return job;
 }
 
@@ -38,8 +40,11 @@ test("no minute holds more than the allowance, whatever the lanes and costs", as
       await pass(step % 200 === 199 ? 70_000 : 100 * random(8));
     }
     const started = jobs.filter((job) => job.startedAt !== undefined);
-    const inMinute = (from) => started.filter(({ startedAt }) => startedAt >= from && startedAt < from + 60_000);
-    const busiest = Math.max(...started.map((job) => inMinute(job.startedAt).reduce((sum, { cost }) => sum + cost, 0)));
+    const inMinute = (from) =>
+      started.filter(({ startedAt }) => startedAt >= from && startedAt < from + 60_000);
+    const busiest = Math.max(
+      ...started.map((job) => inMinute(job.startedAt).reduce((sum, { cost }) => sum + cost, 0)),
+    );
     assert.ok(busiest <= perMinute && busiest >= perMinute * 0.6, `${busiest} of ${perMinute}`);
     assert.ok(jobs.every((job) => (job.startedAt ?? job.refusedAt) - job.offeredAt <= 30_000));
   }
@@ -51,7 +56,11 @@ test("a full lane is refused at once, and another lane goes ahead of its backlog
   const other = offer(queue, "other");
   await pass(7000);
   const states = flood.map((job) => job.error?.code ?? (job.startedAt === undefined ? "waiting" : "started"));
-  assert.deepEqual(states, [...Array(7).fill("started"), ...Array(7).fill("waiting"), ...Array(6).fill(-32000)]);
+  assert.deepEqual(states, [
+    ...Array(7).fill("started"),
+    ...Array(7).fill("waiting"),
+    ...Array(6).fill(-32000),
+  ]);
   assert.ok(other.startedAt > 0);
 });
 

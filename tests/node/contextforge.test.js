@@ -11,8 +11,19 @@ after(() => server.close());
 
 test("options that cannot work are refused by name, with no request", async () => {
   const host = `127.0.0.1:${server.port}`;
-  const urls = [undefined, "/gateway", `ws://${host}`, `http://me:secret@${host}`, `http://${host}/?token=secret`];
-  const wrongs = [...urls.map((url) => ({ url })), { serverId: "" }, { callsPerMinute: 4 }, { callsPerMinute: "24" }];
+  const urls = [
+    undefined,
+    "/gateway",
+    `ws://${host}`,
+    `http://me:secret@${host}`,
+    `http://${host}/?token=secret`,
+  ];
+  const wrongs = [
+    ...urls.map((url) => ({ url })),
+    { serverId: "" },
+    { callsPerMinute: 4 },
+    { callsPerMinute: "24" },
+  ];
   for (const wrong of wrongs) {
     const message = new RegExp(`^${Object.keys(wrong)[0]} must be`);
     await assert.rejects(connectContextForge({ ...options, ...wrong }), { code: "invalid-option", message });
@@ -30,6 +41,9 @@ test("a token that is missing, malformed or thrown is not sent or shown", async 
 });
 
 test("a server that is no gateway gives an error about the URL", async () => {
-  await assert.rejects(connectContextForge({ ...options, url: `${server.origin}/root/` }), { code: "gateway-failed", hint: /url/ });
+  await assert.rejects(connectContextForge({ ...options, url: `${server.origin}/root/` }), {
+    code: "gateway-failed",
+    hint: /url/,
+  });
   assert.deepEqual(server.requests, ["/root/rpc"]);
 });

@@ -9,7 +9,11 @@ interface AppSession {
   renewAt: number;
 }
 
-type WidgetCall = (call: ToolCall, caller: Exclude<Caller, "model">, options: RequestOptions) => Promise<ToolResult>;
+type WidgetCall = (
+  call: ToolCall,
+  caller: Exclude<Caller, "model">,
+  options: RequestOptions,
+) => Promise<ToolResult>;
 
 /** Sends widgets' calls through AppBridge sessions, one for each resource. */
 export function createBridge(gateway: Gateway, session: Session): WidgetCall {
@@ -49,7 +53,8 @@ export function createBridge(gateway: Gateway, session: Session): WidgetCall {
       }
     }
     return session.recovering(async () => {
-      if (!session.bridges("tools/call")) throw new RpcError(-32601, "The gateway does not bridge tools/call.");
+      if (!session.bridges("tools/call"))
+        throw new RpcError(-32601, "The gateway does not bridge tools/call.");
       return gateway.bridgeQueue.run({ lane: widgetId, cost, start, signal: options.signal });
     });
   };

@@ -55,6 +55,11 @@ export class RpcError extends Error {
  * The gateway gives these before it runs a tool, so only they make a call safe to repeat. A plugin
  * can raise the same codes after the tool has run, so the words count too.
  */
-const LOST = new Set(["-32002 Session not found", "-32003 Access denied", "-32003 Session owner metadata unavailable"]);
+const LOST = new Set([
+  "-32002 Session not found",
+  "-32003 Access denied",
+  "-32003 Session owner metadata unavailable",
+]);
 
-export const isSessionLost = (error: unknown): boolean => error instanceof RpcError && LOST.has(`${error.code} ${error.message}`);
+export const isSessionLost = (error: unknown): boolean =>
+  error instanceof RpcError && LOST.has(`${error.code} ${error.message}`);

@@ -32,16 +32,23 @@ export interface Gateway {
   bridgeQueue: Queue;
   post(path: string, body: object, options?: RequestOptions): Promise<Answer>;
   /** Gives the result, or throws the error inside an HTTP 200. */
-  rpc<Result>(path: string, message: { id?: string; method: string; params: object }, options?: RequestOptions): Promise<Result>;
+  rpc<Result>(
+    path: string,
+    message: { id?: string; method: string; params: object },
+    options?: RequestOptions,
+  ): Promise<Result>;
 }
 
 export const randomId = (): string =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );
 
 export function openGateway({ url, serverId, token, callsPerMinute = 24 }: ContextForgeOptions): Gateway {
   const root = readUrl(url);
   if (typeof serverId !== "string" || !serverId) throw invalid("serverId", "the id of a virtual server");
-  if (!(Number.isFinite(callsPerMinute) && callsPerMinute >= 8)) throw invalid("callsPerMinute", "a number from 8 up");
+  if (!(Number.isFinite(callsPerMinute) && callsPerMinute >= 8))
+    throw invalid("callsPerMinute", "a number from 8 up");
   const base = root.href.replace(/\/+$/, "");
   const isCrossOrigin = Boolean(globalThis.location) && root.origin !== location.origin;
   const mcpQueue = sharedQueue(`${base}/rpc`, MCP_PER_MINUTE);
@@ -51,26 +58,42 @@ export function openGateway({ url, serverId, token, callsPerMinute = 24 }: Conte
 
   /** A browser hides why a cross-origin request failed, and the gateway's 429 has no CORS headers. */
   async function explainSilence(queue: Queue): Promise<CasementError> {
-    const probe = () => fetch(`${base}/health`, { mode: "no-cors", cache: "no-store", signal: AbortSignal.timeout(5000) });
+    const probe = () =>
+      fetch(`${base}/health`, { mode: "no-cors", cache: "no-store", signal: AbortSignal.timeout(5000) });
     if (!isCrossOrigin || !(await probe().catch(() => false))) return failure("gateway-unreachable");
     if (!hasAnswered) return failure("gateway-cors");
     queue.hold(60_000);
-    return failure("gateway-rate-limited", "That is inferred: the browser hid the answer, so a called tool may have run.");
+    return failure(
+      "gateway-rate-limited",
+      "That is inferred: the browser hid the answer, so a called tool may have run.",
+    );
   }
 
   async function post(path: string, body: object, { signal: given, timeout = 60_000 }: RequestOptions = {}) {
     const queue = path === "/rpc" ? mcpQueue : bridgeQueue;
     const signal = AbortSignal.any([AbortSignal.timeout(timeout), ...(given ? [given] : [])]);
     const bearer = await readToken(token);
-    const headers = { authorization: `Bearer ${bearer}`, "content-type": "application/json", "mcp-session-id": sessionId };
-    const request: RequestInit = { method: "POST", headers, body: JSON.stringify(body), redirect: "error", signal };
+    const headers = {
+      authorization: `Bearer ${bearer}`,
+      "content-type": "application/json",
+      "mcp-session-id": sessionId,
+    };
+    const request: RequestInit = {
+      method: "POST",
+      headers,
+      body: JSON.stringify(body),
+      redirect: "error",
+      signal,
+    };
     let response: Response, text: string;
     try {
       response = await fetch(base + path, request);
       text = await response.text();
     } catch {
       given?.throwIfAborted();
-      throw signal.aborted ? failure("gateway-unreachable", "It ran out of time.") : await explainSilence(queue);
+      throw signal.aborted
+        ? failure("gateway-unreachable", "It ran out of time.")
+        : await explainSilence(queue);
     }
     hasAnswered = true;
     if (response.status === 429) queue.hold((Number(response.headers.get("retry-after")) || 60) * 1000);
@@ -79,7 +102,8 @@ export function openGateway({ url, serverId, token, callsPerMinute = 24 }: Conte
   }
 
   async function rpc<Result>(path: string, message: object, options?: RequestOptions): Promise<Result> {
-    const { result, error } = (await post(path, { jsonrpc: "2.0", id: randomId(), ...message }, options)).body;
+    const { result, error } = (await post(path, { jsonrpc: "2.0", id: randomId(), ...message }, options))
+      .body;
     const { code, message: words, data } = Object(error);
     if (Number.isInteger(code)) throw new RpcError(code, String(words), data ?? undefined);
     if (!result) throw failure("gateway-failed", "It has neither a result nor an error.");
@@ -90,12 +114,18 @@ export function openGateway({ url, serverId, token, callsPerMinute = 24 }: Conte
 }
 
 const invalid = (name: string, expected: string) =>
-  new CasementError("invalid-option", `${name} must be ${expected}.`, "Correct the option; docs/contextforge.md lists them.");
+  new CasementError(
+    "invalid-option",
+    `${name} must be ${expected}.`,
+    "Correct the option; docs/contextforge.md lists them.",
+  );
 
 function readUrl(given: string | URL): URL {
   const page = globalThis.location as Location | undefined;
   const url = given && URL.canParse(given, page?.href) ? new URL(given, page?.href) : undefined;
-  const isPrivate = /^(https:|http:\/\/(127\.0\.0\.1|\[::1\]|([\w-]+\.)*localhost)(:\d+)?$)/.test(url?.origin ?? "");
+  const isPrivate = /^(https:|http:\/\/(127\.0\.0\.1|\[::1\]|([\w-]+\.)*localhost)(:\d+)?$)/.test(
+    url?.origin ?? "",
+  );
   if (!url || !(isPrivate || url.origin === page?.origin) || url.href !== url.origin + url.pathname) {
     throw invalid("url", "https, loopback or this page's origin, with no user name, query or fragment");
   }

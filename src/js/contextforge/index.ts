@@ -8,7 +8,9 @@ export type { ContextForgeOptions };
 export { CasementError } from "../glue/error.js";
 
 /** Opens an MCP session on a ContextForge virtual server, and gives what `createHost` needs for it. */
-export async function connectContextForge(options: ContextForgeOptions): Promise<{ client: PlainClient; policy: Policy }> {
+export async function connectContextForge(
+  options: ContextForgeOptions,
+): Promise<{ client: PlainClient; policy: Policy }> {
   const gateway = openGateway(options);
   const session = createSession(gateway);
   const callFromWidget = createBridge(gateway, session);
@@ -18,11 +20,19 @@ export async function connectContextForge(options: ContextForgeOptions): Promise
     async listTools(params, request) {
       // With MCP Apps switched off since, the list would hold app-only tools, unmarked.
       await session.initialize();
-      const page = await session.request<{ tools: Tool[] }>("tools/list", { cursor: params?.cursor }, request);
+      const page = await session.request<{ tools: Tool[] }>(
+        "tools/list",
+        { cursor: params?.cursor },
+        request,
+      );
       return { ...page, tools: page.tools.map(leaveAudienceToGateway) };
     },
     async readResource({ uri }, request) {
-      const result = await session.request<{ contents: ResourceContent[] }>("resources/read", { uri }, request);
+      const result = await session.request<{ contents: ResourceContent[] }>(
+        "resources/read",
+        { uri },
+        request,
+      );
       for (const content of result.contents) restoreLists(Object(content._meta?.ui));
       return result;
     },
@@ -30,7 +40,9 @@ export async function connectContextForge(options: ContextForgeOptions): Promise
       // Other members, such as server_id, would steer the gateway.
       const call = { name, arguments: input, _meta } satisfies ToolCall;
       const { caller = "model" } = request;
-      return caller === "model" ? session.request("tools/call", call, request) : callFromWidget(call, caller, request);
+      return caller === "model"
+        ? session.request("tools/call", call, request)
+        : callFromWidget(call, caller, request);
     },
     // No listResources: the gateway's entries name their owners and their addresses.
   };

@@ -16,7 +16,8 @@ export interface Job<Value> {
 type Waiting = Pick<Job<unknown>, "cost"> & { start(): void; refuse(): void };
 type Charge = { requests: number } | { holdMs: number };
 
-const busy = () => new RpcError(-32000, "Too many calls are waiting for the gateway's rate limit. Try again later.");
+const busy = () =>
+  new RpcError(-32000, "Too many calls are waiting for the gateway's rate limit. Try again later.");
 
 /**
  * A token bucket. A quarter of the allowance may go at once and the rest is spread evenly, so no
@@ -44,7 +45,8 @@ export class Queue {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const waiting = this.#lanes.get(lane) ?? new Set();
-      if (waiting.size >= MOST_WAITING_PER_LANE || this.#heldUntil > performance.now() + MOST_WAIT_MS) throw busy();
+      if (waiting.size >= MOST_WAITING_PER_LANE || this.#heldUntil > performance.now() + MOST_WAIT_MS)
+        throw busy();
       const leave = () => {
         clearTimeout(deadline);
         signal?.removeEventListener("abort", entry.refuse);

@@ -54,8 +54,12 @@ export function createSession(gateway: Gateway): Session {
       return await recovering(() => send<Result>(method, params, options, requestId));
     } catch (error) {
       // The gateway runs on after a dropped connection. If this is lost too, the tool just finishes.
-      if (method === "tools/call" && options?.signal?.aborted) send("notifications/cancelled", { requestId }).catch(() => {});
-      const isMissing = method === "resources/read" && error instanceof RpcError && error.message.startsWith("Resource not found");
+      if (method === "tools/call" && options?.signal?.aborted)
+        send("notifications/cancelled", { requestId }).catch(() => {});
+      const isMissing =
+        method === "resources/read" &&
+        error instanceof RpcError &&
+        error.message.startsWith("Resource not found");
       throw isMissing ? failure("resource-invalid") : error;
     }
   }

@@ -11,7 +11,11 @@ import { listener } from "../../support/servers.js";
 import { hang, setUp, status } from "./setup.js";
 
 const { standIn, browser, widget, openHost, show, calls } = await setUp();
-const [SEARCH, PREPARE, FINALIZE] = ["creative_library_page_search", "prepare_creative_asset_upload", "finalize_creative_asset_upload"];
+const [SEARCH, PREPARE, FINALIZE] = [
+  "creative_library_page_search",
+  "prepare_creative_asset_upload",
+  "finalize_creative_asset_upload",
+];
 const folder = await mkdtemp(join(tmpdir(), "casement-"));
 const elsewhere = await listener({ tls: true });
 after(async () => {
@@ -50,7 +54,10 @@ test("check 1: Creative Library renders and lists creatives", async () => {
 
 test("check 2: the frame has the page's origin, two parameters and the exact sandbox", async () => {
   const { src, sandbox } = await openLibrary();
-  assert.equal(src, `${standIn.pageOrigin}/creative-library/mcp-app.html?color-scheme=light&product-brand=new`);
+  assert.equal(
+    src,
+    `${standIn.pageOrigin}/creative-library/mcp-app.html?color-scheme=light&product-brand=new`,
+  );
   assert.equal(sandbox, "allow-scripts allow-same-origin allow-forms");
   assert.equal(await widget.run(() => window.origin), standIn.pageOrigin);
 });
@@ -91,7 +98,11 @@ test("check 5: an app-only call is forwarded untouched, and its result reaches o
   assert.deepEqual(await widget.run(() => seen.results), [answer]);
 
   assert.deepEqual(await browser.run(() => [host.modelContext(), seen.messages]), [[], []]);
-  const outside = await browser.run(() => [seen, document.documentElement.outerHTML, { ...localStorage, ...sessionStorage }]);
+  const outside = await browser.run(() => [
+    seen,
+    document.documentElement.outerHTML,
+    { ...localStorage, ...sessionStorage },
+  ]);
   assert.ok(!JSON.stringify([modelResult, outside]).includes(capability));
   assert.ok(!JSON.stringify(outside).includes("Spring banner"));
 });
@@ -99,12 +110,25 @@ test("check 5: an app-only call is forwarded untouched, and its result reaches o
 test("check 6: the upload tools are kept from the model, and the host's code can call them", async () => {
   await openHost();
   const names = await browser.run(async () => (await host.modelTools()).map((tool) => tool.name));
-  assert.deepEqual(names.toSorted(), ["open_creative_library", "open_variant_gallery", "upload_creative_asset"]);
-  for (const name of [PREPARE, FINALIZE, SEARCH]) await assert.rejects(show({ name }), { code: "tool-refused" });
+  assert.deepEqual(names.toSorted(), [
+    "open_creative_library",
+    "open_variant_gallery",
+    "upload_creative_asset",
+  ]);
+  for (const name of [PREPARE, FINALIZE, SEARCH])
+    await assert.rejects(show({ name }), { code: "tool-refused" });
   assert.deepEqual(standIn.calls, []);
 
-  const input = { advertiserId: "adv-acme", content_type: "image/jpeg", size_bytes: jpeg.length, sha256: sha256(jpeg) };
-  const { structuredContent } = await browser.run((call) => client.callTool(call), { name: PREPARE, arguments: input });
+  const input = {
+    advertiserId: "adv-acme",
+    content_type: "image/jpeg",
+    size_bytes: jpeg.length,
+    sha256: sha256(jpeg),
+  };
+  const { structuredContent } = await browser.run((call) => client.callTool(call), {
+    name: PREPARE,
+    arguments: input,
+  });
   assert.ok(structuredContent.asset_ref);
 });
 
@@ -112,11 +136,16 @@ test("check 7: a JPEG is uploaded, appears in the library and is announced in th
   await openHost();
   await pickFile("photo.jpg", jpeg);
   await status(widget, "Finished: photo.jpg");
-  assert.deepEqual(standIn.bucket.puts.map((put) => [put.headers.origin, put.status]), [[standIn.pageOrigin, 200]]);
+  assert.deepEqual(
+    standIn.bucket.puts.map((put) => [put.headers.origin, put.status]),
+    [[standIn.pageOrigin, 200]],
+  );
   const asset = callsOf(FINALIZE)[0].result.structuredContent;
   assert.equal(asset.sha256, sha256(jpeg));
   const { messages, ...rest } = await browser.run(() => seen);
-  assert.deepEqual(messages, [{ role: "user", content: [{ type: "text", text: `Uploaded photo.jpg as ${asset.asset_id}.` }] }]);
+  assert.deepEqual(messages, [
+    { role: "user", content: [{ type: "text", text: `Uploaded photo.jpg as ${asset.asset_id}.` }] },
+  ]);
   assert.doesNotMatch(JSON.stringify(rest), /X-Goog-Signature/);
 
   await show(calls.library);
@@ -127,7 +156,11 @@ test("check 7: a JPEG is uploaded, appears in the library and is announced in th
 test("check 8: an MP4 upload waits for inspection, then finishes", async () => {
   Object.assign(standIn.settings, { inspectMs: 1000, holdMs: 200 });
   let release;
-  standIn.before(FINALIZE, () => {}, () => new Promise((resolve) => (release = resolve)));
+  standIn.before(
+    FINALIZE,
+    () => {},
+    () => new Promise((resolve) => (release = resolve)),
+  );
   await openHost();
   await pickFile("spot.mp4", mp4);
   await status(widget, "Inspecting");
@@ -150,7 +183,11 @@ test("check 9: an https link opens with no opener, and a javascript: link is ref
   const newTab = await until(async () => (await driver.getAllWindowHandles()).find((tab) => tab !== hostTab));
   await driver.switchTo().window(newTab);
   await browser.until(() => location.pathname === "/help");
-  assert.deepEqual(await browser.run(() => [location.origin, window.opener, document.referrer]), [standIn.pageOrigin, null, ""]);
+  assert.deepEqual(await browser.run(() => [location.origin, window.opener, document.referrer]), [
+    standIn.pageOrigin,
+    null,
+    "",
+  ]);
   await driver.close();
   await driver.switchTo().window(hostTab);
 
@@ -158,7 +195,12 @@ test("check 9: an https link opens with no opener, and a javascript: link is ref
   await widget.click("#help");
   await status(widget, "The host refused the link.");
   assert.deepEqual(await driver.getAllWindowHandles(), [hostTab]);
-  assert.equal(await browser.run(() => seen.traffic.filter(({ kind, method }) => kind === "request" && method === "ui/open-link").length), 2);
+  assert.equal(
+    await browser.run(
+      () => seen.traffic.filter(({ kind, method }) => kind === "request" && method === "ui/open-link").length,
+    ),
+    2,
+  );
 });
 
 test("check 10: a theme change reaches an open widget, and a reopened one loads with it", async () => {
@@ -194,5 +236,8 @@ test("check 12: closing the frame cancels its call, sends the teardown and remov
   assert.equal(call.cancelled, false);
   await browser.run(() => widget.close());
   await until(() => call.cancelled);
-  assert.deepEqual(await browser.run(() => [seen.logs.map((log) => log.data), chat.childElementCount]), [["teardown"], 0]);
+  assert.deepEqual(await browser.run(() => [seen.logs.map((log) => log.data), chat.childElementCount]), [
+    ["teardown"],
+    0,
+  ]);
 });

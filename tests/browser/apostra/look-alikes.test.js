@@ -30,7 +30,10 @@ for (const url of [
 ]) {
   test(`${url} is not framed`, async () => {
     assert.equal(await pathFor(url), "srcdoc");
-    assert.deepEqual(standIn.pages.requests.filter((request) => request.startsWith(PATH)), []);
+    assert.deepEqual(
+      standIn.pages.requests.filter((request) => request.startsWith(PATH)),
+      [],
+    );
     const refusals = await browser.run(() => seen.diagnostics.filter(({ code }) => code === "page-refused"));
     assert.equal(refusals.length, 1);
     assert.doesNotMatch(JSON.stringify(refusals), /secret/);

@@ -50,8 +50,11 @@ function pages(request, response, url) {
   send(response, "text/html", WIDGET + (url.pathname === "/spy" ? spy : ""));
 }
 
-const [trusted, other] = [await serve(pages, { tls: true, host: "localhost" }), await serve(pages, { tls: true })];
-const site = await hostSite({ "/page.js": HOST, "/widget": pages }, { tls: true });
+const [trusted, other] = [
+  await serve(pages, { tls: true, host: "localhost" }),
+  await serve(pages, { tls: true }),
+];
+const site = await hostSite({ "/page.js": HOST, "/widget": pages, "/stall": pages }, { tls: true });
 const browser = await openBrowser();
 const page = browser.frame(() => widget.frame);
 const show = (url = `${trusted.origin}/widget`, origins = [trusted.origin], listed = []) =>
@@ -87,7 +90,10 @@ test("each listed parameter that can be filled is sent once, and no other", asyn
 
 test("no page is framed by default, by a wildcard, or from the host's own origin", async () => {
   assert.equal((await show(undefined, [])).path, "srcdoc");
-  assert.equal((await show(`https://a.localhost:${trusted.port}/widget`, [`https://*.localhost:${trusted.port}`])).path, "srcdoc");
+  assert.equal(
+    (await show(`https://a.localhost:${trusted.port}/widget`, [`https://*.localhost:${trusted.port}`])).path,
+    "srcdoc",
+  );
   assert.equal((await show(`${site.origin}/widget`, [site.origin])).path, "srcdoc");
   assert.deepEqual(await browser.run(() => diagnostics), Array(3).fill("page-refused"));
   assert.ok(!site.requests.includes("/widget"));
@@ -112,7 +118,9 @@ test("a page that reloads has its calls aborted and their replies dropped, then 
 test("a page that changes only its fragment keeps its calls", async () => {
   await show();
   await startCall("old");
-  await page.run(() => new Promise((resolve) => ((onhashchange = () => resolve()), (location.hash = "next"))));
+  await page.run(
+    () => new Promise((resolve) => ((onhashchange = () => resolve()), (location.hash = "next"))),
+  );
   await browser.run(() => calls.old.answer());
   await page.until(() => received.some(({ result }) => result?.structuredContent?.name === "old"));
   assert.deepEqual(await launch(), LAUNCH);
@@ -121,14 +129,21 @@ test("a page that changes only its fragment keeps its calls", async () => {
 test("a page that leaves its origin gets nothing more, even before the host can tell", async () => {
   await show();
   await startCall("old");
-  await page.run((url) => void setTimeout(() => (location.href = url)), `${other.origin}/spy`);
-  await until(() => stalled.length);
-  await browser.run(async () => {
-    calls.old.answer();
-    host.setContext({ theme: "light" });
-    await new Promise((resolve) => setTimeout(resolve));
-    widget.frame.contentWindow.postMessage("control", "*");
+  // A driver takes no command while a frame loads, so each step waits for the server to release it.
+  await page.run((url) => void fetch("/stall").then(() => (location.href = url)), `${other.origin}/spy`);
+  const leaving = await until(() => stalled.pop());
+  await browser.run(() => {
+    void fetch("/stall").then(async () => {
+      calls.old.answer();
+      host.setContext({ theme: "light" });
+      await new Promise((resolve) => setTimeout(resolve));
+      widget.frame.contentWindow.postMessage("control", "*");
+    });
   });
+  const sending = await until(() => stalled.pop());
+  leaving.end();
+  await until(() => stalled.length, "the new document's image");
+  sending.end();
   await until(() => reports.length);
   assert.deepEqual(reports, ['"control"']);
 });

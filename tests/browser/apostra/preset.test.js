@@ -17,10 +17,16 @@ test("Apostra's own host names are refused", async () => {
 test("the brand and the corner can be set", async () => {
   const preset = { productBrand: "legacy", hostCorner: "released" };
   await openHost({ preset });
-  assert.match((await show(calls.library)).src, /\?color-scheme=light&product-brand=legacy&host-corner=released$/);
+  assert.match(
+    (await show(calls.library)).src,
+    /\?color-scheme=light&product-brand=legacy&host-corner=released$/,
+  );
 });
 
-for (const [path, pageUrl] of [["page", undefined], ["srcdoc", null]]) {
+for (const [path, pageUrl] of [
+  ["page", undefined],
+  ["srcdoc", null],
+]) {
   test(`two accounts on one page each carry only their own ${path} widget's calls`, async () => {
     standIn.settings.pageUrl = pageUrl;
     const accounts = ["acme", "birch"];
@@ -44,8 +50,12 @@ for (const [path, pageUrl] of [["page", undefined], ["srcdoc", null]]) {
     await frames[0].until(() => seen.results.length);
 
     const searches = standIn.calls.filter((call) => call.name === SEARCH);
-    assert.deepEqual(searches.map((call) => [call.account, call._meta[CAPABILITY]]), Object.entries(capabilities));
-    for (const [index, frame] of frames.entries()) assert.deepEqual(await frame.run(() => seen.results), [searches[index].result]);
+    assert.deepEqual(
+      searches.map((call) => [call.account, call._meta[CAPABILITY]]),
+      Object.entries(capabilities),
+    );
+    for (const [index, frame] of frames.entries())
+      assert.deepEqual(await frame.run(() => seen.results), [searches[index].result]);
   });
 }
 
@@ -58,14 +68,20 @@ test("a widget renews an expired capability through the host", async () => {
   await widget.type("#query", "spot");
   await widget.click("#search");
   await status(widget, "Creatives: 1");
-  assert.deepEqual(standIn.calls.map((call) => call.name), [calls.library.name, SEARCH, calls.library.name, SEARCH]);
+  assert.deepEqual(
+    standIn.calls.map((call) => call.name),
+    [calls.library.name, SEARCH, calls.library.name, SEARCH],
+  );
 });
 
 test("a widget cannot call a tool that is not listed, and can cancel its own call", async () => {
   standIn.before(SEARCH, hang);
   await openHost();
   await show(calls.library);
-  await assert.rejects(widget.run(() => app.callServerTool({ name: "delete_advertiser" })), /lists no tool/);
+  await assert.rejects(
+    widget.run(() => app.callServerTool({ name: "delete_advertiser" })),
+    /lists no tool/,
+  );
   await widget.run((name) => {
     window.controller = new AbortController();
     app.callServerTool({ name }, { signal: controller.signal }).catch(() => {});
@@ -81,15 +97,30 @@ test("uploadAsset runs in a browser whose origin the bucket lists, and says so w
     browser.run(async () => {
       const file = new File([new Uint8Array(2_000_000).fill(7)], "flat.png", { type: "image/png" });
       const progress = [];
-      const asset = await uploadAsset(client, { advertiserId: "adv-acme", file, pollMs: 5, onProgress: (step) => progress.push(step) });
+      const asset = await uploadAsset(client, {
+        advertiserId: "adv-acme",
+        file,
+        pollMs: 5,
+        onProgress: (step) => progress.push(step),
+      });
       return { asset, sent: progress.findLast((step) => step.phase === "sending").loaded };
     });
-  await assert.rejects(upload(), { code: "upload-storage", message: "Storage did not take the file.", hint: /origin/ });
+  await assert.rejects(upload(), {
+    code: "upload-storage",
+    message: "Storage did not take the file.",
+    hint: /origin/,
+  });
   assert.deepEqual(standIn.bucket.puts, []);
 
   standIn.bucket.origins.add(site.origin);
   t.after(() => standIn.bucket.origins.delete(site.origin));
   const { asset, sent } = await upload();
-  assert.deepEqual([asset.asset_name, asset.sha256, sent], ["flat.png", sha256(Buffer.alloc(2_000_000, 7)), 2_000_000]);
-  assert.deepEqual(standIn.bucket.puts.map((put) => put.status), [200]);
+  assert.deepEqual(
+    [asset.asset_name, asset.sha256, sent],
+    ["flat.png", sha256(Buffer.alloc(2_000_000, 7)), 2_000_000],
+  );
+  assert.deepEqual(
+    standIn.bucket.puts.map((put) => put.status),
+    [200],
+  );
 });

@@ -44,7 +44,10 @@ const PAGE = `
  */
 export async function setUp(name = engine) {
   const isMapped = name === "chromium";
-  const standIn = await startStandIn({ tlsBucket: true, pageOrigin: isMapped ? "https://widgets.apostra.com" : undefined });
+  const standIn = await startStandIn({
+    tlsBucket: true,
+    pageOrigin: isMapped ? "https://widgets.apostra.com" : undefined,
+  });
   const site = await hostSite({ "/page.js": await bundle(PAGE) });
   const rules = `MAP * 127.0.0.1:${standIn.pagePort}, EXCLUDE 127.0.0.1, EXCLUDE localhost`;
   const browser = await openBrowser({ name, flags: ["--no-proxy-server", `--host-resolver-rules=${rules}`] });
@@ -69,7 +72,8 @@ export async function setUp(name = engine) {
     calls: { library, uploadTask, gallery },
     /** The document of the widget that was shown last. */
     widget: browser.frame(() => window.widget.frame),
-    openHost: (options) => browser.run((all) => openHost(all), { mcpUrl: standIn.mcpUrl, policy, ...options }),
+    openHost: (options) =>
+      browser.run((all) => openHost(all), { mcpUrl: standIn.mcpUrl, policy, ...options }),
     show: (call) => browser.run((given) => show(given), call),
   };
 }
@@ -79,4 +83,5 @@ export const status = (frame, text) =>
   frame.until((wanted) => document.querySelector("#status").textContent.startsWith(wanted), text);
 
 /** For `standIn.before`: keeps a call in flight until it is cancelled. */
-export const hang = (_, signal) => new Promise((resolve) => signal.addEventListener("abort", () => resolve()));
+export const hang = (_, signal) =>
+  new Promise((resolve) => signal.addEventListener("abort", () => resolve()));
