@@ -40,9 +40,10 @@ async function join(browser: StreamableHTTPServerTransport, server: Transport): 
       const id = message.params?.requestId as RequestId;
       if (pending.delete(id)) browser.closeSSEStream(id);
     }
-    server.send(message).catch(async (error) => {
+    // A write to a command that never started would wait for ever.
+    (startFailure ? Promise.reject(startFailure) : server.send(message)).catch(async (error) => {
       if (!request) return;
-      await fail(request.id, `The server could not be reached: ${describe(startFailure ?? error)}`);
+      await fail(request.id, `The server could not be reached: ${describe(error)}`);
       if (request.method === "initialize") await browser.close();
     });
   };

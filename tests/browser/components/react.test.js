@@ -42,6 +42,7 @@ before(async () => {
     bundle: true,
     format: "esm",
     write: false,
+    logLevel: "error",
   });
   site = await hostSite({
     "/page.js": outputFiles[0].text,

@@ -2,7 +2,7 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
-import { bundle } from "../../support/bundle.js";
+import { bundleFile } from "../../support/bundle.js";
 
 const { cdn, api, other } = JSON.parse(process.env.ORIGINS ?? "{}");
 const MARKUP = `<img src=x onerror="window.injected=true">`;
@@ -46,7 +46,7 @@ server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({ tools }));
 server.setRequestHandler(mcp.ListResourcesRequestSchema, () => ({ resources: [] }));
 server.setRequestHandler(mcp.ReadResourceRequestSchema, async ({ params: { uri } }) => {
   reads++;
-  const script = await bundle(`import "./tests/browser/playground/probe-widget.js"`);
+  const script = await bundleFile("tests/browser/playground/probe-widget.js");
   const html = `<!doctype html><html lang="en"><title>Probe</title><p>Probe</p><script type="module">${script}</script>`;
   return {
     contents: [{ uri, mimeType: "text/html;profile=mcp-app", text: html, _meta: { ui: { csp: CSP[uri] } } }],
