@@ -9,11 +9,14 @@ import {
   type Tool,
   type Widget,
 } from "../../src/js/index.js";
-import { fieldsOf, initialArguments } from "./arguments.js";
+import { fieldsOf, initialArguments, isObject } from "./arguments.js";
 import { connect, hostInfo } from "./backend.js";
 import { Conversation } from "./conversation.js";
 import { type Preset, PRESETS } from "./presets.js";
 import { append, blocksToText, toDiagnostic, Turn } from "./turn.js";
+
+export const hasWidget = ({ _meta = {} }: Tool): boolean =>
+  (isObject(_meta.ui) && "resourceUri" in _meta.ui) || "ui/resourceUri" in _meta;
 
 /** A conversation with an MCP server, in which the user plays the model. */
 export class ServerConversation extends Conversation {
@@ -159,7 +162,7 @@ export class ServerConversation extends Conversation {
     this.modelTools = visible;
     this.hiddenTools = all.filter(({ name }) => !named(name));
     const sample = Object.keys(this.source.samples ?? {})[0];
-    this.tool = named(this.tool?.name) ?? named(sample) ?? visible.find((tool) => tool._meta) ?? visible[0];
+    this.tool = named(this.tool?.name) ?? named(sample) ?? visible.find(hasWidget) ?? visible[0];
   }
 
   #notify(notification: { method: string }): void {
@@ -178,10 +181,10 @@ export class ServerConversation extends Conversation {
     const preset: Preset = PRESETS[this.preset];
     const turnOf = (widget?: Widget): Turn | undefined => this.turns.find(({ key }) => key === widget?.key);
     const observe =
-      <Value>(note: (turn: Turn, value: Value) => void) =>
+      <Value>(note: (turn: Turn, value: Value, widget: Widget) => void) =>
       (value: Value, widget: Widget): void => {
         const turn = turnOf(widget);
-        if (turn) note(turn, value);
+        if (turn) note(turn, value, widget);
         this.around.changed();
       };
     return {
@@ -211,7 +214,11 @@ export class ServerConversation extends Conversation {
         });
       }),
       onUpdateModelContext: observe(() => {}),
-      onTraffic: observe((turn, traffic) => turn.record(traffic)),
+      onTraffic: observe((turn, traffic, widget) => {
+        // The call gives its widget only when it ends, and a slow one is worth inspecting sooner.
+        if (turn.running) turn.widget = widget;
+        turn.record(traffic);
+      }),
       onDiagnostic: (diagnostic, widget) => {
         append((turnOf(widget) ?? this).diagnostics, diagnostic);
         this.around.changed();

@@ -26,6 +26,15 @@ export function App({ playground }: { playground: Playground }): ReactElement {
       </header>
       <main className="stage">
         <Transcript playground={playground} />
+        {conversation.source.certificateUrl && (
+          <p className="notice">
+            These pages have a self-signed certificate, which a browser cannot offer to accept inside a frame.{" "}
+            <a href={conversation.source.certificateUrl} target="_blank" rel="noreferrer">
+              Accept it in a new tab
+            </a>
+            , then call the tool again.
+          </p>
+        )}
         {server?.tool && (
           <Composer
             key={`${server.source.id} ${JSON.stringify(server.tool)}`}

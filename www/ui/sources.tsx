@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import type { Source } from "../../src/js/cli/dev-config.js";
 import type { Playground } from "../state/playground.js";
-import type { ServerConversation } from "../state/server-conversation.js";
+import { hasWidget, type ServerConversation } from "../state/server-conversation.js";
 
 function SourcePicker({ playground }: { playground: Playground }): ReactElement {
   const { sources } = playground.config;
@@ -44,7 +44,7 @@ function Tools({ server }: { server: ServerConversation }): ReactElement {
           <li key={tool.name}>
             <button aria-pressed={tool.name === server.tool?.name} onClick={() => server.pick(tool)}>
               <code>{tool.name}</code>
-              {tool._meta && <span className="tag accent">widget</span>}
+              {hasWidget(tool) && <span className="tag accent">widget</span>}
             </button>
           </li>
         ))}

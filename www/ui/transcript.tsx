@@ -108,15 +108,6 @@ export function Transcript({ playground }: { playground: Playground }): ReactEle
       <div role="alert" className="banner">
         {conversation.failure && <Problem {...conversation.failure} />}
       </div>
-      {conversation.source.certificateUrl && (
-        <p className="notice">
-          These pages have a self-signed certificate, which a browser cannot offer to accept inside a frame.{" "}
-          <a href={conversation.source.certificateUrl} target="_blank" rel="noreferrer">
-            Accept it in a new tab
-          </a>
-          , then call the tool.
-        </p>
-      )}
       {conversation.turns.length === 0 && <Welcome playground={playground} />}
       {conversation.turns.map((turn) => (
         <TurnView key={turn.key} turn={turn} conversation={conversation} />

@@ -31,6 +31,20 @@ function Got({ widget: { csp, frame } }: { widget: Widget }): ReactElement {
   return <Pairs name="got" rows={frame.allow ? [...rows, ["permissions", frame.allow]] : rows} />;
 }
 
+/** On the sandbox path the outermost frame is not the widget's, so its attributes say little. */
+function placeOf({ path, frame }: Widget): [string, string][] {
+  const originOf = ({ src }: HTMLIFrameElement): string => new URL(src).origin;
+  if (path !== "sandbox") {
+    return [
+      ["origin", path === "page" ? originOf(frame) : "opaque"],
+      ["sandbox", frame.sandbox.value],
+    ];
+  }
+  if (frame.src) return [["origin", `opaque, behind ${originOf(frame)}`]];
+  const site = frame.contentDocument?.querySelector("iframe");
+  return site ? [["origin", originOf(site)]] : [];
+}
+
 export function WidgetPanel({ turn, general }: { turn: Turn; general: Diagnostic[] }): ReactElement {
   const { widget } = turn;
   const diagnostics = [...general, ...turn.diagnostics];
@@ -40,12 +54,7 @@ export function WidgetPanel({ turn, general }: { turn: Turn; general: Diagnostic
         <Section title="Frame">
           <Pairs
             name="frame"
-            rows={[
-              ["resource", widget.resourceUri],
-              ["render path", widget.path],
-              ["origin", widget.frame.src ? new URL(widget.frame.src).origin : "opaque"],
-              ["sandbox", widget.frame.getAttribute("sandbox") ?? ""],
-            ]}
+            rows={[["resource", widget.resourceUri], ["render path", widget.path], ...placeOf(widget)]}
           />
         </Section>
       )}
