@@ -7,35 +7,14 @@ import { root } from "./tools.mjs";
 
 /** @typedef {import("../src/js/cli/dev-server.js").PlaygroundOptions["sources"]} Sources */
 
-/** A PDF with one line on each page, so that the viewer needs no network. @type {(lines: string[]) => string} */
-function pdfOf(lines) {
-  const font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
-  const objects = [
-    "<</Type/Catalog/Pages 2 0 R>>",
-    `<</Type/Pages/Count ${lines.length}/Kids[${lines.map((_, page) => `${3 + 2 * page} 0 R`).join(" ")}]>>`,
-    ...lines.flatMap((line, page) => {
-      const text = `BT /F 22 Tf 48 150 Td (${line}) Tj ET`;
-      return [
-        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 560 300]/Contents ${4 + 2 * page} 0 R${font}>>`,
-        `<</Length ${text.length}>>\nstream\n${text}\nendstream`,
-      ];
-    }),
-  ];
-  let [body, table] = ["%PDF-1.4\n", `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`];
-  objects.forEach((object, index) => {
-    table += `${String(body.length).padStart(10, "0")} 00000 n \n`;
-    body += `${index + 1} 0 obj\n${object}\nendobj\n`;
-  });
-  return `${body}${table}trailer\n<</Size ${objects.length + 1}/Root 1 0 R>>\nstartxref\n${body.length}\n%%EOF\n`;
-}
+/** The tests' files have no types, so their paths are kept from the type checker. @type {(path: string) => Promise<any>} */
+export const fromTests = (path) => import(new URL(`../tests/${path}`, import.meta.url).href);
 
 /** @type {(overStdio: typeof import("../src/js/cli/dev.js").overStdio) => Promise<Sources>} */
 export async function exampleSources(overStdio) {
   const pdf = join(root, "build/sample.pdf");
-  await writeFile(
-    pdf,
-    pdfOf(["Turn the page, then open the Model panel.", "The model now knows that you are here."]),
-  );
+  const { pdfWithPages } = await fromTests("support/pdf.js");
+  await writeFile(pdf, pdfWithPages(["Turn the page.", "The model sees this."]));
   /** @type {Sources} */
   const examples = [
     { id: "cohort-heatmap", title: "Cohort heatmap", about: "Its filters call the tool again." },

@@ -11,8 +11,8 @@ if (!values["no-build"]) await import("./build.mjs");
 
 // These need the packages that the build installs.
 const { bundle, forNode } = await import("./bundler.mjs");
-const { apostraSources, demoSources, exampleSources } = await import("./examples.mjs");
-const { startStandIn } = await import(pathToFileURL(join(root, "tests/apostra/stand-in.js")).href);
+const { apostraSources, demoSources, exampleSources, fromTests } = await import("./examples.mjs");
+const { startStandIn } = await fromTests("apostra/stand-in.js");
 
 const outfile = join(root, "build/dev.js");
 await bundle({ ...forNode, entryPoints: ["src/js/cli/dev.ts"], outfile });

@@ -61,13 +61,6 @@ export function ModelPanel({ server }: { server: ServerConversation }): ReactEle
         seen={<Names names={namesOf(server.modelTools)} none="No tools." />}
         hidden={<Names names={namesOf(server.hiddenTools)} none="No app-only tools." />}
       />
-      {turn?.outcome && (
-        <Compare
-          title={`Result of ${turn.tool}`}
-          seen={<Json value={turn.outcome.modelResult} />}
-          hidden={<Names names={withheld} none="No _meta, no widget calls." />}
-        />
-      )}
       <Compare
         title="Context from widgets"
         seen={context.length > 0 ? <Json value={context} /> : <p className="quiet">No updates.</p>}
@@ -78,6 +71,13 @@ export function ModelPanel({ server }: { server: ServerConversation }): ReactEle
           />
         }
       />
+      {turn?.outcome && (
+        <Compare
+          title={`Result of ${turn.tool}`}
+          seen={<Json value={turn.outcome.modelResult} />}
+          hidden={<Names names={withheld} none="No _meta, no widget calls." />}
+        />
+      )}
     </>
   );
 }
