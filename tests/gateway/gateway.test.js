@@ -230,7 +230,15 @@ describe("through a same-origin proxy", () => {
     await openHost({}, { connect: ["https://api.localhost"] });
     await show("strings");
     assert.match(await browser.run(() => widgets[0].csp), /connect-src https:\/\/api\.localhost/);
-    await assert.rejects(show("undeclared"), { code: "resource-invalid", message: /csp or sandbox/ });
+    const tool = "demo-open-undeclared";
+    await assert.rejects(
+      browser.run((name) => host.mount(chat, { tool: name }), tool),
+      { code: "resource-invalid", message: /csp or sandbox/ },
+    );
+    // The model still gets its result.
+    const outcome = await browser.run((name) => host.callFromModel({ name }, { container: chat }), tool);
+    assert.deepEqual([outcome.widget, outcome.modelResult.structuredContent], [undefined, { n: 0 }]);
+    assert.match((await diagnostic("resource-invalid")).message, /csp or sandbox/);
   });
 
   test("the token is in the Authorization header and nowhere else", async () => {
