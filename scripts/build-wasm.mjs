@@ -31,7 +31,7 @@ export async function buildWasm() {
     ...process.env,
     CASEMENT_FRAME_SCRIPTS: await minifyFrameScripts(),
     // Keeps the builder's home folder out of the module.
-    CARGO_ENCODED_RUSTFLAGS: `--remap-path-prefix=${homedir()}=~`,
+    CARGO_ENCODED_RUSTFLAGS: `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
   };
   const cargo = ["rustc", "--lib", "--release", "--target", TARGET, "--features", "js-api"];
   run("cargo", [...cargo, "--crate-type", "cdylib"], { env });
@@ -47,6 +47,6 @@ export async function buildWasm() {
     "--out-dir",
     out,
   ]);
-  const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
-  run(process.execPath, [wasmOpt, "-Oz", "--strip-debug", join(out, "casement_bg.wasm"), "-o", optimized]);
+  const { optimize } = await import("./optimize-wasm.mjs");
+  optimize(join(out, "casement_bg.wasm"), optimized, join(out, "casement.js"));
 }

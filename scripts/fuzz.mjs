@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { cargoTool, root, run } from "./tools.mjs";
 
-const fuzz = cargoTool("cargo-fuzz", "0.13.2", "cargo-fuzz");
+const fuzz = cargoTool("cargo-fuzz", "0.13.2", "cargo-fuzz", "--locked");
 const named = process.argv.slice(2);
 for (const target of named.length ? named : readdirSync(join(root, "fuzz/seeds"))) {
   const corpus = join(root, "fuzz/corpus", target);

@@ -33,11 +33,21 @@ function crates() {
   /** @type {(...args: string[]) => string} */
   const cargo = (...args) => execFileSync("cargo", args, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 26 });
   const target = "wasm32-unknown-unknown";
-  const tree = cargo("tree", "-q", "--target", target, "--edges", "normal,no-proc-macro", "--prefix", "none");
+  const tree = cargo(
+    "tree",
+    "-q",
+    "--all-features",
+    "--target",
+    target,
+    "--edges",
+    "normal,no-proc-macro",
+    "--prefix",
+    "none",
+  );
   const linked = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));
   /** @type {{ packages: Record<string, any>[] }} */
   const { packages } = JSON.parse(
-    cargo("metadata", "-q", "--format-version", "1", "--filter-platform", target),
+    cargo("metadata", "-q", "--all-features", "--format-version", "1", "--filter-platform", target),
   );
   return packages
     .filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))

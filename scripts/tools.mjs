@@ -23,14 +23,14 @@ export function onPath(...names) {
 
 /**
  * A program from crates.io, built once and kept outside the checkout.
- * @type {(crate: string, version: string, program: string) => string}
+ * @type {(crate: string, version: string, program: string, ...flags: string[]) => string}
  */
-export function cargoTool(crate, version, program) {
+export function cargoTool(crate, version, program, ...flags) {
   const home = join(cache, `${crate}-${version}`);
   const path = join(home, "bin", program + suffix);
   if (!existsSync(path)) {
     console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
-    run("cargo", ["install", crate, "--version", version, "--root", home], { cwd: homedir() });
+    run("cargo", ["install", crate, "--version", version, "--root", home, ...flags], { cwd: homedir() });
   }
   return path;
 }

@@ -15,5 +15,5 @@ pub mod session;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
 
-pub use problem::Problem;
+pub use problem::{Details, Problem};
 pub use protocol::Json;

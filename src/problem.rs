@@ -1,8 +1,20 @@
 use crate::{Json, object};
 
 /// An error or a diagnostic. It never holds arguments, results, `_meta` or a URL's path or query.
+// Boxed, since each `Result` that carries one is otherwise copied word by word, in every caller.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Problem {
+pub struct Problem(Box<Details>);
+
+impl std::ops::Deref for Problem {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Details {
     /// Stable; every code is listed in `docs/errors.md`.
     pub code: &'static str,
     pub message: String,
@@ -12,7 +24,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(code: &'static str, message: &str, hint: &str) -> Self {
-        Self { code, message: message.into(), hint: hint.into() }
+        Self(Box::new(Details { code, message: message.into(), hint: hint.into() }))
     }
 
     pub(crate) fn option(name: &str, expected: &str) -> Self {

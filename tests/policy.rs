@@ -16,7 +16,7 @@ fn connect(asked: &[&str], approved: &[&str]) -> Vec<String> {
 
 #[test]
 fn the_default_policy_allows_inline_code_and_data_images_alone() {
-    let expected = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; \
+    let expected = "default-src 'none'; script-src 'unsafe-inline' 'report-sample'; style-src 'unsafe-inline'; img-src data:; \
                     font-src data:; media-src data:; connect-src 'none'; frame-src 'none'; form-action 'none'; \
                     object-src 'none'; base-uri 'none'";
     assert_eq!(Csp::build(&Grant::default(), &Policy::default()).inner, expected);

@@ -36,8 +36,9 @@ impl Csp {
 
 fn from_grant(grant: &Grant, policy: &Policy) -> String {
     let when = |feature: &str, source: &'static str| if policy.has(feature) { source } else { "" };
+    // The sample lets the guard tell a library's test for eval from a use of it.
     let scripts = String::from(" 'unsafe-inline'")
-        + when("eval", " 'unsafe-eval'")
+        + if policy.has("eval") { " 'unsafe-eval'" } else { " 'report-sample'" }
         + when("wasm", " 'wasm-unsafe-eval'")
         + when("blob-scripts", " blob:")
         + when("data-scripts", " data:");

@@ -144,11 +144,11 @@ impl Tools {
             Ok(tool) if tool.open_to_widgets(policy) => Ok(()),
             Ok(_) => Err(hidden(name, "app")),
             Err(_) if policy.unlisted_tools => Ok(()),
-            Err(unknown) => Err(Problem {
-                hint: "If the server leaves app-only tools out of tools/list, set policy.unlistedTools."
-                    .into(),
-                ..unknown
-            }),
+            Err(unknown) => Err(Problem::new(
+                unknown.code,
+                &unknown.message,
+                "If the server leaves app-only tools out of tools/list, set policy.unlistedTools.",
+            )),
         }
     }
 

@@ -2,12 +2,9 @@
 
 use crate::{Json, object};
 
+/// `{ code, message, data? }`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct RpcError {
-    pub code: i32,
-    pub message: String,
-    pub data: Json,
-}
+pub struct RpcError(Json);
 
 impl RpcError {
     pub const PARSE: i32 = -32700;
@@ -19,7 +16,11 @@ impl RpcError {
     pub const TIMEOUT: i32 = -32001;
 
     pub fn new(code: i32, message: &str) -> Self {
-        Self { code, message: message.into(), data: Json::absent() }
+        Self(object! { "code": f64::from(code), "message": message })
+    }
+
+    pub fn message(&self) -> String {
+        self.0.get("message").text().unwrap_or_default()
     }
 
     pub fn params(message: &str) -> Self {
@@ -38,7 +39,7 @@ impl RpcError {
         let is_http_status = |code: f64| (-1.0..600.0).contains(&code) && !thrown.get("name").is("McpError");
         match (thrown.get("code").number(), thrown.get("message").text()) {
             (Some(code), Some(message)) if !is_http_status(code) => {
-                Self { code: code as i32, message, data: thrown.get("data") }
+                Self(Self::new(code as i32, &message).0.set("data", thrown.get("data")))
             }
             _ => Self::new(Self::INTERNAL, "The host could not complete the request"),
         }
@@ -144,6 +145,5 @@ pub fn success(id: Json, result: Json) -> Json {
 }
 
 pub fn failure(id: Json, error: RpcError) -> Json {
-    let error = object! { "code": f64::from(error.code), "message": error.message, "data": error.data };
-    envelope().set("id", id).set("error", error)
+    envelope().set("id", id).set("error", error.0)
 }

@@ -8,6 +8,10 @@ use crate::session::Input;
 use crate::{Json, Problem, object};
 use wasm_bindgen::prelude::*;
 
+/// A fifth the size of the standard allocator.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[wasm_bindgen]
 pub struct Core(Host);
 

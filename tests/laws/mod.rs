@@ -77,7 +77,11 @@ pub fn csp(asked: &[&str], approved: &[&str], whole: Option<&str>) {
     assert!(!directives.concat().iter().any(|word| word.eq_ignore_ascii_case("'self'")), "{inner}");
     let mut granted = sources("frame-src");
     if whole.is_none() {
-        assert_eq!(sources("script-src"), ["'unsafe-inline'"], "media approval serves no script");
+        assert_eq!(
+            sources("script-src"),
+            ["'unsafe-inline'", "'report-sample'"],
+            "media approval serves no script"
+        );
         granted.extend(sources("connect-src").into_iter().chain(sources("img-src")));
     }
     for source in granted.into_iter().filter(|source| !matches!(*source, "'none'" | "data:")) {

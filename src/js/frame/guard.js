@@ -141,6 +141,8 @@
     unhandledrejection: (event) => reportError(event.reason),
     securitypolicyviolation: (event) =>
       event.disposition !== "report" &&
+      // zod, in every SDK widget, tries an empty function. That is no reason to grant eval.
+      !(event.blockedURI === "eval" && /^\(?(function anonymous)?\(\s*\)\s*{\s*}\)?$/.test(event.sample)) &&
       tell("casement/violation", {
         directive: event.effectiveDirective,
         blocked: event.blockedURI.slice(0, 400),

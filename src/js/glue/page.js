@@ -29,11 +29,11 @@ export function route(target, frame, receive) {
 }
 
 /**
- * Reports whether `element` is within a viewport's height of being seen. Returns the way to stop.
+ * Reports whether `element` is about to be seen, in the page or a scroller. Returns the way to stop.
  * @type {(element: Element, report: (isNear: boolean) => void) => () => void}
  */
 export function watchNearness(element, report) {
-  const margins = { rootMargin: "100% 0px", scrollMargin: "100% 0px" };
+  const margins = { rootMargin: "600px 0px", scrollMargin: "600px 0px" };
   const observer = new IntersectionObserver((entries) => report(!!entries.at(-1)?.isIntersecting), margins);
   observer.observe(element);
   return () => observer.disconnect();

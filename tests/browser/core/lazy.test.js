@@ -21,8 +21,8 @@ test("of 500 lazy widgets only those near the viewport run, and nothing moves", 
     await browser.run((index) => void (window.widget = widgets[index]), index);
     assert.deepEqual(await widget.until(() => all("toolinput")[0]), { arguments: { index } });
     await browser.until((far) => !widgets[far].frame.isConnected, 250 - index);
-    await browser.until(() => document.querySelectorAll("iframe").length < 10);
-    assert.ok((await browser.run(running)).every((near) => Math.abs(near - index) < 8));
+    await browser.until(() => document.querySelectorAll("iframe").length < 16);
+    assert.ok((await browser.run(running)).every((near) => Math.abs(near - index) < 10));
     assert.deepEqual(await browser.run(layout), before);
   }
 });

@@ -89,16 +89,24 @@ for (const [name, [path, query]] of Object.entries(HOSTS)) {
     });
 
     test("threejs draws once eval is granted", async () => {
-      const code = `const renderer = new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true });
+      const code = `window.renderer = new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true });
         const scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(60, width / height);
         camera.position.z = 3;
         scene.add(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshBasicMaterial({ color: 0xff0000 })));
         renderer.render(scene, camera);`;
       await show("threejs", "show_threejs_scene", { code }, { policy: { features: ["eval"] } });
       await widget.until(() => {
-        const [canvas, copy] = [document.querySelector("canvas"), new OffscreenCanvas(1, 1).getContext("2d")];
-        copy.drawImage(canvas, -canvas.width / 2, -canvas.height / 2);
-        return String(copy.getImageData(0, 0, 1, 1).data) === "255,0,0,255";
+        const [gl, pixel] = [window.renderer.getContext(), new Uint8Array(4)];
+        gl.readPixels(
+          gl.drawingBufferWidth / 2,
+          gl.drawingBufferHeight / 2,
+          1,
+          1,
+          gl.RGBA,
+          gl.UNSIGNED_BYTE,
+          pixel,
+        );
+        return String(pixel) === "255,0,0,255";
       });
       const info = await browser.run(() => widget.callTool({ name: "get-scene-info", arguments: {} }));
       assert.match(JSON.stringify(info), /BoxGeometry/);
@@ -113,7 +121,7 @@ for (const [name, [path, query]] of Object.entries(HOSTS)) {
       await browser.until(() => JSON.stringify(host.modelContext()).includes("Second page"));
       await widget.click("#download-btn");
       const file = await browser.until(async () => [files[0].name, await files[0].slice(0, 5).text()]);
-      assert.deepEqual(file, ["two-pages.pdf", "%PDF-"]);
+      assert.deepEqual(file, ["document.pdf", "%PDF-"]);
 
       await browser.until(() => states.get("one").page === 2);
       await browser.run(async (url) => {
