@@ -12,8 +12,7 @@ export async function init(wasm?: WasmSource): Promise<void> {
   if (typeof document === "undefined") {
     throw new CasementError("no-browser", "Casement needs a browser page.", "Call it on the client only.");
   }
-  // Bundlers recognise this form of URL, and copy the file.
-  loading ??= instantiate({ module_or_path: wasm ?? new URL("./casement.wasm", import.meta.url) });
+  loading ??= instantiate({ module_or_path: wasm ?? defaultUrl() });
   try {
     await loading;
   } catch (cause) {
@@ -32,6 +31,13 @@ export async function init(wasm?: WasmSource): Promise<void> {
           cause,
         );
   }
+}
+
+function defaultUrl(): string {
+  // Bundlers recognise this form of URL, and copy the file.
+  const { href } = new URL("./casement.wasm", import.meta.url);
+  // Before version 8, Vite's dev server moves this module and leaves the file behind.
+  return href.replace("/node_modules/.vite/deps/", "/node_modules/casement/dist/");
 }
 
 function compilesWasm(): boolean {

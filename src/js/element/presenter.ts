@@ -46,8 +46,15 @@ export function textOf(result: ToolResult | undefined): string {
 
 export const showsText = ({ state }: WidgetView): boolean => ["text", "error", "closed"].includes(state);
 
-// By content, since a template makes new objects each time it renders.
-const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+/** By content, since a template makes new objects each time it renders. */
+function isSame(a: unknown, b: unknown): boolean {
+  try {
+    return a === b || JSON.stringify(a) === JSON.stringify(b);
+  } catch {
+    // Not JSON. The host names the fault when it is given the value.
+    return false;
+  }
+}
 
 /** A call gets its arguments once and its result once, so a change to either is another call. */
 function continues(before: ShownCall, after: ShownCall): boolean {
@@ -85,8 +92,7 @@ export class Presenter {
     const before = this.#call;
     this.#call = call;
     if (this.#run && host === this.#host && continues(before, call)) {
-      if (this.#widget) sendNews(this.#widget, before, call);
-      return;
+      return this.#send(before);
     }
     void this.stop();
     this.#host = host;
@@ -115,10 +121,23 @@ export class Presenter {
       if (signal.aborted) return await widget.close();
       this.#widget = widget;
       this.#listen(widget, signal, report);
-      sendNews(widget, { arguments: launch.arguments, result }, this.#call);
+      this.#send({ arguments: launch.arguments, result });
     } catch (thrown) {
       const error = thrown as Error & Diagnostic;
       report(error.code === "no-widget" ? { state: "text" } : { state: "error", error });
+    }
+  }
+
+  /** A value that the host refuses fails this widget, and not the page's render. */
+  #send(sent: ShownCall): void {
+    const widget = this.#widget;
+    try {
+      if (widget) sendNews(widget, sent, this.#call);
+    } catch (error) {
+      this.#widget = undefined;
+      this.#run?.abort();
+      void widget?.close();
+      this.#audience.onView({ state: "error", error: error as Error & Diagnostic });
     }
   }
 

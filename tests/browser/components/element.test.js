@@ -117,6 +117,19 @@ test("a widget that fails shows the error and the tool's text, in parts that a p
   assert.equal(color, "rgb(1, 2, 3)");
 });
 
+test("a result that is not JSON fails the widget, and the next call works", async () => {
+  await browser.run(() => add({ tool: "card", arguments: {} }));
+  await reaches("ready");
+  await browser.run(() => {
+    const { widget } = element;
+    element.result = { count: 1n };
+    return widget.closed;
+  });
+  assert.deepEqual(await browser.run(() => [element.state, element.error.code]), ["error", "invalid-option"]);
+  await browser.run(() => void (element.result = text("Sound")));
+  assert.deepEqual((await seenBy(frame, 2))[1], ["result", "Sound"]);
+});
+
 test("a move keeps the widget, and removal closes it", async () => {
   await browser.run(() => add({ tool: "card", result: text("One") }));
   await seenBy(frame, 2);

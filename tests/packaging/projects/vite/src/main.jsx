@@ -1,3 +1,4 @@
+/** @jsxRuntime automatic */
 import { clientCapabilities } from "casement";
 import { CasementProvider, CasementWidget } from "casement/react";
 import { StrictMode } from "react";
