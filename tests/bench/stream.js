@@ -15,10 +15,11 @@ const SHAPES = {
   ],
 };
 
+/** Its script fails the run unless every item arrived. */
 function documentOf([start, item], size) {
-  let text = start;
-  for (let n = 0; text.length < size; n++) text += item(n);
-  return text;
+  let [text, count] = [start, 0];
+  while (text.length < size) text += item(count++);
+  return `${text}<script>if (document.querySelectorAll(".card, tr, circle").length !== ${count}) throw 0</script>`;
 }
 
 /** From the first chunk until `end()` resolves. Each chunk has a task of its own, `busyMs` longer than needed. */
@@ -50,21 +51,23 @@ const browser = await openBrowser();
 try {
   await browser.goto(site.origin);
   const median = (runs) => runs.map(({ ms }) => ms).sort((a, b) => a - b)[RUNS >> 1];
-  const repeat = async (text) => {
-    const runs = [];
-    while (runs.length < RUNS) runs.push(await browser.run(measure, text));
-    assert.ok(runs.every(({ ok }) => ok));
+  // The texts take turns, so that a change in the machine's load weighs on all alike.
+  const repeat = async (...texts) => {
+    const runs = texts.map(() => []);
+    for (let round = 0; round < RUNS; round++) {
+      for (const [index, text] of texts.entries()) runs[index].push(await browser.run(measure, text));
+    }
+    assert.ok(runs.flat().every(({ ok }) => ok));
     return runs;
   };
   const control = await browser.run(measure, "x".repeat(60), 60);
   const seesLongTasks = control.longTasks.length > 0;
   assert.ok(seesLongTasks || engine !== "chromium", "A deliberate long task went unseen.");
   // The fixed cost of end() would flatter the ratio.
-  const fixed = median(await repeat(""));
+  const fixed = median((await repeat(""))[0]);
   const rows = {};
   for (const [name, shape] of Object.entries(SHAPES)) {
-    const small = await repeat(documentOf(shape, SIZES[0]));
-    const large = await repeat(documentOf(shape, SIZES[1]));
+    const [small, large] = await repeat(...SIZES.map((size) => documentOf(shape, size)));
     rows[name] = {
       "50 kB, ms": Math.round(median(small) - fixed),
       "500 kB, ms": Math.round(median(large) - fixed),
