@@ -104,6 +104,12 @@ test("a command that is missing or exits is named as the cause", async (t) => {
   );
 });
 
+test("a server that logs to stdout is told where to log", async (t) => {
+  const noisy = await start(t, "--", process.execPath, "-p", "'Listening'");
+  await assert.rejects(connect(noisy, t), /stopped before it answered/);
+  await until(() => noisy.output().includes("must log to stderr"));
+});
+
 test("a wrong command line gets the cause, and no stack or secret", async (t) => {
   const taken = await serve(() => {});
   t.after(taken.close);

@@ -22,6 +22,7 @@ export async function startPlayground(args, options = {}) {
     url: link(),
     origin,
     token: hash.split("=")[1],
+    output: () => output,
     async stop() {
       child.kill("SIGINT");
       return (await exited)[0];

@@ -27,10 +27,21 @@ export async function loadConfig(): Promise<PlaygroundConfig> {
   return response.json();
 }
 
-export async function connect(sourceId: string, signal: AbortSignal): Promise<Client> {
+/** `onLost` is told when the server or the playground has stopped, which the SDK only retries. */
+export async function connect(sourceId: string, signal: AbortSignal, onLost: () => void): Promise<Client> {
+  const watchedFetch: typeof fetch = async (input, init) => {
+    const answer = fetch(input, init);
+    const isLost = await answer.then(
+      ({ status }) => status === 404,
+      () => !init?.signal?.aborted,
+    );
+    if (isLost && !signal.aborted) onLost();
+    return answer;
+  };
   const client = new Client(hostInfo, { capabilities: clientCapabilities });
   const url = new URL(`/mcp/${sourceId}`, location.href);
   signal.addEventListener("abort", () => void client.close());
-  await client.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers } }), { signal });
+  const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch: watchedFetch });
+  await client.connect(transport, { signal });
   return client;
 }

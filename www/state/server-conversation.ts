@@ -40,7 +40,7 @@ export class ServerConversation extends Conversation {
     return this.#enqueue(async () => {
       this.client = undefined;
       await this.#closeHost();
-      this.client = await connect(this.source.id, signal);
+      this.client = await connect(this.source.id, signal, () => this.#lost());
       this.client.fallbackNotificationHandler = async (notification) => this.#notify(notification);
       await this.#openHost();
     });
@@ -118,6 +118,17 @@ export class ServerConversation extends Conversation {
       await step().catch((error) => (this.failure = toDiagnostic(error)));
       this.around.changed();
     }));
+  }
+
+  #lost(): void {
+    // With no client, the next change of a switch reconnects.
+    this.client = undefined;
+    this.failure = {
+      code: "",
+      message: "The connection to the server has ended.",
+      hint: "Look in the terminal for why, then click Reconnect.",
+    };
+    this.around.changed();
   }
 
   async #closeHost(): Promise<void> {

@@ -24,7 +24,8 @@ export function toDiagnostic(error: unknown): Diagnostic {
   return {
     code: typeof code === "string" ? code : "",
     message: `${message ?? error}${detail}`,
-    hint: hint ?? "",
+    // That hint only points at the cause, which is now in the message.
+    hint: code === "client-failed" && detail ? "" : (hint ?? ""),
   };
 }
 

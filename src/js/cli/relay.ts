@@ -65,6 +65,11 @@ async function join(browser: StreamableHTTPServerTransport, server: Transport): 
     browser.send(message, { relatedRequestId }).catch(() => {});
   };
 
+  server.onerror = (error) => {
+    if (error instanceof SyntaxError)
+      console.error("The server sent something that is not JSON. A stdio server must log to stderr.");
+  };
+
   try {
     await server.start();
     server.onclose = async () => {

@@ -75,7 +75,8 @@ export interface PlainClient {
 /** A `Client` of `@modelcontextprotocol/client` 2.x or `@modelcontextprotocol/sdk` 1.x. */
 export interface SdkClient {
   getServerCapabilities(): unknown;
-  listTools(...args: never[]): Promise<unknown>;
-  readResource(...args: never[]): Promise<unknown>;
-  callTool(...args: never[]): Promise<unknown>;
+  // With signatures here, the methods of an inline plain client would lose their parameters' types.
+  listTools: CallableFunction;
+  readResource: CallableFunction;
+  callTool: CallableFunction;
 }

@@ -151,10 +151,10 @@ test("removal while it loads leaves no frame", async () => {
     let open;
     window.gate = new Promise((resolve) => (open = resolve));
     add({ tool: "card" });
-    await null;
+    await Promise.resolve();
     window.removed = element;
     removed.remove();
-    await null;
+    await Promise.resolve();
     open();
     add({ tool: "card" });
   });

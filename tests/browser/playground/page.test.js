@@ -177,6 +177,8 @@ test("calls show progress, and cancelled ones do not use up the browser's connec
 test("a server that exits is reported, and Reconnect starts it again", async () => {
   await page.call("exit");
   await page.shows(".turn .problem", "The server stopped");
+  await page.shows(".banner", "click Reconnect");
+  assert.equal(await page.text(".status"), "Not ready");
   await browser.click("[name=reconnect]");
   await page.connected();
   await page.call("status");
