@@ -114,6 +114,12 @@ export async function openBrowser({ name = engine, flags = [], env = {} } = {}) 
       }),
     /** Chromium only. */
     consoleLines: async () => (await driver.manage().logs().get("browser")).map((entry) => entry.message),
+    /** Chromium only: one command of the DevTools protocol. */
+    async devtools(cmd, params = {}) {
+      const address = `${url}/session/${(await driver.getSession()).getId()}/goog/cdp/execute`;
+      const response = await fetch(address, { method: "POST", body: JSON.stringify({ cmd, params }) });
+      return (await response.json()).value;
+    },
     screenshot: async (path) => writeFile(path, await driver.takeScreenshot(), "base64"),
     async close() {
       await driver.quit().finally(kill);
