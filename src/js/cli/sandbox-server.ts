@@ -42,7 +42,8 @@ async function judge(request: IncomingMessage, hostOrigins: string[]): Promise<s
   if (request.method !== "GET" && request.method !== "HEAD") return [405, "Method not allowed"];
   const policy = policyOf(url);
   // A line break or a comma would start another header or policy.
-  if (!/^[ -+\--~]+$/.test(policy) || /report-|frame-ancestors/i.test(policy)) return [400, "Bad policy"];
+  if (!/^[ -+\--~]+$/.test(policy) || /report-(uri|to)|frame-ancestors/i.test(policy))
+    return [400, "Bad policy"];
   // Threat: a widget reloads its own site under a wider policy. So a site's name fixes its policy.
   if (/^[\da-f]{32}\./.test(url.hostname) || url.searchParams.has("salt")) {
     const matches = await Promise.all(hostOrigins.map((origin) => isSiteFor(url, origin)));
