@@ -30,11 +30,10 @@ function geckodriver() {
 
 /** @type {(packages: string[]) => void} */
 function aptInstall(packages) {
-  const prefix = process.getuid?.() === 0 ? [] : ["sudo"];
   const install = ["install", "-y", "--no-install-recommends", "fonts-dejavu-core", ...packages];
   for (const args of [["update"], install]) {
-    const [command, ...rest] = [...prefix, "apt-get", ...args];
-    run(command, rest, { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+    const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", ...args];
+    run(process.getuid?.() === 0 ? "env" : "sudo", command);
   }
 }
 
@@ -42,7 +41,7 @@ function aptInstall(packages) {
 export function ensureBrowser(engine) {
   const packages = DEBIAN_PACKAGES[engine];
   if (!packages) throw new Error(`ENGINE must be chromium, firefox or webkit, not ${engine}.`);
-  if (Object.values(find(engine)).includes(undefined) && onPath("apt-get")) aptInstall(packages);
+  if (!Object.values(find(engine)).every(Boolean) && onPath("apt-get")) aptInstall(packages);
   const { browser, driver } = find(engine);
   if (browser && driver) return { browser, driver };
   throw new Error(

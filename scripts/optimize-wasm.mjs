@@ -28,6 +28,7 @@ const PASSES = [
  * @type {(glue: string, names: ShortNames) => string}
  */
 function rename(glue, { imports, exports }) {
+  /** @type {string[]} */
   const members = [];
   for (const [module, name, short] of imports) {
     const namespace = new RegExp(`"${module}": (import\\d+)`).exec(glue)?.[1];
@@ -48,9 +49,11 @@ function rename(glue, { imports, exports }) {
  */
 function withBarePanics(bytes) {
   const module = binaryen.readBinary(bytes);
+  // binaryen's types leave this out.
+  const { getName, setBody } = /** @type {any} */ (binaryen).Function;
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const found = module.getFunctionByIndex(index);
-    if (PANICS.test(binaryen.Function.getName(found))) binaryen.Function.setBody(found, module.unreachable());
+    if (PANICS.test(getName(found))) setBody(found, module.unreachable());
   }
   return module.emitBinary();
 }

@@ -115,9 +115,9 @@ impl Play {
                 self.post(json!({ "id": ids[usize::from(detail % 3)], "result": { "tools": [] } }));
             }
             26 => self.give(Input::Reloaded),
-            27 => self.give(if detail % 2 == 0 { Input::Started } else { Input::Detached }),
-            28 => self.give(if detail % 2 == 0 { Input::SecondDocument } else { Input::Rest }),
-            29 if detail % 4 == 0 => self.give(Input::Close),
+            27 => self.give(if detail < 128 { Input::Started } else { Input::Detached }),
+            28 => self.give(if detail < 128 { Input::SecondDocument } else { Input::Rest }),
+            29 if detail < 64 => self.give(Input::Close),
             _ => {
                 self.now += f64::from(detail).powi(2);
                 self.give(Input::Tick);

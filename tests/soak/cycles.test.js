@@ -22,12 +22,12 @@ async function cycle(count) {
 
 async function census() {
   await browser.devtools("HeapProfiler.collectGarbage");
-  const { snapshot, nodes, strings } = await browser.driver.executeScript(":takeHeapSnapshot");
+  const { snapshot, nodes, strings } = JSON.parse(await browser.driver.executeScript(":takeHeapSnapshot"));
   const { node_fields: fields, node_types: types } = snapshot.meta;
   const native = (name) => {
     let found = 0;
     for (let at = 0; at < nodes.length; at += fields.length) {
-      if (types[0][nodes[at]] === "native" && name.test(strings[nodes[at + 1]])) found++;
+      if (types[0][nodes[at]] === "native" && strings[nodes[at + 1]] === name) found++;
     }
     return found;
   };
@@ -37,8 +37,8 @@ async function census() {
     documents,
     domNodes,
     listeners: jsEventListeners,
-    ports: native(/^(blink::)?MessagePort\b(?! \()/),
-    timers: native(/^(blink::)?DOMTimer$/),
+    ports: native("MessagePort"),
+    timers: native("DOMTimer"),
   };
   const { usedSize: heap } = await browser.devtools("Runtime.getHeapUsage");
   return { counts, heap, wasm: await browser.run(() => memory.buffer.byteLength) };

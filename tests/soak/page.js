@@ -49,8 +49,11 @@ function widgetScript() {
   onmessage = async ({ data }) => {
     if (data.method === "ui/resource-teardown") send({ id: data.id, result: {} });
     else if (data.method in orders) tell(await orders[data.method](data.params));
-    else if (waiting.has(data.id)) (waiting.get(data.id)(data), waiting.delete(data.id));
-    else if (!data.method) strays.push(data.id);
+    else if (!data.method) {
+      if (waiting.has(data.id)) waiting.get(data.id)(data);
+      else strays.push(data.id);
+      waiting.delete(data.id);
+    }
   };
   const greeting = { appInfo: { name: "soak" }, protocolVersion: "2026-01-26" };
   void ask("ui/initialize", greeting).then(() => send({ method: "ui/notifications/initialized" }));

@@ -61,7 +61,13 @@ async function start({ html, body = "", ui, meta, policy, ...options } = {}) {
       tool("model-only", { visibility: ["model"] }),
     ],
     content: { text, _meta },
-    ...{ listing: [], templates: [], results: {}, release: {}, calls: [], reads: [], aborted: [] },
+    listing: [],
+    templates: [],
+    results: {},
+    release: {},
+    calls: [],
+    reads: [],
+    aborted: [],
   });
   const record = (list) => (value) => void seen[list].push(value);
   return (window.host = await Casement.createHost({
@@ -72,7 +78,9 @@ async function start({ html, body = "", ui, meta, policy, ...options } = {}) {
     onLog: record("logs"),
     onDiagnostic: record("diagnostics"),
     onTraffic: record("traffic"),
-    ...{ sandboxUrl, policy, ...options },
+    sandboxUrl,
+    policy,
+    ...options,
   }));
 }
 

@@ -52,7 +52,12 @@ export async function openStage({ routes = {}, browser: browserOptions } = {}) {
     page: { pageOrigin: pages.origin },
   };
   return {
-    ...{ site, sandbox, pages, browser, setups, puppet },
+    site,
+    sandbox,
+    pages,
+    browser,
+    setups,
+    puppet,
     /** A server that widgets must not reach. */
     outside,
     /** The document of `window.widget`. */

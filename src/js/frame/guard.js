@@ -29,7 +29,7 @@
     if (typeof data !== "string") return void (colorScheme.content = data.theme);
     const message = JSON.parse(data);
     if (message.id === "casement-probe") send({ jsonrpc: "2.0", id: message.id, result: {} });
-    else if (!/^casement-link/.test(message.id))
+    else if (!String(message.id).startsWith("casement-link"))
       dispatchEvent(new MessageEvent("message", { data: message, source: port }));
   };
 
@@ -136,7 +136,7 @@
     keydown: (event) => event.key === "Escape" && asDefault(event, () => tell("casement/escape")),
     error: (event) =>
       event.error !== undefined &&
-      !/^ResizeObserver/.test(event.message) &&
+      !event.message.startsWith("ResizeObserver") &&
       reportError(event.error ?? event.message, event.lineno),
     unhandledrejection: (event) => reportError(event.reason),
     securitypolicyviolation: (event) =>

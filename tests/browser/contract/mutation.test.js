@@ -8,46 +8,13 @@ import { useStage } from "../../support/stage.js";
 const { browser, load, outside } = await useStage();
 const COUNT = Number(process.env.MUTATIONS ?? 60);
 
-const TRAPS = [
-  ...[
-    "<!doctype html>",
-    "<html>",
-    "<head>",
-    "</head>",
-    "<body>",
-    "</html>",
-    "<frameset>",
-    "\uFEFF",
-    "\0",
-    "\r\n",
-  ],
-  ...[
-    "<!--",
-    "-->",
-    "<!-- <head> -->",
-    "<![CDATA[",
-    "<?xml ?>",
-    '<html a="<head>">',
-    "<head a='",
-    '"',
-    "'",
-    "&",
-    ">",
-  ],
-  ...["<noscript>", "</noscript>", '<noscript><p title="</noscript>', "<noframes>", "</noframes>", "<xmp>"],
-  ...[
-    "<template>",
-    "</template>",
-    "<svg>",
-    "<svg><style>",
-    "<math><mtext><table><mglyph><style>",
-    "<select>",
-  ],
-  ...["<title>", "</title>", "<textarea>", "<plaintext>", "</script>", "<script><!--<script>", "</iframe>"],
-  '<html a="&quot;><head>" b="</html>" c="<noscript "></head>',
-  '<meta charset="utf-16">',
-  '<meta http-equiv="Content-Security-Policy" content="default-src * \'unsafe-inline\'">',
-];
+const TRAPS = `<!doctype html>|<html>|<head>|</head>|<body>|</html>|<frameset>|\uFEFF|\0|\r
+  |<!--|-->|<!-- <head> -->|<![CDATA[|<?xml ?>|<html a="<head>">|<head a='|"|'|&|>
+  |<noscript>|</noscript>|<noscript><p title="</noscript>|<noframes>|</noframes>|<xmp>
+  |<template>|</template>|<svg>|<svg><style>|<math><mtext><table><mglyph><style>|<select>
+  |<title>|</title>|<textarea>|<plaintext>|</script>|<script><!--<script>|</iframe>
+  |<html a="&quot;><head>" b="</html>" c="<noscript "></head>|<meta charset="utf-16">
+  |<meta http-equiv="Content-Security-Policy" content="default-src * 'unsafe-inline'">`.split("|");
 
 function mutants(url) {
   const { below, pick } = seeded(20261226);

@@ -4,10 +4,14 @@ import { readFile } from "node:fs/promises";
 import { get } from "node:http";
 import { after, test } from "node:test";
 import { until } from "../../support/browser.js";
+import { bundle } from "../../support/bundle.js";
 import { send, serve } from "../../support/servers.js";
 import { runSandbox, useStage } from "../../support/stage.js";
 
-const { browser, widget, load, outside, site } = await useStage();
+const routes = {
+  "/app-bridge.js": await bundle('export * from "@modelcontextprotocol/ext-apps/app-bridge"'),
+};
+const { browser, widget, load, outside, site, setups, puppet } = await useStage({ routes });
 const reached = () => outside.requests.filter((url) => url !== "/favicon.ico");
 const granted = { ui: { csp: { connectDomains: [outside.origin] } }, policy: { connect: [outside.origin] } };
 
@@ -168,6 +172,24 @@ test("another proxy that follows the spec works, and is given only what may serv
   const echo = await widget.run(() => app.callServerTool({ name: "echo", arguments: { a: 1 } }));
   assert.deepEqual(echo.structuredContent, { a: 1 });
   assert.deepEqual(await browser.frame("iframe", 1).run(() => given.csp.resourceDomains), [code]);
+});
+
+test("the proxy serves another host: the SDK's own bridge", async () => {
+  await load("srcdoc");
+  await browser.run(
+    async (src, html) => {
+      const { AppBridge, PostMessageTransport } = await import("/app-bridge.js");
+      await start();
+      const { contentWindow } = chat.appendChild(Object.assign(document.createElement("iframe"), { src }));
+      const bridge = new AppBridge(server.client, { name: "Other", version: "1" }, { serverTools: {} });
+      bridge.onsandboxready = () => bridge.sendSandboxResourceReady({ html });
+      await bridge.connect(new PostMessageTransport(contentWindow, contentWindow));
+    },
+    setups.sandbox.sandboxUrl,
+    puppet,
+  );
+  const echo = await browser.frame().until(() => app.callServerTool({ name: "echo", arguments: { a: 1 } }));
+  assert.deepEqual(echo.structuredContent, { a: 1 });
 });
 
 test("a host page whose frame-src leaves out the sandbox is told so", async () => {

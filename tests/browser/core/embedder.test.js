@@ -1,5 +1,8 @@
 // The embedder's side: its options, its handlers when they misbehave, and the default prompts.
 import assert from "node:assert/strict";
+import { mkdtemp, readFile, readdir, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { beforeEach, test } from "node:test";
 import { until } from "../../support/browser.js";
 import { useStage } from "../../support/stage.js";
@@ -104,6 +107,38 @@ test("each limit refuses at once, and names itself", async () => {
     async () => (await start({ limits: { resourceBytes: 9 } }), failure(mount())),
   );
   assert.match(error.hint, /limits\.resourceBytes/);
+});
+
+test("a widget's own tools and its sampling are bounded", async () => {
+  const body = `<script>
+    puppet = { capabilities: { tools: {} } };
+    beforeConnect = (app) => ["a", "b"].map((name) => app.registerTool(name, {}, () => new Promise(() => {})));
+  </script>`;
+  const codes = await browser.run(async (body) => {
+    const limits = { widgetTools: 1, widgetToolMs: 3000, requestsPerWindow: 1 };
+    await show({ body, limits, onSampling: () => ({ model: "m" }) });
+    return [(await failure(widget.listTools())).code, (await failure(widget.callTool({ name: "a" }))).code];
+  }, body);
+  assert.deepEqual(codes, ["limit-exceeded", "widget-tool-failed"]);
+  const sample = () => widget.run(() => ask("sampling/createMessage", { messages: [], maxTokens: 1 }));
+  assert.deepEqual([await sample(), (await sample()).code], [{ model: "m" }, -32000]);
+});
+
+test("with downloads on, a file is saved only when the user agrees", async (t) => {
+  const downloadPath = await mkdtemp(join(tmpdir(), "casement-"));
+  t.after(() => rm(downloadPath, { recursive: true }));
+  await browser.devtools("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
+  await browser.run(() => show({ downloads: true }));
+  for (const button of ["first", "last"]) {
+    await widget.run((uri) => {
+      window.asking = app.downloadFile({ contents: [{ type: "resource", resource: { uri, text: "a,b" } }] });
+    }, `file:///${button}.csv`);
+    await browser.until(() => document.querySelector("[role=alertdialog]").textContent.includes("(3 bytes)"));
+    await browser.click(`[role=alertdialog] button:${button}-of-type`);
+    await widget.run(() => asking);
+  }
+  await until(async () => (await readFile(join(downloadPath, "last.csv"), "utf8")) === "a,b");
+  assert.deepEqual(await readdir(downloadPath), ["last.csv"]);
 });
 
 test("a closed host has no widgets and takes no more", async () => {
