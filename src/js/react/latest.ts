@@ -9,8 +9,11 @@ export function useLatest<Value>(value: Value): MutableRefObject<Value> {
 
 type Members = Record<string, unknown>;
 
+/** An object literal, from this realm or another. */
 const isPlain = (value: unknown): value is Members =>
-  typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+  typeof value === "object" &&
+  value !== null &&
+  !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
 
 /** A copy of `read()` in which each function calls the one that `read()` holds by then. */
 export function withLatestFunctions<Value extends object>(read: () => Value): Value {
@@ -29,12 +32,18 @@ export function withLatestFunctions<Value extends object>(read: () => Value): Va
   return Object.fromEntries(entries);
 }
 
-/** Equal for options that differ only in the identity of their objects and functions. */
+const instances = new WeakMap<object, number>();
+let instanceCount = 0;
+
+/**
+ * Equal for options that differ only in the identity of their literals and functions. What an
+ * instance of a class holds cannot be seen, so another instance counts as a change.
+ */
 export function fingerprint(options: object): string {
   return JSON.stringify(options, (_key, value) => {
     if (typeof value === "function") return "function";
-    return typeof value === "object" && value && !isPlain(value) && !Array.isArray(value)
-      ? "instance"
-      : value;
+    if (typeof value !== "object" || !value || isPlain(value) || Array.isArray(value)) return value;
+    if (!instances.has(value)) instances.set(value, instanceCount++);
+    return `instance ${instances.get(value)}`;
   });
 }

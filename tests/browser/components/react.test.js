@@ -137,6 +137,16 @@ test("another client or policy is another host", async () => {
     render({ policy: { dataImages: false } }, { tool: "card", onReady: ({ csp }) => (window.csp = csp) }),
   );
   assert.match(await browser.until(() => window.csp), /img-src 'none'/);
+
+  for (const dataImages of [true, false]) {
+    await browser.run((dataImages) => {
+      class Rules {
+        dataImages = dataImages;
+      }
+      render({ policy: new Rules() }, { tool: "card", onReady: ({ csp }) => (window.csp = csp) });
+    }, dataImages);
+    await browser.until((dataImages) => window.csp.includes("img-src data:") === dataImages, dataImages);
+  }
 });
 
 test("unmounting closes the widget and the provider's own host, but not one that it was given", async () => {
