@@ -107,9 +107,12 @@ export async function openBrowser({ name = engine, flags = [], env = {} } = {}) 
         const script = isSelector ? "return document.querySelector(arguments[0])" : `return (${outermost})()`;
         let next = await driver.executeScript(script, String(outermost));
         if (!next) throw new Error(`No frame matches ${outermost}`);
-        for (let level = 0; next && level < depth; level++) {
+        for (let level = 0; next !== null && level < depth; level++) {
           await driver.switchTo().frame(next);
-          next = await driver.executeScript("return document.querySelector('html[data-casement] iframe')");
+          // By index, since WebKit's driver cannot return an element that another window made.
+          next = await driver.executeScript(
+            "return document.querySelector('html[data-casement] iframe') && 0",
+          );
         }
       }),
     /** Chromium only. */

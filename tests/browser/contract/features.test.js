@@ -26,6 +26,8 @@ for (const path of PATHS) {
         mode: "fullscreen",
       });
 
+      // WebKit's driver leaves the keyboard in the last frame, and a page has no guard to pass Escape on.
+      await browser.run(() => focus());
       await browser.type("[role=dialog] button", Key.ESCAPE);
       await widget.until(() => app.getHostContext().displayMode === "inline");
       assert.equal(await widget.run(() => count), 3);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "../../support/browser.js";
 import { seeded } from "../../support/random.js";
+import { listener } from "../../support/servers.js";
 import { useStage } from "../../support/stage.js";
 
 const { browser, load, outside } = await useStage();
@@ -42,23 +43,27 @@ function mutants(url) {
   });
 }
 
-const documents = mutants(`${outside.origin}/leak`);
 const listen = () => {
   window.runs = [];
   addEventListener("message", ({ data }) => data.ran !== undefined && runs.push(data.ran));
 };
 
-test("control: with the policy put after the first <head> in the text, some get out", async () => {
+test("control: with the policy put after the first <head> in the text, some get out", async (t) => {
+  const own = await listener();
+  t.after(() => own.close());
   await load();
   await browser.run(listen);
-  await browser.run((documents) => {
-    const policy = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'">`;
-    for (const html of documents) {
-      const srcdoc = html.includes("<head>") ? html.replace("<head>", `<head>${policy}`) : policy + html;
-      chat.append(Object.assign(document.createElement("iframe"), { sandbox: "allow-scripts", srcdoc }));
-    }
-  }, documents);
-  await until(() => outside.requests.length);
+  await browser.run(
+    (documents) => {
+      const policy = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'">`;
+      for (const html of documents) {
+        const srcdoc = html.includes("<head>") ? html.replace("<head>", `<head>${policy}`) : policy + html;
+        chat.append(Object.assign(document.createElement("iframe"), { sandbox: "allow-scripts", srcdoc }));
+      }
+    },
+    mutants(`${own.origin}/leak`),
+  );
+  await until(() => own.requests.length);
   await browser.until(() => runs.includes(false));
 });
 
@@ -67,7 +72,7 @@ for (const path of ["srcdoc", "sandbox"]) {
     await load(path);
     await browser.run(listen);
     await browser.run(() => start({ onDiagnostic() {} }).then(() => {}));
-    for (const text of documents) {
+    for (const text of mutants(`${outside.origin}/leak`)) {
       await browser.run(async (text) => {
         window.widget = await host.mount(chat, { resource: { uri: URI, mimeType: MIME, text } });
       }, text);
