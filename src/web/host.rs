@@ -159,6 +159,7 @@ impl Host {
         self.0.widgets.borrow().clone()
     }
 
+    #[cfg(feature = "js-api")]
     pub(super) fn widget(&self, number: u32) -> Option<Widget> {
         let widgets = self.0.widgets.borrow();
         widgets.get(widgets.binary_search_by_key(&number, Widget::number).ok()?).cloned()

@@ -13,13 +13,21 @@ const folder = await mkdtemp(join(tmpdir(), "casement-"));
 const pdf = join(folder, "two-pages.pdf");
 await writeFile(pdf, pdfWithPages(["First page", "Second page"]));
 const servers = realServers({ pdf: [pdf] });
-const routes = { "/page.js": await bundleFile("tests/browser/core/real-page.js"), "/mcp/": servers.route };
+// zod, in the MCP client, otherwise tries eval, which a strict page reports as a violation.
+const NO_EVAL = "globalThis.__zod_globalConfig = { jitless: true };";
+const routes = {
+  "/page.js": NO_EVAL + (await bundleFile("tests/browser/core/real-page.js")),
+  "/mcp/": servers.route,
+};
 const { browser, widget, load, sandbox } = await useStage({ routes });
 after(() => rm(folder, { recursive: true }));
 
 const show = (server, name, args, options) =>
   browser.run((...input) => show(...input), server, { name, arguments: args ?? {} }, options ?? {});
 const shows = (text) => widget.until((text) => document.body.innerText.includes(text), text);
+
+// The driver's own click evaluates a string in the host page, which Trusted Types would report.
+const click = (selector) => widget.run((selector) => document.querySelector(selector).click(), selector);
 
 async function tellsTheTime(server, options) {
   const { content } = await show(server, "get-time", {}, options);
@@ -89,25 +97,17 @@ for (const [name, [path, query]] of Object.entries(HOSTS)) {
     });
 
     test("threejs draws once eval is granted", async () => {
-      const code = `window.renderer = new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true });
+      const code = `const renderer = new THREE.WebGLRenderer({ canvas });
+        renderer.setSize(width, height);
         const scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(60, width / height);
         camera.position.z = 3;
         scene.add(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshBasicMaterial({ color: 0xff0000 })));
-        renderer.render(scene, camera);`;
+        renderer.render(scene, camera);
+        const gl = renderer.getContext();
+        window.pixel = new Uint8Array(4);
+        gl.readPixels(canvas.width / 2, canvas.height / 2, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);`;
       await show("threejs", "show_threejs_scene", { code }, { policy: { features: ["eval"] } });
-      await widget.until(() => {
-        const [gl, pixel] = [window.renderer.getContext(), new Uint8Array(4)];
-        gl.readPixels(
-          gl.drawingBufferWidth / 2,
-          gl.drawingBufferHeight / 2,
-          1,
-          1,
-          gl.RGBA,
-          gl.UNSIGNED_BYTE,
-          pixel,
-        );
-        return String(pixel) === "255,0,0,255";
-      });
+      await widget.until(() => String(pixel) === "255,0,0,255");
       const info = await browser.run(() => widget.callTool({ name: "get-scene-info", arguments: {} }));
       assert.match(JSON.stringify(info), /BoxGeometry/);
     });
@@ -117,9 +117,9 @@ for (const [name, [path, query]] of Object.entries(HOSTS)) {
         widget.until((text) => document.querySelector("#text-layer").textContent.includes(text), text);
       await show("pdf", "display_pdf", { url: pdf }, { policy: { features: ["data-scripts"] } });
       await page("First page");
-      await widget.click("#next-btn");
+      await click("#next-btn");
       await browser.until(() => JSON.stringify(host.modelContext()).includes("Second page"));
-      await widget.click("#download-btn");
+      await click("#download-btn");
       const file = await browser.until(async () => [files[0].name, await files[0].slice(0, 5).text()]);
       assert.deepEqual(file, ["document.pdf", "%PDF-"]);
 

@@ -1,5 +1,4 @@
 // A host page for the official example servers, with either generation of the client.
-import "./no-eval.js";
 import * as v2 from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -7,7 +6,9 @@ import { clientCapabilities, createHost } from "/dist/index.js";
 
 const GENERATIONS = { 1: { Client, StreamableHTTPClientTransport }, 2: v2 };
 Object.assign(window, { violations: [], diagnostics: [], calls: [], files: [], states: new Map() });
-addEventListener("securitypolicyviolation", (event) => violations.push(event.effectiveDirective));
+addEventListener("securitypolicyviolation", (event) =>
+  violations.push(`${event.effectiveDirective} at ${event.sourceFile}: ${event.sample}`),
+);
 
 window.show = async (server, call, { generation = 2, policy } = {}) => {
   const sdk = GENERATIONS[generation];
