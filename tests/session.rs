@@ -120,3 +120,13 @@ fn a_silent_widget_is_closed_after_the_teardown_limit() {
     assert_eq!(session.handle(799.0, Input::Tick), []);
     assert_eq!(session.handle(800.0, Input::Tick), [Effect::Closed(None)]);
 }
+
+#[test]
+fn a_save_and_a_teardown_that_expire_in_one_tick_close_the_widget_once() {
+    let mut session = live();
+    ask(&mut session, 0.0, 1, "ui/set-view-state", json!({ "state": {} }));
+    session.handle(0.0, Input::Close);
+    post(&mut session, 0.0, json!({ "id": "casement-teardown", "result": {} }));
+    let effects = session.handle(60_000.0, Input::Tick);
+    assert_eq!(effects.iter().filter(|effect| **effect == Effect::Closed(None)).count(), 1);
+}

@@ -118,6 +118,9 @@ impl Session {
         self.abort_work(false);
         self.drop_widget_tools();
         self.phase = Phase::Closed;
+        // One tick can end the widget and then find another deadline due.
+        self.watch = Watch::default();
+        self.size.forget_document();
         self.work.model_context = Json::absent();
         self.launch = Default::default();
         self.switch_mode(DisplayMode::Inline);

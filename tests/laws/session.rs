@@ -3,7 +3,7 @@
 use casement::Json;
 use casement::policy::Limits;
 use casement::protocol::{DisplayMode, RpcError};
-use casement::session::{Effect, Input, Offers, Session, Setup, Ticket};
+use casement::session::{Effect, Input, Offers, Service, Session, Setup, Ticket};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
@@ -172,6 +172,14 @@ impl Play {
     }
 
     fn check(&mut self, effect: Effect) {
+        let may_outlast = matches!(
+            effect,
+            Effect::Serve(_, Service::SaveState(_))
+                | Effect::Settled(..)
+                | Effect::Abort(_)
+                | Effect::Diagnostic(_)
+        );
+        assert!(!self.is_closed || may_outlast, "after closing: {effect:?}");
         match effect {
             Effect::Send(message) => self.check_sent(&message),
             Effect::Serve(ticket, _) => self.jobs.push(ticket),
@@ -183,7 +191,7 @@ impl Play {
             }
             Effect::Remount | Effect::Rested => self.change_document(false),
             Effect::Closed(_) => {
-                assert!(!std::mem::replace(&mut self.is_closed, true), "closed twice");
+                self.is_closed = true;
                 self.change_document(false);
             }
             _ => {}

@@ -18,7 +18,7 @@ export function get(value, key) {
 /** @type {(value: any, key: string | number, member: unknown) => void} */
 export function set(value, key, member) {
   if (kind(value) < 5) return;
-  if (member === undefined) Reflect.deleteProperty(value, key);
+  if (member === undefined && !Array.isArray(value)) Reflect.deleteProperty(value, key);
   else Reflect.set(value, key, member);
 }
 
