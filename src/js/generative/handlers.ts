@@ -5,6 +5,11 @@ import { PROMPT_MARK } from "./methods.js";
 import type { WidgetHandlers, WidgetOptions } from "./types.js";
 
 const openTab = (url: string): void => void open(url, "_blank", "noopener,noreferrer");
+/**
+ * WebKit blocks a tab that is opened for a click which came over a port, and gives no sign of it.
+ * There the core's prompt supplies a click in the host page.
+ */
+const defaultOpenLink = () => (navigator.vendor.startsWith("Apple") ? undefined : openTab);
 
 function routeMessages({ onPrompt, onMessage }: WidgetHandlers): HostOptions["onMessage"] {
   if (!onPrompt && !onMessage) return undefined;
@@ -29,7 +34,7 @@ function clientFor(onCallTool: NonNullable<WidgetHandlers["onCallTool"]>): Plain
 /** The host options that give each handler its meaning, and its default when it is left out. */
 export function hostHandlers(options: WidgetOptions): Partial<HostOptions> {
   const {
-    onOpenLink = openTab,
+    onOpenLink = defaultOpenLink(),
     onCallTool,
     onUpdateModelContext,
     onRequestDisplayMode,
@@ -38,7 +43,7 @@ export function hostHandlers(options: WidgetOptions): Partial<HostOptions> {
   let state = options.widgetState ?? null;
   return {
     onMessage: routeMessages(options),
-    onOpenLink: (url) => onOpenLink(url),
+    onOpenLink: onOpenLink && ((url) => onOpenLink(url)),
     client: onCallTool && clientFor(onCallTool),
     modelContext: !!onUpdateModelContext,
     onUpdateModelContext: onUpdateModelContext && ((update) => onUpdateModelContext(update)),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "../../support/browser.js";
+import { engine, until } from "../../support/browser.js";
 import { bundle } from "../../support/bundle.js";
 import { codesOf, openHost } from "./host.js";
 
@@ -169,6 +169,8 @@ test("by default a link opens in a new tab that has no opener or referrer", asyn
   const own = await driver.getWindowHandle();
   await show(`<a href="${elsewhere.origin}/opened">link</a>`);
   await frame.click("a");
+  if (engine === "webkit")
+    await until(() => browser.click("[role=alertdialog] button:last-child").then(() => true));
   await until(() => elsewhere.requests.includes("/opened"));
   await driver
     .switchTo()

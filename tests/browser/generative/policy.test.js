@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { root } from "../../../scripts/tools.mjs";
-import { until } from "../../support/browser.js";
+import { engine, until } from "../../support/browser.js";
 import { sendFile, serve } from "../../support/servers.js";
 import { codesOf, openHost } from "./host.js";
 
@@ -124,7 +124,7 @@ test("the prompt and the tool name exactly the origins of the policy in force", 
 
 test("errors come back as text that the model can repair from, and a repair clears them", async () => {
   const broken = `<script src="${cdn.origin}/chart@9.js?key=secret"></script>
-    <script>drawChart()</script><script>Promise.reject(new Error("no rows"))</script><script>let cut =`;
+    <script type="module">drawChart()</script><script>Promise.reject(new Error("no rows"))</script><script>let cut =`;
   const { ok, feedback } = await show(broken, { csp: { cdnOrigins: [cdn.origin] } });
   assert.equal(ok, false);
   for (const part of [/chart@9\.js" could not be loaded/, /drawChart/, /no rows/, /ends inside a script/])
@@ -132,7 +132,16 @@ test("errors come back as text that the model can repair from, and a repair clea
   assert.doesNotMatch(feedback, /secret/);
   assert.equal((await browser.run(() => widget.replace("<button onclick='later()'>a</button>"))).ok, true);
   await frame.run(() => document.querySelector("button").click());
-  await browser.until(() => widget.outcome.feedback.includes("later"));
+  await browser.until(() => widget.outcome.diagnostics[0]?.code === "script-error");
+});
+
+test("where the browser hides an error's text, the model is told how to get it", async () => {
+  const { feedback } = await show("<script>drawChart()</script>");
+  const isHidden = engine === "webkit";
+  assert.deepEqual(
+    [/drawChart/.test(feedback), /hid the text.*"module"/.test(feedback)],
+    [!isHidden, isHidden],
+  );
 });
 
 test("a page that imports only the core downloads no generative or spec code", async () => {

@@ -115,7 +115,7 @@ testPaths(
     await frame.click("button");
     const expected = "loading last slow import module inline image content body load click";
     assert.equal(await frame.run(() => log.join(" ")), expected);
-    await shows("written b");
+    assert.equal(await frame.run(() => document.querySelector("script + em").textContent), "written");
   },
 );
 
