@@ -9,13 +9,23 @@ export interface Settings {
   customPolicy: Policy;
 }
 
+/** WebKitGTK can report "C", which is no language tag. */
+function readLocale(): string {
+  try {
+    return new Intl.Locale(navigator.language).baseName;
+  } catch {
+    return "en-US";
+  }
+}
+
+export const browserLocale = readLocale();
 const KEY = "casement-settings";
 
 /** They last through a reload, which is how an author sees each edit. */
 export function loadSettings(): Settings {
   const defaults: Settings = {
     theme: "system",
-    locale: navigator.language,
+    locale: browserLocale,
     path: "srcdoc",
     preset: "needed",
     customPolicy: { connect: [], media: [], script: [], features: [] },

@@ -2,9 +2,10 @@ import { type ReactElement, useState } from "react";
 import { parseObject } from "../state/arguments.js";
 import type { Playground } from "../state/playground.js";
 import { PRESETS } from "../state/presets.js";
+import { browserLocale } from "../state/settings.js";
 import { Segments, Select } from "./parts.js";
 
-const LOCALES = [...new Set([navigator.language, "en-US", "en-GB", "de-DE", "fr-FR", "ja-JP", "ar-EG"])];
+const LOCALES = [...new Set([browserLocale, "en-US", "en-GB", "de-DE", "fr-FR", "ja-JP", "ar-EG"])];
 const languages = new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard" });
 
 const PATHS = {
