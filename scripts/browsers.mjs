@@ -10,6 +10,16 @@ const DEBIAN_PACKAGES = {
   webkit: ["webkit2gtk-driver", "xvfb", "xauth"],
 };
 
+/** For every Chromium that a test starts: it calls no service of its own, and it can start as root. */
+export const CHROMIUM_FLAGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-quic",
+  "--disable-sync",
+  "--no-first-run",
+  ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+];
+
 /** @type {(engine: Engine) => { browser?: string, driver?: string }} */
 function find(engine) {
   if (engine === "webkit") return { browser: onPath("xvfb-run"), driver: onPath("WebKitWebDriver") };

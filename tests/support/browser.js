@@ -4,7 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { setTimeout as pause } from "node:timers/promises";
 import { Builder, By } from "selenium-webdriver";
 import { findFreePort } from "selenium-webdriver/net/portprober.js";
-import { ensureBrowser } from "../../scripts/browsers.mjs";
+import { CHROMIUM_FLAGS, ensureBrowser } from "../../scripts/browsers.mjs";
 
 export const engine = process.env.ENGINE ?? "chromium";
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
@@ -33,10 +33,8 @@ function launchPlan(name, port, flags) {
   const args = [
     "--headless",
     "--window-size=1100,900",
-    "--disable-background-networking",
-    "--disable-component-update",
     "--enable-unsafe-swiftshader",
-    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    ...CHROMIUM_FLAGS,
     ...flags,
   ];
   const options = {
