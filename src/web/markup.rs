@@ -32,7 +32,8 @@ pub(super) fn prepare_srcdoc(source: &Json) -> Result<(), Problem> {
     }
     if source.get("parts").is_absent() {
         let parts = split_document(source.get("html").js()).map_err(|_| host_csp_blocks_srcdoc())?;
-        source.clone().set("parts", parts.into());
+        // Escaped for the wrapper's `srcdoc` here, so that each later mount only joins them.
+        source.clone().set("parts", Json::list(Json::from(parts).items().map(|part| escape(&part))));
     }
     Ok(())
 }
@@ -69,7 +70,7 @@ pub(super) fn head(plan: &Plan, theme: &str, nonce: &str) -> String {
 /// `frame-src` does. So the widget gets a parent that is ours. Cost: a second frame.
 pub(super) fn wrapper(plan: &Plan, theme: &str, nonce: &str) -> Json {
     let mut parts = plan.source.get("parts").items();
-    let inner = join([parts.next().into(), head(plan, theme, nonce).into(), parts.next().into()]);
+    let inner = join([parts.next().into(), escape(&head(plan, theme, nonce).into()), parts.next().into()]);
     let start = format!(
         "<!doctype html><html data-casement style=\"color-scheme:{theme}\">{NEUTRAL_BASE}{}<script>{SHELL}</script>\
          <iframe style=\"{FILL}\" title=\"Widget\" referrerpolicy=\"no-referrer\" sandbox=\"{}\" allow=\"{}\" srcdoc=\"",
@@ -77,7 +78,7 @@ pub(super) fn wrapper(plan: &Plan, theme: &str, nonce: &str) -> Json {
         plan.grant.sandbox(false),
         plan.grant.allow(),
     );
-    join([start.into(), escape(&inner), "\"></iframe>".into()])
+    join([start.into(), inner, "\"></iframe>".into()])
 }
 
 pub(super) const FILL: &str = "position:fixed;inset:0;width:100%;height:100%;border:0";
