@@ -11,7 +11,7 @@ import { root, wasmBindgen } from "./tools.mjs";
 // closes, and the page then never loads. Through this proxy each closes after one request.
 const proxy = createServer(({ url = "", method, headers }, response) => {
   if (!url.startsWith("http://127.0.0.1:")) return void response.destroy();
-  request(url, { method, headers: { ...headers, connection: "close" } }, (answer) =>
+  request(url, { method, headers, agent: false }, (answer) =>
     answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)),
   )
     .on("error", () => response.destroy())
