@@ -26,7 +26,7 @@ export async function buildJs() {
   await Promise.all([
     bundle({ entryPoints: entryPoints(), outdir: dist, format: "esm", splitting: true, external }),
     bundle({
-      entryPoints: ["src/js/script-tag.ts"],
+      entryPoints: ["src/js/page/script-tag.ts"],
       outfile: manifest.unpkg,
       globalName: "Casement",
       // A classic script has no import.meta, and currentScript is set only while it first runs.

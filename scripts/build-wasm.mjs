@@ -15,7 +15,7 @@ const out = join(root, "build", "wasm");
 async function minifyFrameScripts() {
   const [from, to] = [join(root, "src/js/frame"), join(root, "build/frame")];
   mkdirSync(to, { recursive: true });
-  for (const name of readdirSync(from)) {
+  for (const name of readdirSync(from).filter((name) => name.endsWith(".js"))) {
     const { code } = await transform(readFileSync(join(from, name), "utf8"), { minify: true });
     const path = join(to, name);
     // Rewriting an unchanged file would make cargo rebuild.

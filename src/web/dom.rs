@@ -17,7 +17,7 @@ extern "C" {
     static CRYPTO: Crypto;
 }
 
-#[wasm_bindgen(module = "/src/js/glue/page.js")]
+#[wasm_bindgen(module = "/src/js/page/glue/page.js")]
 extern "C" {
     fn route(target: &JsValue, frame: &JsValue, receive: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = watchNearness)]

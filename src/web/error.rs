@@ -1,7 +1,7 @@
 use crate::{Json, Problem};
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(module = "/src/js/glue/error.js")]
+#[wasm_bindgen(module = "/src/js/shared/error.js")]
 extern "C" {
     #[wasm_bindgen(js_name = makeError)]
     fn make_error(code: &str, message: &str, hint: &str, cause: &JsValue) -> JsValue;

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::AbortController;
 
-#[wasm_bindgen(module = "/src/js/glue/calls.js")]
+#[wasm_bindgen(module = "/src/js/shared/calls.js")]
 extern "C" {
     #[wasm_bindgen(catch)]
     fn invoke(target: &JsValue, method: &JsValue, arguments: &JsValue) -> Result<JsValue, JsValue>;

@@ -5,7 +5,7 @@ use super::{dom, js};
 use crate::{Json, Problem};
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(module = "/src/js/glue/document.js")]
+#[wasm_bindgen(module = "/src/js/shared/document.js")]
 extern "C" {
     #[wasm_bindgen(catch, js_name = splitDocument)]
     fn split_document(html: &JsValue) -> Result<JsValue, JsValue>;

@@ -11,7 +11,7 @@ use crate::{Json, Problem, object};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(module = "/src/js/glue/site.js")]
+#[wasm_bindgen(module = "/src/js/shared/site.js")]
 extern "C" {
     #[wasm_bindgen(js_name = siteLabel)]
     fn site_label(parts: &JsValue) -> JsValue;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
 import { bundle } from "../support/bundle.js";
 
-const source = await bundle(`export { Queue } from "./src/js/contextforge/queue.ts"`);
+const source = await bundle(`export { Queue } from "./src/js/page/contextforge/queue.ts"`);
 const { Queue } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
 
 let now, pass;

@@ -1,5 +1,5 @@
 // A savings calculator, streamed as the arguments of a `show_widget` call.
-import { createWidget } from "../../src/js/generative/index.js";
+import { createWidget } from "../../src/js/page/generative/index.js";
 import { playScript, type Playing, type PlayOptions } from "./scripted.js";
 
 const YEARS = 20;

@@ -1,6 +1,6 @@
 // What the two demos share: a fixed text, played at about a model's pace.
-import type { Diagnostic } from "../../src/js/index.js";
-import { pause } from "../../src/js/pause.js";
+import type { Diagnostic } from "../../src/js/page/core/index.js";
+import { pause } from "../../src/js/shared/pause.js";
 
 export interface PlayOptions {
   theme: "light" | "dark";

@@ -1,6 +1,6 @@
 // A launch checklist, streamed as patches and drawn with the components below.
 import { z } from "zod";
-import { createSpecRenderer, schema } from "../../src/js/spec/index.js";
+import { createSpecRenderer, schema } from "../../src/js/page/spec/index.js";
 import { playScript, type Playing, type PlayOptions } from "./scripted.js";
 
 const catalog = schema.createCatalog({

@@ -1,5 +1,5 @@
 // Between a tool's input schema, the text in a form's fields, and the arguments of a call.
-import type { JsonObject, Tool } from "../../src/js/index.js";
+import type { JsonObject, Tool } from "../../src/js/page/core/index.js";
 
 export interface Field {
   name: string;

@@ -1,7 +1,7 @@
 // Every request to the playground's own server.
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { type PlaygroundConfig, TOKEN_HEADER } from "../../src/js/cli/dev-config.js";
-import { clientCapabilities } from "../../src/js/index.js";
+import { clientCapabilities } from "../../src/js/page/core/index.js";
 
 /** The package's version, which the build fills in. */
 declare const VERSION: string;

@@ -1,5 +1,5 @@
 import type { Source } from "../../src/js/cli/dev-config.js";
-import type { Diagnostic } from "../../src/js/index.js";
+import type { Diagnostic } from "../../src/js/page/core/index.js";
 import { PRESETS, type PresetName } from "./presets.js";
 import type { Settings } from "./settings.js";
 import type { Turn } from "./turn.js";

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../../src/js/index.js";
+import type { Diagnostic } from "../../src/js/page/core/index.js";
 import { Conversation } from "./conversation.js";
 import { append, toDiagnostic, Turn } from "./turn.js";
 

@@ -1,4 +1,4 @@
-import type { Policy, PolicyFunction, Requested } from "../../src/js/index.js";
+import type { Policy, PolicyFunction, Requested } from "../../src/js/page/core/index.js";
 
 export interface Preset {
   label: string;

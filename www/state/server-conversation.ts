@@ -8,7 +8,7 @@ import {
   type JsonObject,
   type Tool,
   type Widget,
-} from "../../src/js/index.js";
+} from "../../src/js/page/core/index.js";
 import { fieldsOf, initialArguments, isObject } from "./arguments.js";
 import { connect, hostInfo } from "./backend.js";
 import { Conversation } from "./conversation.js";

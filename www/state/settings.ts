@@ -1,4 +1,4 @@
-import type { Policy } from "../../src/js/index.js";
+import type { Policy } from "../../src/js/page/core/index.js";
 import type { PresetName } from "./presets.js";
 
 export interface Settings {

@@ -6,7 +6,7 @@ import type {
   Progress,
   Traffic,
   Widget,
-} from "../../src/js/index.js";
+} from "../../src/js/page/core/index.js";
 
 /** A widget can send without end, so each list keeps only its newest entries. */
 const KEPT = 200;

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactElement, useId, useState } from "react";
-import type { JsonObject, Tool } from "../../src/js/index.js";
+import type { JsonObject, Tool } from "../../src/js/page/core/index.js";
 import { type Field, fieldsOf, fromTexts, parseObject, toText } from "../state/arguments.js";
 import type { ServerConversation } from "../state/server-conversation.js";
 import { Segments } from "./parts.js";

@@ -1,5 +1,5 @@
 import { type ReactElement, type ReactNode, useMemo } from "react";
-import type { Tool } from "../../src/js/index.js";
+import type { Tool } from "../../src/js/page/core/index.js";
 import type { ServerConversation } from "../state/server-conversation.js";
 import { Code, plural, Section } from "./parts.js";
 

@@ -1,6 +1,6 @@
 // Small pieces that several panels use.
 import { type ReactElement, type ReactNode, useId } from "react";
-import type { Diagnostic } from "../../src/js/index.js";
+import type { Diagnostic } from "../../src/js/page/core/index.js";
 
 const SHOWN_CHARACTERS = 20_000;
 

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Traffic } from "../../src/js/index.js";
+import type { Traffic } from "../../src/js/page/core/index.js";
 import type { Turn } from "../state/turn.js";
 import { Section } from "./parts.js";
 

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Diagnostic, Requested, Widget } from "../../src/js/index.js";
+import type { Diagnostic, Requested, Widget } from "../../src/js/page/core/index.js";
 import type { Turn } from "../state/turn.js";
 import { Problem, Section } from "./parts.js";
 

@@ -1,6 +1,6 @@
 // What the playground's server tells its page.
-import type { JsonObject } from "../types/mcp.js";
-import type { Policy } from "../types/policy.js";
+import type { JsonObject } from "../shared/types/mcp.js";
+import type { Policy } from "../shared/types/policy.js";
 
 export const TOKEN_HEADER = "x-casement-token";
 

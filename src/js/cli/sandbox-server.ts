@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type IncomingMessage, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import proxyScript from "bundle:../proxy/main.ts";
-import { HOST_ORIGINS_META, isSiteFor, policyOf } from "../proxy/query.js";
+import proxyScript from "bundle:../frame/proxy/main.ts";
+import { HOST_ORIGINS_META, isSiteFor, policyOf } from "../shared/proxy-query.js";
 
 export interface SandboxOptions {
   port: number;

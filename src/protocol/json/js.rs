@@ -2,7 +2,7 @@ use super::{Kind, LONGEST_TEXT};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(module = "/src/js/glue/json.js")]
+#[wasm_bindgen(module = "/src/js/shared/json.js")]
 extern "C" {
     fn kind(value: &JsValue) -> u8;
     fn get(value: &JsValue, key: &JsValue) -> JsValue;

@@ -7,7 +7,7 @@ import { bundle } from "../../support/bundle.js";
 import { hostSite, listener } from "../../support/servers.js";
 import { cut, randomDocument, seeded } from "./documents.js";
 
-const source = `import { Page } from "./src/js/generative/frame/page.ts"; window.Page = Page;`;
+const source = `import { Page } from "./src/js/frame/generative/page.ts"; window.Page = Page;`;
 const site = await hostSite({ "/frame.js": await bundle(source, { format: "iife" }) });
 const cdn = await listener();
 const browser = await openBrowser();

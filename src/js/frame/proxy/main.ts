@@ -1,0 +1,67 @@
+// The sandbox proxy: it takes a widget's HTML from a listed host and frames it.
+import "../shell.js";
+import { splitDocument } from "../../shared/document.js";
+import { hostOriginsOf, isSiteFor, policyOf } from "../../shared/proxy-query.js";
+
+interface ResourceReady {
+  html: string;
+  sandbox?: string;
+  /** From a Casement host, which then talks to the widget over a port. */
+  casement?: { head: string; allow: string; theme: string };
+}
+
+const hostOrigins = hostOriginsOf(document);
+const url = new URL(location.href);
+const frame = document.createElement("iframe");
+
+// A static file has no header. This comes first, since a widget may share this realm.
+const meta = Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy" });
+meta.content = policyOf(url);
+document.head.append(meta);
+
+async function show({ html, sandbox = "", casement }: ResourceReady, hostOrigin: string): Promise<void> {
+  // Threat: widgets with one origin can script each other. So only a name that is the hash of
+  // this very policy gives a real origin. Cost: on a shared origin there is no storage.
+  const hasOwnSite = url.searchParams.has("salt");
+  if (hasOwnSite && !(await isSiteFor(url, hostOrigin)))
+    return parent.postMessage({ casement: "refused" }, hostOrigin);
+  const flags = [
+    "allow-forms",
+    "allow-modals",
+    "allow-downloads",
+    ...(hasOwnSite ? ["allow-same-origin"] : []),
+  ];
+  frame.sandbox.add("allow-scripts", ...sandbox.split(" ").filter((flag) => flags.includes(flag)));
+  frame.style.cssText = "position:fixed;inset:0;width:100%;height:100%;border:0";
+  document.documentElement.style.colorScheme = casement?.theme ?? "";
+  const srcdoc = splitDocument(html).join(casement?.head ?? "");
+  Object.assign(frame, {
+    title: "Widget",
+    referrerPolicy: "no-referrer",
+    allow: casement?.allow ?? "",
+    srcdoc,
+  });
+  document.body.append(frame);
+  if (!casement) relay(hostOrigin);
+}
+
+/** For another host that speaks the spec's handshake. */
+function relay(hostOrigin: string): void {
+  addEventListener("message", ({ source, origin, data }) => {
+    if (String(data?.method).startsWith("ui/notifications/sandbox-")) return;
+    if (source === frame.contentWindow) parent.postMessage(data, hostOrigin);
+    else if (source === parent && origin === hostOrigin) frame.contentWindow?.postMessage(data, "*");
+  });
+}
+
+addEventListener("message", function takeResource({ source, origin, data }) {
+  // On a site of its own, the proxy sits in a scriptless wrapper, and the host is one level up.
+  const isFromHost = (source === parent || source === parent.parent) && hostOrigins.includes(origin);
+  if (!isFromHost || data?.method !== "ui/notifications/sandbox-resource-ready") return;
+  removeEventListener("message", takeResource);
+  void show(data.params, origin);
+});
+
+// The browser delivers this only if the parent has that origin.
+const ready = { jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params: { casement: 1 } };
+for (const origin of hostOrigins) parent.postMessage(ready, origin);

@@ -1,0 +1,49 @@
+import instantiate from "#core";
+import { CasementError, makeError } from "../../shared/error.js";
+import type { WasmSource } from "../../shared/types/host.js";
+
+let loading: Promise<unknown> | undefined;
+
+/**
+ * Loads the wasm module, once for the page. `createHost` calls this; call it earlier to overlap
+ * the download with connecting the client.
+ */
+export async function init(wasm?: WasmSource): Promise<void> {
+  if (typeof document === "undefined") {
+    throw new CasementError("no-browser", "Casement needs a browser page.", "Call it on the client only.");
+  }
+  loading ??= instantiate({ module_or_path: wasm ?? defaultUrl() });
+  try {
+    await loading;
+  } catch (cause) {
+    loading = undefined;
+    throw compilesWasm()
+      ? makeError(
+          "wasm-unavailable",
+          "casement.wasm could not be loaded.",
+          "Serve it beside the script and within the page's connect-src, or give its URL or bytes as wasm.",
+          cause,
+        )
+      : makeError(
+          "host-csp",
+          "The host page's CSP does not let it compile WebAssembly.",
+          "Add 'wasm-unsafe-eval' to the page's script-src.",
+          cause,
+        );
+  }
+}
+
+function defaultUrl(): string {
+  // Bundlers recognise this form of URL, and copy the file.
+  const { href } = new URL("./casement.wasm", import.meta.url);
+  // Before version 8, Vite's dev server moves this module and leaves the file behind.
+  return href.replace("/node_modules/.vite/deps/", "/node_modules/casement/dist/");
+}
+
+function compilesWasm(): boolean {
+  try {
+    return !!new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0));
+  } catch {
+    return false;
+  }
+}

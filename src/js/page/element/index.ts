@@ -1,0 +1,178 @@
+import type { Host } from "../../shared/types/host.js";
+import type { Diagnostic, Widget, WidgetEventMap } from "../../shared/types/widget.js";
+import {
+  type FORWARDED_EVENTS,
+  Presenter,
+  type ShownCall,
+  showsText,
+  textOf,
+  type WidgetView,
+} from "./presenter.js";
+
+export type { ShownCall, WidgetView };
+
+/** Every event bubbles and leaves shadow trees. */
+export type CasementWidgetEventMap = {
+  [Type in (typeof FORWARDED_EVENTS)[number] as `casement-${Type}`]: WidgetEventMap[Type];
+} & {
+  "casement-ready": CustomEvent<Widget>;
+  "casement-error": CustomEvent<Error & Diagnostic>;
+  "casement-close": CustomEvent<null>;
+};
+
+export interface CasementWidgetElement extends HTMLElement, ShownCall {
+  host?: Host;
+  /** Also the `state` attribute. */
+  readonly state: WidgetView["state"];
+  readonly widget: Widget | undefined;
+  readonly error: WidgetView["error"];
+  /** Lets the widget finish, which it cannot do once the element is out of the page. */
+  close(): Promise<void>;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "casement-widget": CasementWidgetElement;
+  }
+  interface GlobalEventHandlersEventMap extends CasementWidgetEventMap {}
+}
+
+const INPUTS = ["host", "tool", "resource", "partialArguments", "arguments", "result", "cancelled"] as const;
+
+const STYLES = `:host { display: block } :host([hidden]) { display: none }
+[part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }`;
+
+/** A part whose content a child with the same `slot` name replaces. */
+function addPart(root: ShadowRoot, name: string, role?: string): { box: HTMLElement; slot: HTMLElement } {
+  const box = root.appendChild(document.createElement("div"));
+  const slot = box.appendChild(document.createElement("slot"));
+  box.part.add((slot.name = name));
+  box.role = role ?? null;
+  box.hidden = true;
+  return { box, slot };
+}
+
+function define(): void {
+  // A constructed sheet and no markup, for pages with a strict CSP or Trusted Types.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(STYLES);
+
+  class CasementWidget extends HTMLElement implements CasementWidgetElement {
+    static observedAttributes = ["tool"];
+
+    static {
+      for (const name of INPUTS) {
+        Object.defineProperty(this.prototype, name, {
+          get(this: CasementWidget) {
+            return this.#inputs[name];
+          },
+          set(this: CasementWidget, value) {
+            this.#inputs[name] = value ?? undefined;
+            this.#schedule();
+          },
+        });
+      }
+    }
+
+    declare tool?: string;
+    #inputs: ShownCall & { host?: Host } = {};
+    #view: WidgetView = { state: "idle" };
+    #scheduled = false;
+    #root = this.attachShadow({ mode: "open" });
+    #loading = addPart(this.#root, "loading", "status");
+    #error = addPart(this.#root, "error", "alert");
+    #fallback = addPart(this.#root, "fallback");
+    #presenter: Presenter;
+
+    constructor() {
+      super();
+      this.#root.adoptedStyleSheets = [sheet];
+      this.#loading.slot.textContent = "Loading…";
+      const container = this.#root.appendChild(document.createElement("div"));
+      container.part.add("widget");
+      this.#presenter = new Presenter(container, {
+        onView: (view) => this.#enter(view),
+        onEvent: (type, detail) => this.#emit(type, detail),
+      });
+      // A property that was set before the element was defined hides the accessor.
+      for (const name of INPUTS.filter((name) => Object.hasOwn(this, name))) {
+        const value = Reflect.get(this, name);
+        Reflect.deleteProperty(this, name);
+        Reflect.set(this, name, value);
+      }
+    }
+
+    get state(): WidgetView["state"] {
+      return this.#view.state;
+    }
+
+    get widget(): Widget | undefined {
+      return this.#view.widget;
+    }
+
+    get error(): WidgetView["error"] {
+      return this.#view.error;
+    }
+
+    async close(): Promise<void> {
+      if (this.widget) return this.widget.close();
+      await this.#presenter.stop();
+      this.#enter({ state: "closed" });
+    }
+
+    attributeChangedCallback(_name: string, _before: string | null, value: string | null): void {
+      this.tool = value ?? undefined;
+    }
+
+    connectedCallback(): void {
+      this.#schedule();
+    }
+
+    disconnectedCallback(): void {
+      this.#schedule();
+    }
+
+    /** Waits a moment, so that several properties set together, or a move, are one change. */
+    #schedule(): void {
+      if (this.#scheduled) return;
+      this.#scheduled = true;
+      queueMicrotask(() => {
+        this.#scheduled = false;
+        const { host, ...call } = this.#inputs;
+        this.#presenter.show(this.isConnected ? host : undefined, call, {
+          key: this.getAttribute("widget-key") ?? undefined,
+          title: this.getAttribute("label") ?? undefined,
+          height: Number.parseFloat(this.getAttribute("height") ?? "") || undefined,
+          lazy: this.hasAttribute("lazy"),
+        });
+        this.#render();
+      });
+    }
+
+    #enter(view: WidgetView): void {
+      this.#view = view;
+      this.#render();
+      if (view.state === "ready") this.#emit("ready", view.widget);
+      if (view.state === "error") this.#emit("error", view.error);
+      if (view.state === "closed") this.#emit("close", null);
+    }
+
+    #render(): void {
+      this.setAttribute("state", this.state);
+      this.#loading.box.hidden = this.state !== "loading";
+      this.#error.box.hidden = this.state !== "error";
+      this.#error.slot.textContent = this.error?.message ?? "";
+      this.#fallback.box.hidden = !showsText(this.#view);
+      this.#fallback.slot.textContent = showsText(this.#view) ? textOf(this.#inputs.result) : "";
+    }
+
+    #emit(type: string, detail: unknown): void {
+      this.dispatchEvent(new CustomEvent(`casement-${type}`, { detail, bubbles: true, composed: true }));
+    }
+  }
+
+  customElements.define("casement-widget", CasementWidget);
+}
+
+// A server has no elements, and a page may load both the module and the script-tag build.
+if (typeof customElements !== "undefined" && !customElements.get("casement-widget")) define();

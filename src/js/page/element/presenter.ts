@@ -1,0 +1,157 @@
+// What the element and the React component share: from a description of a call to a live widget.
+import type { FrameOptions, Host } from "../../shared/types/host.js";
+import type { JsonObject, ResourceContent, ToolResult } from "../../shared/types/mcp.js";
+import type { Diagnostic, Widget } from "../../shared/types/widget.js";
+
+/** A tool call as far as it has got. Showing it calls no tool. */
+export interface ShownCall {
+  /** The tool's name. */
+  tool?: string;
+  /** The widget itself, in place of the one that the tool names. */
+  resource?: ResourceContent;
+  /** The arguments so far, while the model is still writing them. */
+  partialArguments?: JsonObject;
+  arguments?: JsonObject;
+  result?: ToolResult;
+  /** Why the call will have no result. */
+  cancelled?: string;
+}
+
+export interface WidgetView {
+  /** "text" means that the tool has no widget. */
+  state: "idle" | "loading" | "ready" | "text" | "error" | "closed";
+  widget?: Widget;
+  error?: Error & Diagnostic;
+}
+
+export const FORWARDED_EVENTS = [
+  "diagnostic",
+  "resize",
+  "displaymode",
+  "message",
+  "modelcontext",
+  "log",
+  "toolschange",
+] as const;
+
+export interface Audience {
+  onView(view: WidgetView): void;
+  onEvent(type: (typeof FORWARDED_EVENTS)[number], detail: unknown): void;
+}
+
+export function textOf(result: ToolResult | undefined): string {
+  const blocks = Array.isArray(result?.content) ? result.content : [];
+  return blocks.flatMap((block) => (block?.type === "text" ? [block.text] : [])).join("\n");
+}
+
+export const showsText = ({ state }: WidgetView): boolean => ["text", "error", "closed"].includes(state);
+
+/** By content, since a template makes new objects each time it renders. */
+function isSame(a: unknown, b: unknown): boolean {
+  try {
+    return a === b || JSON.stringify(a) === JSON.stringify(b);
+  } catch {
+    // Not JSON. The host names the fault when it is given the value.
+    return false;
+  }
+}
+
+/** A call gets its arguments once and its result once, so a change to either is another call. */
+function continues(before: ShownCall, after: ShownCall): boolean {
+  const kept = (key: keyof ShownCall): boolean => before[key] == null || isSame(before[key], after[key]);
+  const sameWidget = before.tool === after.tool && isSame(before.resource, after.resource);
+  return sameWidget && kept("arguments") && kept("result") && kept("cancelled");
+}
+
+function sendNews(widget: Widget, sent: ShownCall, call: ShownCall): void {
+  if (call.arguments) {
+    if (!sent.arguments) widget.sendInput(call.arguments);
+  } else if (call.partialArguments && !isSame(sent.partialArguments, call.partialArguments)) {
+    widget.sendPartialInput(call.partialArguments);
+  }
+  if (sent.result || sent.cancelled != null) return;
+  if (call.result) widget.sendResult(call.result);
+  else if (call.cancelled != null) widget.cancel(call.cancelled);
+}
+
+export class Presenter {
+  #container: Element;
+  #audience: Audience;
+  #host?: Host;
+  #call: ShownCall = {};
+  #widget?: Widget;
+  #run?: AbortController;
+
+  constructor(container: Element, audience: Audience) {
+    this.#container = container;
+    this.#audience = audience;
+  }
+
+  /** Brings the widget up to date. Only another host or another call gets a new frame. */
+  show(host: Host | undefined, call: ShownCall, frame: FrameOptions): void {
+    const before = this.#call;
+    this.#call = call;
+    if (this.#run && host === this.#host && continues(before, call)) {
+      return this.#send(before);
+    }
+    void this.stop();
+    this.#host = host;
+    if (host && (call.tool || call.resource)) void this.#start(host, frame);
+    else this.#audience.onView({ state: "idle" });
+  }
+
+  /** Closes the widget. Nothing more is reported about it. */
+  async stop(): Promise<void> {
+    const [run, widget] = [this.#run, this.#widget];
+    this.#run = this.#widget = undefined;
+    const closed = widget?.close();
+    run?.abort();
+    await closed;
+  }
+
+  async #start(host: Host, frame: FrameOptions): Promise<void> {
+    const { signal } = (this.#run = new AbortController());
+    const report = (view: WidgetView): unknown => signal.aborted || this.#audience.onView(view);
+    report({ state: "loading" });
+    try {
+      const launch = this.#call;
+      const { tool, resource, result } = launch;
+      const options = { ...frame, tool, resource, arguments: launch.arguments, result, signal };
+      const widget = await host.mount(this.#container, options);
+      if (signal.aborted) return await widget.close();
+      this.#widget = widget;
+      this.#listen(widget, signal, report);
+      this.#send({ arguments: launch.arguments, result });
+    } catch (thrown) {
+      const error = thrown as Error & Diagnostic;
+      report(error.code === "no-widget" ? { state: "text" } : { state: "error", error });
+    }
+  }
+
+  /** A value that the host refuses fails this widget, and not the page's render. */
+  #send(sent: ShownCall): void {
+    const widget = this.#widget;
+    try {
+      if (widget) sendNews(widget, sent, this.#call);
+    } catch (error) {
+      this.#widget = undefined;
+      this.#run?.abort();
+      void widget?.close();
+      this.#audience.onView({ state: "error", error: error as Error & Diagnostic });
+    }
+  }
+
+  #listen(widget: Widget, signal: AbortSignal, report: (view: WidgetView) => unknown): void {
+    report({ state: "loading", widget });
+    for (const diagnostic of widget.diagnostics) this.#audience.onEvent("diagnostic", diagnostic);
+    for (const type of FORWARDED_EVENTS) {
+      widget.addEventListener(type, ({ detail }) => this.#audience.onEvent(type, detail), { signal });
+    }
+    widget.addEventListener("ready", () => report({ state: "ready", widget }), { signal });
+    const onClose = ({ detail: { error } }: CustomEvent<Pick<WidgetView, "error">>): void => {
+      this.#widget = undefined;
+      report(error ? { state: "error", error } : { state: "closed" });
+    };
+    widget.addEventListener("close", onClose, { signal });
+  }
+}

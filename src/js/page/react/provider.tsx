@@ -1,0 +1,88 @@
+import {
+  createContext,
+  type ReactElement,
+  type ReactNode,
+  useContext,
+  useEffect,
+  useMemo,
+  useState,
+} from "react";
+import { CasementError, createHost } from "../core/index.js";
+import type { Host, HostContext, HostOptions } from "../../shared/types/host.js";
+import type { Diagnostic } from "../../shared/types/widget.js";
+import { fingerprint, useLatest, withLatestFunctions } from "./latest.js";
+
+/** Neither member is set on a server, or while the host is starting. */
+export interface Casement {
+  host?: Host;
+  error?: Error & Diagnostic;
+}
+
+/** The options of `createHost`, or a host that the application made and will close. */
+export type CasementProviderProps = (HostOptions | { host: Host | undefined }) & { children?: ReactNode };
+
+const CasementContext = createContext<Casement | undefined>(undefined);
+const STARTING: Casement = {};
+
+export function useCasement(): Casement {
+  const casement = useContext(CasementContext);
+  if (casement) return casement;
+  throw new CasementError(
+    "provider-missing",
+    "useCasement and CasementWidget need a CasementProvider above them.",
+    "Wrap this part of the tree in <CasementProvider>.",
+  );
+}
+
+function useHostContext(host: Host | undefined, context: HostContext = {}): void {
+  const latest = useLatest(context);
+  const sent = useMemo(() => new Set<string>(), []);
+  const content = JSON.stringify(context);
+  useEffect(() => {
+    const dropped = Object.fromEntries([...sent].map((key) => [key, null]));
+    const members = Object.entries(latest.current).filter(([, value]) => value !== undefined);
+    for (const [key] of members) sent.add(key);
+    host?.setContext({ ...dropped, ...Object.fromEntries(members) });
+  }, [host, content, latest, sent]);
+}
+
+function OwnHost({
+  children,
+  client,
+  context,
+  ...options
+}: HostOptions & { children?: ReactNode }): ReactElement {
+  const settings = fingerprint(options);
+  const latest = useLatest({ options, context });
+  // A client is a principal, so another client is another host, however alike the two look.
+  const wanted = useMemo(() => ({ client, settings }), [client, settings]);
+  const [made, setMade] = useState<{ wanted: object; casement: Casement }>();
+
+  useEffect(() => {
+    let isCurrent = true;
+    const live = withLatestFunctions(() => latest.current.options);
+    const starting = createHost({ ...live, client: wanted.client, context: latest.current.context }).then(
+      (host): Casement => ({ host }),
+      (error): Casement => ({ error }),
+    );
+    void starting.then((casement) => isCurrent && setMade({ wanted, casement }));
+    return () => {
+      isCurrent = false;
+      setMade(undefined);
+      void starting.then(({ host }) => host?.close());
+    };
+  }, [wanted, latest]);
+
+  const casement = made?.wanted === wanted ? made.casement : STARTING;
+  useHostContext(casement.host, context);
+  return <CasementContext.Provider value={casement}>{children}</CasementContext.Provider>;
+}
+
+function GivenHost({ host, children }: { host: Host | undefined; children?: ReactNode }): ReactElement {
+  const casement = useMemo(() => ({ host }), [host]);
+  return <CasementContext.Provider value={casement}>{children}</CasementContext.Provider>;
+}
+
+export function CasementProvider(props: CasementProviderProps): ReactElement {
+  return "host" in props ? <GivenHost {...props} /> : <OwnHost {...props} />;
+}

@@ -1,0 +1,27 @@
+// What the proxy page and its server both read.
+import { siteLabel } from "./site.js";
+
+export const HOST_ORIGINS_META = "casement-host-origins";
+
+/** For a host that names no policy. */
+const NO_GRANTS =
+  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; media-src data:; " +
+  "frame-src 'none'; form-action 'none'; object-src 'none'";
+
+export const policyOf = (url: URL): string => url.searchParams.get("policy") ?? NO_GRANTS;
+
+export function hostOriginsOf(page: Document): string[] {
+  const listed = page.querySelector<HTMLMetaElement>(`meta[name=${HOST_ORIGINS_META}]`)?.content ?? "";
+  return listed
+    .split(/[\s,]+/)
+    .filter((entry) => URL.canParse(entry))
+    .map((entry) => new URL(entry).origin);
+}
+
+/** Whether the URL's first label is the hash of its query and this host. */
+export async function isSiteFor(url: URL, hostOrigin: string): Promise<boolean> {
+  const get = (name: string) => url.searchParams.get(name) ?? "";
+  return url.hostname.startsWith(
+    `${await siteLabel([get("product"), hostOrigin, policyOf(url), get("salt")])}.`,
+  );
+}
