@@ -63,7 +63,14 @@ export function optimize(input, output, gluePath) {
   const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
   const snipped = `${input}.snipped`;
   writeFileSync(snipped, withBarePanics(readFileSync(input)));
-  const args = [wasmOpt, ...PASSES, "--minify-imports-and-exports-and-modules", snipped, "-o", output];
+  const args = [
+    wasmOpt,
+    ...(process.env.QUICK ? [] : PASSES),
+    "--minify-imports-and-exports-and-modules",
+    snipped,
+    "-o",
+    output,
+  ];
   const names = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
   writeFileSync(gluePath, rename(readFileSync(gluePath, "utf8"), names));
 }
