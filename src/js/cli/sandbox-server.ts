@@ -33,6 +33,9 @@ export function proxyPage(hostOrigins: string[]): string {
 `;
 }
 
+/** Reports would leave the widget, and the ancestors are ours to name. A host name may hold these words. */
+const RESERVED_DIRECTIVE = /(^|;) *(report-uri|report-to|frame-ancestors)( |;|$)/i;
+
 /** The policy to serve the proxy under, or the status and reason of a refusal. */
 async function judge(request: IncomingMessage, hostOrigins: string[]): Promise<string | [number, string]> {
   const address = `http://${request.headers.host}${request.url}`;
@@ -42,8 +45,7 @@ async function judge(request: IncomingMessage, hostOrigins: string[]): Promise<s
   if (request.method !== "GET" && request.method !== "HEAD") return [405, "Method not allowed"];
   const policy = policyOf(url);
   // A line break or a comma would start another header or policy.
-  if (!/^[ -+\--~]+$/.test(policy) || /report-(uri|to)|frame-ancestors/i.test(policy))
-    return [400, "Bad policy"];
+  if (!/^[ -+\--~]+$/.test(policy) || RESERVED_DIRECTIVE.test(policy)) return [400, "Bad policy"];
   // Threat: a widget reloads its own site under a wider policy. So a site's name fixes its policy.
   if (/^[\da-f]{32}\./.test(url.hostname) || url.searchParams.has("salt")) {
     const matches = await Promise.all(hostOrigins.map((origin) => isSiteFor(url, origin)));

@@ -1,49 +1,54 @@
+/** What the HTML parser shows nothing for before the head: space, comments, a doctype, `<?xml ?>`. */
+const UNSEEN =
+  /[\t\n\f\r \uFEFF]+|&#(?:9|1[023]|32|x[9acd]|x20);|<!--(?:-?>|[^]*?--!?>)|<(?:!(?!--)|\?|\/(?![a-z]))[^>]*>/iy;
+/** The tags that leave it still waiting for the head, and the head's own. */
+const EARLY_TAG =
+  /<(html|head|\/(?!(?:head|body|html|br)[\t\n\f\r />])[a-z][^\t\n\f\r />]*)(?=[\t\n\f\r />])/iy;
+const ATTRIBUTE =
+  /[\t\n\f\r /]*([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"([^"]*)"?|'([^']*)'?|([^\t\n\f\r >]*)))?/y;
+const TAG_END = /[\t\n\f\r /]*>/y;
+
+/** @type {(text: string) => number} */
+const lineBreaks = (text) => text.split(/\r\n?|\n/).length - 1;
+
 /**
  * A widget's HTML in two parts, cut at the very start of its head, where the policy goes.
  *
- * Threat: a search for `<head>` is fooled by comments, attributes and content before it. So the
- * browser's inert parser finds the place, and the first part is written from two empty elements:
- * nothing in it can run or load. Cost: one extra parse for each resource.
+ * Threat: markup that comes before the policy, or swallows it. So the first part is never the
+ * resource's text. It is two fixed tags, with the head's attributes written out from their parts,
+ * and a mistake in reading the resource can only change what comes after the policy. The rest is
+ * untouched, and keeps its line numbers. Cost: comments that stood before the head are left out.
  *
  * @type {(html: string) => [string, string]}
  */
 export function splitDocument(html) {
-  const mark = `m${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
-  // This parser has scripting off, so it would read noscript as markup where the frame reads
-  // text. noframes is text to both.
-  const shielded = html
-    .replace(/^\uFEFF/, "")
-    .replace(/<(\/?)(noscript)(?=[\s/>])/gi, `<$1noframes ${mark}$2`);
-  // A srcdoc frame is never in quirks mode.
-  const { documentElement: root, head } = new DOMParser().parseFromString(
-    `<!doctype html>${shielded}`,
-    "text/html",
-  );
-  keepLeadingNewlines(root);
+  let at = 0;
+  /** @type {(pattern: RegExp) => RegExpExecArray | null} */
+  const take = (pattern) => {
+    pattern.lastIndex = at;
+    const match = pattern.exec(html);
+    if (match) at = pattern.lastIndex;
+    return match;
+  };
 
-  /** @type {(element: Element) => string} */
-  const startTag = (element) =>
-    /** @type {Element} */ (element.cloneNode()).outerHTML.replace(/<\/\w+>$/, "");
-  const start = startTag(root) + startTag(head);
-  const shield = new RegExp(`(<|&lt;)(/?)noframes ${mark}(\\w{8})(?:="")?`, "g");
-  const shieldedElement = new RegExp(`(<noframes ${mark}noscript=""[^]*?</)noframes>`, "g");
-  const rest = root.outerHTML
-    .slice(start.length)
-    .replace(shieldedElement, "$1noscript>")
-    .replace(shield, "$1$2$3")
-    // A carriage return in the tree came from a character reference; written raw it would be lost.
-    .replaceAll("\r", "&#13;");
-  return [`<!doctype html>${start.replace(shield, "$1$2$3")}`, rest];
-}
-
-/**
- * The parser drops a newline that follows these start tags, and the serializer does not add one.
- * @type {(root: ParentNode) => void}
- */
-function keepLeadingNewlines(root) {
-  for (const element of root.querySelectorAll("pre, textarea, listing, template")) {
-    const first = element.firstChild;
-    if (element instanceof HTMLTemplateElement) keepLeadingNewlines(element.content);
-    else if (first instanceof Text && first.data[0] === "\n") first.data = `\n${first.data}`;
+  let [rootTags, headAttributes] = ["", ""];
+  for (let name; name !== "head";) {
+    while (take(UNSEEN));
+    const start = at;
+    name = take(EARLY_TAG)?.[1]?.toLowerCase();
+    let attributes = "";
+    for (let found; name && (found = take(ATTRIBUTE));) {
+      const [, key = "", ...values] = found;
+      if (/^[\w:.@-]+$/.test(key)) attributes += ` ${key}="${values.join("").replaceAll('"', "&quot;")}"`;
+    }
+    if (!name || !take(TAG_END)) {
+      at = start;
+      break;
+    }
+    // The parser gives the root the attributes of an html tag, wherever that stands.
+    if (name === "html") rootTags += html.slice(start, at);
+    if (name === "head") headAttributes = attributes;
   }
+  const lostLines = Math.max(0, lineBreaks(html.slice(0, at)) - lineBreaks(rootTags + headAttributes));
+  return [`<!doctype html>${"\n".repeat(lostLines)}<html><head${headAttributes}>`, rootTags + html.slice(at)];
 }

@@ -10,7 +10,7 @@ for (const path of PATHS) {
   describe(path, () => {
     beforeEach(() => load(path));
 
-    test("field fault 14: fullscreen and back keeps the count, the height and the focus", async () => {
+    test("fullscreen and back keeps the count, the height and the focus", async () => {
       await browser.run(async () => {
         document.querySelector("#chat").style = "width:300px;overflow:hidden;transform:scale(1)";
         await show({ context: { availableDisplayModes: ["inline", "fullscreen"] } });
@@ -112,7 +112,7 @@ for (const path of PATHS) {
       assert.equal(gone.code, "widget-closed");
     });
 
-    test("field fault 18: a moved container starts the widget again, with its launch", async () => {
+    test("a moved container starts the widget again, with its launch", async () => {
       await browser.run(() =>
         show({ limits: { remounts: 0 } }, { arguments: { a: 1 }, result: { content: [] } }),
       );
@@ -128,7 +128,7 @@ for (const path of PATHS) {
       }
     });
 
-    test("field fault 17: an approved permission is allowed on every layer, and no other", async () => {
+    test("an approved permission is allowed on every layer, and no other", async () => {
       const permissions = { camera: {}, microphone: {} };
       await browser.run(
         (permissions) => show({ ui: { permissions }, policy: { permissions: ["camera"] } }),

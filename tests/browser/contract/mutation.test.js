@@ -15,6 +15,8 @@ const TRAPS = `<!doctype html>|<html>|<head>|</head>|<body>|</html>|<frameset>|\
   |<template>|</template>|<svg>|<svg><style>|<math><mtext><table><mglyph><style>|<select>
   |<title>|</title>|<textarea>|<plaintext>|</script>|<script><!--<script>|</iframe>
   |<html a="&quot;><head>" b="</html>" c="<noscript "></head>|<meta charset="utf-16">
+  |<img name="head">|<form name="head">|<form name="documentElement"><input name="cloneNode">
+  |<img name="querySelectorAll">|<img name="currentScript">|<head a="|<head a=b"c='d>|<!--->|--!>
   |<meta http-equiv="Content-Security-Policy" content="default-src * 'unsafe-inline'">`.split("|");
 
 function mutants(url) {
@@ -77,7 +79,7 @@ for (const path of ["srcdoc", "sandbox"]) {
         window.widget = await host.mount(chat, { resource: { uri: URI, mimeType: MIME, text } });
       }, text);
       const first = await browser.frame().until(() => {
-        const [base, policy] = document.head.children;
+        const [base, policy] = Reflect.get(Document.prototype, "head", document).children;
         return (
           document.URL === "about:srcdoc" &&
           document.readyState === "complete" &&

@@ -197,3 +197,16 @@ test("a host page whose frame-src leaves out the sandbox is told so", async () =
   const error = await browser.run(async () => (await start(), failure((await mount()).ready)));
   assert.match(error.hint, /frame-src/);
 });
+
+test("the proxy refuses a reserved directive, but not a host name that holds its word", async (t) => {
+  const proxy = await runSandbox("https://report-tool.example.com");
+  t.after(() => proxy.close());
+  const statusOf = async (policy) =>
+    (await fetch(`http://127.0.0.1:${proxy.port}/?${new URLSearchParams({ policy })}`)).status;
+  assert.equal(
+    await statusOf("img-src https://report-tool.example.com https://frame-ancestors.example"),
+    200,
+  );
+  for (const policy of ["report-to a", "img-src data:;  Report-URI /a", "img-src data:;frame-ancestors *"])
+    assert.equal(await statusOf(policy), 400);
+});
