@@ -66,19 +66,11 @@ export async function startGateway(upstreamUrl, settings = {}) {
   process.once("exit", kill);
   await start(settings);
 
-  const mint = [
-    "-m",
-    "mcpgateway.utils.create_jwt_token",
-    "-u",
-    "admin@example.com",
-    "--admin",
-    "--exp",
-    "120",
-  ];
-  const token = execFileSync(python, mint, { cwd, env, encoding: "utf8", stdio: "pipe" })
-    .trim()
-    .split("\n")
-    .pop();
+  function mint(email, ...flags) {
+    const args = ["-m", "mcpgateway.utils.create_jwt_token", "-u", email, "--exp", "120", ...flags];
+    return execFileSync(python, args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim().split("\n").pop();
+  }
+  const token = mint("admin@example.com", "--admin");
   const request = (path, body, headers) =>
     fetch(url + path, {
       method: body ? "POST" : "GET",
@@ -100,6 +92,7 @@ export async function startGateway(upstreamUrl, settings = {}) {
     token,
     serverId: (await api("/servers", { server: { name: "demo", ...contents } })).id,
     emptyServerId: (await api("/servers", { server: { name: "empty" } })).id,
+    mint,
     request,
     api,
     stop,

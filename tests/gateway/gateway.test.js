@@ -275,6 +275,49 @@ describe("through a same-origin proxy", () => {
       assert.ok(!JSON.stringify(place).includes(gateway.token), name);
   });
 
+  test("a user who may only read is told which permission is missing, with no new session", async () => {
+    const email = "reader@example.com";
+    await gateway.api("/auth/email/admin/users", {
+      email,
+      password: `Aa1-${crypto.randomUUID()}`,
+      is_admin: false,
+    });
+    await openHost({ token: gateway.mint(email) });
+    await browser.run(async () => {
+      await (widgets[0] = await host.mount(chat, { tool: "demo-open-counter" })).ready;
+      widgets[0].frame.id = "widget-1";
+    });
+    site.exchanges.length = 0;
+    await assert.rejects(
+      browser.run(() => host.callFromModel({ name: "demo-model-only" })),
+      { code: "gateway-permission", message: /tools\.execute/ },
+    );
+    await call("app_only", 1);
+    assert.match((await diagnostic("gateway-permission")).message, /tools\.execute/);
+    assert.ok(!site.exchanges.some(({ body }) => body.method === "initialize"));
+    assert.deepEqual(upstream.calls, []);
+  });
+
+  test("the page's cookies go only if they are asked for, or there is no token", async (t) => {
+    await openHost();
+    await browser.run(() => void (document.cookie = "login=1"));
+    t.after(() => browser.driver.manage().deleteAllCookies());
+    const sent = async (options) => {
+      site.exchanges.length = 0;
+      await browser.run((options) => connectContextForge(options).then(() => {}), {
+        url: "/gateway",
+        serverId: gateway.serverId,
+        ...options,
+      });
+      return site.exchanges[0].headers.cookie;
+    };
+    assert.equal(await sent({ token: gateway.token }), undefined);
+    assert.equal(await sent({ token: gateway.token, credentials: "same-origin" }), "login=1");
+    // As a proxy does that knows the user by the cookie.
+    site.tamper = ({ headers }) => (headers.authorization ??= `Bearer ${gateway.token}`);
+    assert.equal(await sent({}), "login=1");
+  });
+
   test("a scoped token gives an error that names the scope, and an unscoped one works", async () => {
     const scopes = [
       { server_id: gateway.serverId },

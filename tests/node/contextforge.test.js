@@ -47,3 +47,14 @@ test("a server that is no gateway gives an error about the URL", async () => {
   });
   assert.deepEqual(server.requests, ["/root/rpc"]);
 });
+
+test("a misspelt option is named", async () => {
+  const found = [];
+  const misspelt = { ...options, callsperminute: 9, onDiagnostic: (each) => found.push(each) };
+  await assert.rejects(connectContextForge(misspelt), { code: "gateway-failed" });
+  assert.deepEqual(
+    found.map(({ code }) => code),
+    ["option-unknown"],
+  );
+  assert.match(found[0].message, /"callsperminute"/);
+});

@@ -8,7 +8,16 @@ import { after, beforeEach, test } from "node:test";
 import { inspect } from "node:util";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { CasementError, apostraPolicy, uploadAsset } from "../../../dist/apostra.js";
+import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  CasementError,
+  apostraPolicy,
+  finalizeAsset,
+  uploadAsset,
+  uploadPageUrl,
+} from "../../../dist/apostra.js";
 import { refusal } from "../../apostra/accounts.js";
 import { connect } from "../../apostra/connect.js";
 import { jpeg, mp4, sha256, wav } from "../../apostra/media.js";
@@ -289,4 +298,57 @@ test("the preset trusts one origin and refuses options that it cannot use", () =
   for (const wrong of [{ staging: "false" }, { hostCorner: "free" }, { stage: true }]) {
     assert.throws(() => apostraPolicy(wrong), { code: "invalid-option" });
   }
+});
+
+test("a finalize that failed is tried again without sending the file twice", async () => {
+  let isDown = true;
+  const client = {
+    callTool: (call) =>
+      isDown && call.name === FINALIZE ? Promise.reject(new Error("offline")) : clients.acme.callTool(call),
+  };
+  const { code, assetRef } = await upload({}, "acme", client).catch((error) => error);
+  assert.equal(code, "upload-connection");
+  isDown = false;
+  const asset = await finalizeAsset(client, { advertiserId: "adv-acme", assetRef, name: "Hero" });
+  assert.deepEqual([asset.asset_name, asset.sha256, statuses()], ["Hero", sha256(jpeg), [200]]);
+});
+
+test("a file that inspection rejected is not offered for another finalize", async () => {
+  const file = new File([jpeg], "spot.mp4", { type: "video/mp4" });
+  const { code, assetRef } = await upload({ file }).catch((error) => error);
+  assert.deepEqual([code, assetRef], ["upload-rejected", undefined]);
+});
+
+test("Apostra's own upload page comes with a failure, and from the task's result if it is safe", async () => {
+  const task = await clients.acme.callTool({ name: TASK, arguments: { advertiserId: "adv-acme" } });
+  const { fallbackUrl } = await upload({ contentType: "image/gif" }).catch((error) => error);
+  assert.deepEqual([fallbackUrl, uploadPageUrl(task)], Array(2).fill(task.structuredContent.fallback_url));
+  for (const fallback_url of ["javascript:alert(1)", "http://example.com/", "https://a:b@example.com/", 7])
+    assert.equal(uploadPageUrl({ structuredContent: { fallback_url } }), undefined);
+});
+
+test("a 1.x client's check of outputSchema does not hide an error result", async (t) => {
+  const server = new Server({ name: "strict", version: "1" }, { capabilities: { tools: {} } });
+  const outputSchema = { type: "object", required: ["accepted_content_types"] };
+  const tools = [{ name: TASK, inputSchema: { type: "object" }, outputSchema }];
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
+  const refused = { isError: true, content: [], structuredContent: { code: "WRONG_ACCOUNT" } };
+  server.setRequestHandler(CallToolRequestSchema, () => refused);
+  const client = new Client({ name: "test", version: "1" });
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  await Promise.all([server.connect(far), client.connect(near)]);
+  t.after(() => client.close());
+  await client.listTools();
+  await assert.rejects(client.callTool({ name: TASK }), { code: -32602 }, "the control");
+  await fails(upload({}, "acme", client), "upload-wrong-account");
+});
+
+test("a misspelt option is named, and the upload goes on", async () => {
+  const found = [];
+  assert.ok((await upload({ tag: ["a"], onDiagnostic: (each) => found.push(each) })).asset_id);
+  assert.deepEqual(
+    found.map(({ code }) => code),
+    ["option-unknown"],
+  );
+  assert.match(found[0].message, /"tag"/);
 });

@@ -34,7 +34,10 @@ const FAILURES = {
     "Storage did not take the file.",
     "Check the connection. In a browser, the bucket must list this page's origin; if it does not, upload from a server.",
   ],
-  "upload-timeout": ["Inspection is still running.", "Raise inspectionMs."],
+  "upload-timeout": [
+    "Inspection is still running.",
+    "Call finalizeAsset with error.assetRef, or raise inspectionMs.",
+  ],
   "upload-connection": [
     "A call to Apostra failed.",
     "Check the client's connection and sign-in; error.cause has more.",

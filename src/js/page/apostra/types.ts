@@ -1,3 +1,6 @@
+import type { CasementError } from "../../shared/error.js";
+import type { Diagnostic } from "../../shared/types/widget.js";
+
 export interface UploadProgress {
   /** An upload that starts again goes back to "hashing". */
   phase: "hashing" | "sending" | "finalizing";
@@ -23,6 +26,21 @@ export interface UploadOptions {
   pollMs?: number;
   /** How long inspection may take. Default 1,800,000. */
   inspectionMs?: number;
+  /** Hears of an unknown option. Default: `console.warn`. */
+  onDiagnostic?: (diagnostic: Diagnostic) => void;
+}
+
+export interface FinalizeOptions extends Omit<UploadOptions, "file" | "contentType" | "onProgress"> {
+  /** From a failed upload's error, or an asset's `asset_ref`. */
+  assetRef: string;
+}
+
+/** What an upload throws, with the ways to go on. */
+export interface UploadError extends CasementError {
+  /** Set if the bytes are in storage and `finalizeAsset` may yet succeed. */
+  assetRef?: string;
+  /** Apostra's own upload page, once Apostra has named it. */
+  fallbackUrl?: string;
 }
 
 /** Apostra's answer to a finished upload, with the `asset_ref` that it was given. */

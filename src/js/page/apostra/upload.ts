@@ -1,21 +1,44 @@
-import type { CasementError } from "../../shared/error.js";
+import { CasementError } from "../../shared/error.js";
+import { unknownOptions, warn } from "../../shared/options.js";
 import { pause } from "../../shared/pause.js";
-import type { JsonObject, PlainClient, SdkClient, ToolResult } from "../../shared/types/mcp.js";
+import { isSecureOrLoopback } from "../../shared/secure.js";
+import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
+import { type Client, callTool } from "./client.js";
 import { type Failure, failure, failureOf } from "./errors.js";
 import { type Source, chunks, digest, openSource } from "./file.js";
 import { put } from "./put.js";
-import type { Asset, UploadOptions, UploadProgress } from "./types.js";
+import type { Asset, FinalizeOptions, UploadError, UploadOptions, UploadProgress } from "./types.js";
 
-type Client = Pick<PlainClient, "callTool"> | SdkClient;
+type CommonOptions = Omit<FinalizeOptions, "assetRef">;
 
-interface Upload extends Source {
-  options: UploadOptions;
-  pollMs: number;
+interface Job {
+  options: CommonOptions;
   /** Calls a tool for the advertiser, and gives its structured result. */
   call(name: string, input?: JsonObject): Promise<JsonObject>;
+}
+
+interface Upload extends Job, Source {
   report(phase: UploadProgress["phase"], loaded: number): void;
 }
 
+const COMMON_OPTIONS = [
+  "advertiserId",
+  "name",
+  "tags",
+  "labels",
+  "signal",
+  "pollMs",
+  "inspectionMs",
+  "onDiagnostic",
+] as const;
+const POLL_MS = 2000;
+/** After these the stored bytes are of no use. */
+const NEEDS_NEW_UPLOAD: string[] = [
+  "upload-expired",
+  "upload-mismatch",
+  "upload-rejected",
+  "upload-not-found",
+] satisfies Failure[];
 /** Of each step, and of the upload as a whole. */
 const ATTEMPTS = 3;
 const INSPECTING: unknown[] = ["quarantined", "inspecting", "approved"];
@@ -23,26 +46,56 @@ const INSPECTING: unknown[] = ["quarantined", "inspecting", "approved"];
 /** Adds a file to an advertiser's Creative Library, without a widget. */
 export async function uploadAsset(client: Client, options: UploadOptions): Promise<Asset> {
   checkOptions(options);
+  const known = [...COMMON_OPTIONS, "file", "contentType", "onProgress"] as const;
+  for (const found of unknownOptions("uploadAsset", options, known)) (options.onDiagnostic ?? warn)(found);
   const source = await openSource(options);
   const upload: Upload = {
     ...source,
-    options,
-    pollMs: options.pollMs ?? 2000,
-    call: (name, input) =>
-      callTool(client, name, { advertiserId: options.advertiserId, ...input }, options.signal),
+    ...jobFor(client, { ...options, name: options.name ?? source.name?.slice(0, 255) }),
     report: (phase, loaded) => options.onProgress?.({ phase, loaded, total: source.blob.size }),
   };
 
-  checkAccepted(
-    source,
-    await retry(upload, ["upload-unavailable"], () => upload.call("upload_creative_asset")),
-  );
-  return retry(upload, ["upload-expired", "upload-mismatch"], async () => {
-    const reservation = await reserve(upload);
-    await send(upload, reservation);
-    return finalize(upload, reservation.ref);
-  });
+  const task = await retry(upload, ["upload-unavailable"], () => upload.call("upload_creative_asset"));
+  try {
+    checkAccepted(source, task);
+    return await retry(upload, ["upload-expired", "upload-mismatch"], async () => {
+      const reservation = await reserve(upload);
+      await send(upload, reservation);
+      return finalize(upload, reservation.ref, () => upload.report("finalizing", source.blob.size));
+    });
+  } catch (error) {
+    throw withWayOn(error, { fallbackUrl: uploadPageUrl({ structuredContent: task }) });
+  }
 }
+
+/** Finishes an upload whose bytes are in storage. Repeating it is safe. */
+export async function finalizeAsset(client: Client, options: FinalizeOptions): Promise<Asset> {
+  checkOptions(options);
+  const known = [...COMMON_OPTIONS, "assetRef"] as const;
+  for (const found of unknownOptions("finalizeAsset", options, known)) (options.onDiagnostic ?? warn)(found);
+  if (typeof options.assetRef !== "string") throw failure("upload-invalid", "assetRef is missing.");
+  return finalize(jobFor(client, options), options.assetRef);
+}
+
+/** Apostra's own upload page, from a result of `upload_creative_asset`, if it is safe to link to. */
+export function uploadPageUrl(result: ToolResult | undefined): string | undefined {
+  const url = secureUrl((result?.structuredContent as JsonObject | undefined)?.fallback_url);
+  return url && !url.username && !url.password ? url.href : undefined;
+}
+
+function secureUrl(text: unknown): URL | undefined {
+  const url = typeof text === "string" && URL.canParse(text) ? new URL(text) : undefined;
+  return url && isSecureOrLoopback(url) ? url : undefined;
+}
+
+const jobFor = (client: Client, options: CommonOptions): Job => ({
+  options,
+  call: (name, input) =>
+    callTool(client, name, { advertiserId: options.advertiserId, ...input }, options.signal),
+});
+
+const withWayOn = (error: unknown, way: Partial<UploadError>): unknown =>
+  error instanceof CasementError ? Object.assign(error, way) : error;
 
 /** Apostra would check these only after the bytes are sent. */
 function checkOptions({
@@ -51,7 +104,7 @@ function checkOptions({
   tags = [],
   pollMs = 0,
   inspectionMs = 0,
-}: UploadOptions): void {
+}: CommonOptions): void {
   const fits = (text: unknown, most: number) => typeof text === "string" && text.length <= most;
   const fault =
     (!advertiserId && "advertiserId is missing.") ||
@@ -83,9 +136,7 @@ async function reserve(upload: Upload) {
   if (typeof ref !== "string" || typeof url !== "string" || !headers) {
     throw failure("upload-failed", "It lacks asset_ref, upload_url or upload_headers.");
   }
-  if (!/^(https:\/\/|http:\/\/(127\.0\.0\.1|localhost)(:\d+)?\/)/i.test(url)) {
-    throw failure("upload-failed", "Its upload_url is not https.");
-  }
+  if (!secureUrl(url)) throw failure("upload-failed", "Its upload_url is not https.");
   return { ref, url, headers: headers as Record<string, string> };
 }
 
@@ -109,14 +160,16 @@ async function send(upload: Upload, { url, headers }: Awaited<ReturnType<typeof 
   }
 }
 
-async function finalize(upload: Upload, asset_ref: string): Promise<Asset> {
-  const {
-    name = upload.name?.slice(0, 255),
-    tags,
-    labels,
-    signal,
-    inspectionMs = 1_800_000,
-  } = upload.options;
+async function finalize(job: Job, assetRef: string, onCheck?: () => void): Promise<Asset> {
+  try {
+    return await awaitPromotion(job, assetRef, onCheck);
+  } catch (error) {
+    throw NEEDS_NEW_UPLOAD.includes((error as CasementError)?.code) ? error : withWayOn(error, { assetRef });
+  }
+}
+
+async function awaitPromotion(job: Job, asset_ref: string, onCheck?: () => void): Promise<Asset> {
+  const { name, tags, labels, signal, pollMs = POLL_MS, inspectionMs = 1_800_000 } = job.options;
   const input = {
     asset_ref,
     ...(name && { name }),
@@ -125,9 +178,9 @@ async function finalize(upload: Upload, asset_ref: string): Promise<Asset> {
   };
   // The call is safe to repeat, so a dropped connection does not cost the upload.
   const passing: Failure[] = ["upload-unavailable", "upload-incomplete", "upload-connection"];
-  for (const end = Date.now() + inspectionMs; ; await pause(upload.pollMs, signal)) {
-    upload.report("finalizing", upload.blob.size);
-    const reply = await retry(upload, passing, () => upload.call("finalize_creative_asset_upload", input));
+  for (const end = Date.now() + inspectionMs; ; await pause(pollMs, signal)) {
+    onCheck?.();
+    const reply = await retry(job, passing, () => job.call("finalize_creative_asset_upload", input));
     const state = reply.processing_state ?? "promoted";
     if (INSPECTING.includes(state)) {
       if (Date.now() >= end) throw failure("upload-timeout");
@@ -137,36 +190,16 @@ async function finalize(upload: Upload, asset_ref: string): Promise<Asset> {
   }
 }
 
-async function retry<Value>(upload: Upload, codes: Failure[], step: () => Promise<Value>): Promise<Value> {
+async function retry<Value>(job: Job, codes: Failure[], step: () => Promise<Value>): Promise<Value> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await step();
     } catch (error) {
       if (attempt === ATTEMPTS || !codes.includes((error as CasementError)?.code as Failure)) throw error;
     }
-    await backOff(upload, attempt);
+    await backOff(job, attempt);
   }
 }
 
-const backOff = ({ pollMs, options }: Upload, attempt: number) => pause(pollMs * attempt, options.signal);
-
-async function callTool(
-  client: Client,
-  name: string,
-  input: JsonObject,
-  signal?: AbortSignal,
-): Promise<JsonObject> {
-  signal?.throwIfAborted();
-  let result: ToolResult;
-  try {
-    const call = client.callTool.bind(client) as (...input: unknown[]) => Promise<ToolResult>;
-    // The 1.x SDK takes a schema before the options.
-    const takesSchema = "assertCapabilityForMethod" in client && !("getProtocolEra" in client);
-    result = await call({ name, arguments: input }, ...(takesSchema ? [undefined] : []), { signal });
-  } catch (cause) {
-    signal?.throwIfAborted();
-    throw failure("upload-connection", `It was ${name}.`, cause);
-  }
-  if (result.isError || !result.structuredContent) throw failureOf(result);
-  return result.structuredContent as JsonObject;
-}
+const backOff = ({ options: { pollMs = POLL_MS, signal } }: Job, attempt: number) =>
+  pause(pollMs * attempt, signal);

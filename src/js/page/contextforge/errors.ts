@@ -7,11 +7,15 @@ const FAILURES = {
   ],
   "gateway-token": [
     "There is no token that the gateway accepts.",
-    "The token option must give a current bearer token for the gateway.",
+    "The token option must give a current bearer token for the gateway. If a proxy needs the page's cookies too, set credentials.",
   ],
   "gateway-token-scoped": [
     "The gateway denies this token access.",
     "The AppBridge refuses a token whose scope has a server_id or permissions. Use one without a scope, for a user with resources.read and tools.execute.",
+  ],
+  "gateway-permission": [
+    "The gateway denies this user a permission.",
+    "Give the user a role that has it. If the token's scope lists permissions, it must be there too.",
   ],
   "gateway-cors": [
     "The gateway is up, and the browser is not allowed to read its answer.",
@@ -38,6 +42,17 @@ const FAILURES = {
 export function failure(code: keyof typeof FAILURES, detail = "", cause?: unknown): CasementError {
   const [message, hint] = FAILURES[code];
   return makeError(code, `${message} ${detail}`.trim(), hint, cause);
+}
+
+const PERMISSIONS = new Map([
+  ["tools/call", "tools.execute"],
+  ["tools/list", "tools.read"],
+  ["resources/read", "resources.read"],
+]);
+
+export function missingPermission(method: string): CasementError {
+  const permission = PERMISSIONS.get(method);
+  return failure("gateway-permission", permission && `${method} needs ${permission}.`);
 }
 
 /** Its numeric code makes the host pass it to a widget as that JSON-RPC error. */

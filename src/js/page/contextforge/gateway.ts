@@ -1,6 +1,9 @@
 import { CasementError } from "../../shared/error.js";
+import { unknownOptions, warn } from "../../shared/options.js";
+import { isSecureOrLoopback } from "../../shared/secure.js";
 import type { JsonObject, RequestOptions } from "../../shared/types/mcp.js";
-import { RpcError, failure } from "./errors.js";
+import type { Diagnostic } from "../../shared/types/widget.js";
+import { RpcError, failure, missingPermission } from "./errors.js";
 import { type Queue, sharedQueue } from "./queue.js";
 
 export interface ContextForgeOptions {
@@ -8,11 +11,17 @@ export interface ContextForgeOptions {
   url: string | URL;
   /** The virtual server's id. */
   serverId: string;
-  /** Asked before each request, so it can refresh the token. */
-  token: string | (() => string | Promise<string>);
+  /** Asked before each request, so it can refresh the token. Without one, a page sends its cookies. */
+  token?: string | (() => string | Promise<string>);
+  /** Whether cookies are sent, as for `fetch`. Default "omit" with a token, and "include" without. */
+  credentials?: RequestCredentials;
   /** AppBridge requests a minute, for all widgets together. Default 24; the gateway's is 30. */
   callsPerMinute?: number;
+  /** Hears of an unknown option. Default: `console.warn`. */
+  onDiagnostic?: (diagnostic: Diagnostic) => void;
 }
+
+const OPTIONS = ["url", "serverId", "token", "credentials", "callsPerMinute", "onDiagnostic"] as const;
 
 /** The gateway allows 500 a minute on /rpc, and a widget's resource reads count towards them. */
 const MCP_PER_MINUTE = 400;
@@ -44,7 +53,14 @@ export const randomId = (): string =>
     "",
   );
 
-export function openGateway({ url, serverId, token, callsPerMinute = 24 }: ContextForgeOptions): Gateway {
+export function openGateway(options: ContextForgeOptions): Gateway {
+  const { url, serverId, token, callsPerMinute = 24, onDiagnostic = warn } = options;
+  for (const found of unknownOptions("connectContextForge", options, OPTIONS)) onDiagnostic(found);
+  // Only a page has cookies. A gateway that gets both may act for the cookie's user.
+  const usesCookies = token === undefined && Boolean(globalThis.location);
+  const { credentials = usesCookies ? "include" : "omit" } = options;
+  if (!["omit", "same-origin", "include"].includes(credentials))
+    throw invalid("credentials", '"omit", "same-origin" or "include"');
   const root = readUrl(url);
   if (typeof serverId !== "string" || !serverId) throw invalid("serverId", "the id of a virtual server");
   if (!(Number.isFinite(callsPerMinute) && callsPerMinute >= 8))
@@ -59,7 +75,12 @@ export function openGateway({ url, serverId, token, callsPerMinute = 24 }: Conte
   /** A browser hides why a cross-origin request failed, and the gateway's 429 has no CORS headers. */
   async function explainSilence(queue: Queue): Promise<CasementError> {
     const probe = () =>
-      fetch(`${base}/health`, { mode: "no-cors", cache: "no-store", signal: AbortSignal.timeout(5000) });
+      fetch(`${base}/health`, {
+        mode: "no-cors",
+        cache: "no-store",
+        credentials,
+        signal: AbortSignal.timeout(5000),
+      });
     if (!isCrossOrigin || !(await probe().catch(() => false))) return failure("gateway-unreachable");
     if (!hasAnswered) return failure("gateway-cors");
     queue.hold(60_000);
@@ -72,9 +93,9 @@ export function openGateway({ url, serverId, token, callsPerMinute = 24 }: Conte
   async function post(path: string, body: object, { signal: given, timeout = 60_000 }: RequestOptions = {}) {
     const queue = path === "/rpc" ? mcpQueue : bridgeQueue;
     const signal = AbortSignal.any([AbortSignal.timeout(timeout), ...(given ? [given] : [])]);
-    const bearer = await readToken(token);
+    const bearer = usesCookies ? "" : await readToken(token);
     const headers = {
-      authorization: `Bearer ${bearer}`,
+      ...(bearer && { authorization: `Bearer ${bearer}` }),
       "content-type": "application/json",
       "mcp-session-id": sessionId,
     };
@@ -82,6 +103,7 @@ export function openGateway({ url, serverId, token, callsPerMinute = 24 }: Conte
       method: "POST",
       headers,
       body: JSON.stringify(body),
+      credentials,
       redirect: "error",
       signal,
     };
@@ -98,13 +120,16 @@ export function openGateway({ url, serverId, token, callsPerMinute = 24 }: Conte
     hasAnswered = true;
     if (response.status === 429) queue.hold((Number(response.headers.get("retry-after")) || 60) * 1000);
     // A gateway can be set to pass the header on, to a tool that echoes it. No real token is short.
-    return readAnswer(response, bearer.length < 16 ? text : text.replaceAll(bearer, "[token]"));
+    return readAnswer(path, response, bearer.length < 16 ? text : text.replaceAll(bearer, "[token]"));
   }
 
   async function rpc<Result>(path: string, message: object, options?: RequestOptions): Promise<Result> {
     const { result, error } = (await post(path, { jsonrpc: "2.0", id: randomId(), ...message }, options))
       .body;
     const { code, message: words, data } = Object(error);
+    // A lost session has the same code and words, but names no method.
+    if (path === "/rpc" && code === -32003 && typeof data?.method === "string")
+      throw missingPermission(data.method);
     if (Number.isInteger(code)) throw new RpcError(code, String(words), data ?? undefined);
     if (!result) throw failure("gateway-failed", "It has neither a result nor an error.");
     return result as Result;
@@ -123,10 +148,11 @@ const invalid = (name: string, expected: string) =>
 function readUrl(given: string | URL): URL {
   const page = globalThis.location as Location | undefined;
   const url = given && URL.canParse(given, page?.href) ? new URL(given, page?.href) : undefined;
-  const isPrivate = /^(https:|http:\/\/(127\.0\.0\.1|\[::1\]|([\w-]+\.)*localhost)(:\d+)?$)/.test(
-    url?.origin ?? "",
-  );
-  if (!url || !(isPrivate || url.origin === page?.origin) || url.href !== url.origin + url.pathname) {
+  if (
+    !url ||
+    !(isSecureOrLoopback(url) || url.origin === page?.origin) ||
+    url.href !== url.origin + url.pathname
+  ) {
     throw invalid("url", "https, loopback or this page's origin, with no user name, query or fragment");
   }
   return url;
@@ -144,7 +170,7 @@ async function readToken(token: ContextForgeOptions["token"]): Promise<string> {
   return bearer;
 }
 
-function readAnswer({ ok, status, headers }: Response, text: string): Answer {
+function readAnswer(path: string, { ok, status, headers }: Response, text: string): Answer {
   let body: JsonObject | undefined;
   try {
     body = JSON.parse(text);
@@ -157,6 +183,8 @@ function readAnswer({ ok, status, headers }: Response, text: string): Answer {
   if (body?.detail === "MCP Apps are disabled") throw failure("gateway-apps-disabled");
   if (body?.detail === "Resource not found") throw failure("resource-invalid");
   if (status === 401) throw failure("gateway-token");
+  // A scoped token would have been refused the session that this path names.
+  if (status === 403 && path.startsWith("/appbridge/sessions/")) throw missingPermission("tools/call");
   if (status === 403) throw failure("gateway-token-scoped");
   if (status === 429) throw failure("gateway-rate-limited");
   throw failure(status > 501 ? "gateway-unreachable" : "gateway-failed", `The status was ${status}.`);
