@@ -178,3 +178,45 @@ test("by default a link opens in a new tab that has no opener or referrer", asyn
   await browser.until(() => location.pathname === "/opened");
   assert.deepEqual(await browser.run(() => [opener, document.referrer]), [null, ""]);
 });
+
+test("code is shown at once within its height bounds, and onError hears of its faults", async () => {
+  const code = `<div style="height:900px"></div><script type="module">missing()</script>`;
+  await start({ code, maxHeight: 200, css: "div::after { content: '</style>'; color: rgb(1, 2, 3) }" }, [
+    "onError",
+  ]);
+  assert.deepEqual(codesOf(await end()), ["script-error"]);
+  assert.deepEqual(
+    (await heard()).map(([name, { kind }]) => [name, kind]),
+    [["onError", "script-error"]],
+  );
+  await browser.until(() => widget.frame.offsetHeight === 200);
+  assert.equal(
+    await frame.run(() => getComputedStyle(document.querySelector("div"), "::after").color),
+    "rgb(1, 2, 3)",
+  );
+  await show("<p>Short</p>", { minHeight: 300 });
+  assert.equal(await browser.run(() => widget.frame.offsetHeight), 300);
+});
+
+test("an unknown option is named to the embedder, and is not held against the code", async () => {
+  assert.equal((await show("<p>Hi</p>", { sandboxURL: "https://example.com/", frame: {} })).ok, true);
+  await browser.run(
+    () => void widgetPrompt({ onprompt: true, onDiagnostic: (found) => reported.push(found) }),
+  );
+  const names = await browser.run(() => reported.map(({ code, message }) => [code, message.split('"')[1]]));
+  assert.deepEqual(
+    names,
+    ["sandboxURL", "frame", "onprompt"].map((name) => ["option-unknown", name]),
+  );
+});
+
+testPaths("an id keeps a widget's storage where it has a site of its own", async (t, path) => {
+  const visit = async (id) => {
+    await start({
+      id,
+      code: "<script>try { window.count = localStorage.count = +(localStorage.count ?? 0) + 1 } catch { window.count = 1 }</script>",
+    });
+    return frame.until(() => window.count);
+  };
+  assert.deepEqual([await visit("a"), await visit("a"), await visit("b")], [1, path === "site" ? 2 : 1, 1]);
+});

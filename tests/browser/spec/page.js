@@ -6,7 +6,7 @@ export const catalog = schema.createCatalog({
   components: {
     Box: { props: z.object({}), slots: ["default", "footer"] },
     Text: { props: z.object({ text: z.string() }) },
-    Field: { props: z.object({ value: z.string().max(5) }) },
+    Field: { props: z.object({ value: z.string().max(5), checks: z.any().optional() }) },
     Button: { props: z.object({ id: z.string() }), events: ["press"] },
     Broken: { props: z.object({}) },
   },
@@ -26,9 +26,9 @@ const components = {
     return { element, slots: { default: body, footer }, dispose: () => window.disposed++ };
   },
   Text: ({ props }) => make("p", { textContent: props.text }),
-  Field({ setProp }) {
+  Field({ setProp, check }) {
     const element = make("input", { oninput: () => setProp("value", element.value) });
-    return { element, update: ({ value }) => (element.value = value) };
+    return { element, update: ({ value }) => Object.assign(element, { value, title: check().join() }) };
   },
   Button: ({ props, emit }) =>
     make("button", { id: props.id, textContent: "go", onclick: () => emit("press") }),

@@ -3,6 +3,7 @@ import { after, test } from "node:test";
 import { openBrowser } from "../../support/browser.js";
 import { bundle } from "../../support/bundle.js";
 import { hostSite } from "../../support/servers.js";
+import { seeded as seededChoices } from "../../support/random.js";
 import { cut, seeded } from "../generative/documents.js";
 
 const site = await hostSite({ "/page.js": await bundle(`export * from "./tests/browser/spec/page.js";`) });
@@ -125,7 +126,7 @@ test("setState is built in, and every other action needs the catalog, a handler 
     good: [set("/name", "Bo"), { action: "save", params: { name: { $state: "/name" } } }],
     bad: { action: "save", params: { name: 7 } },
     unhandled: { action: "unhandled" },
-    push: { action: "pushState", params: { statePath: "/list", value: 1 } },
+    push: { action: "popState", params: { statePath: "/list", value: 1 } },
     inherited: { action: "constructor" },
     failing: { action: "fail" },
     caught: { action: "fail", onError: { set: { "/name": "$error.message" } } },
@@ -137,7 +138,7 @@ test("setState is built in, and every other action needs the catalog, a handler 
   assert.deepEqual(await browser.run(() => [saved, view.spec.state.list, codes]), [
     [{ name: "Bo" }],
     [],
-    ["spec-params-invalid", ...Array(3).fill("spec-action-unknown"), "spec-action-failed"],
+    [...Array(3).fill("spec-action-unknown"), "spec-params-invalid", "spec-action-failed"],
   ]);
 });
 
@@ -247,12 +248,111 @@ test("replace shows a whole spec without changing it, and close takes everything
 });
 
 test("the catalog's prompt names its components and actions; a missing component is refused", async () => {
-  assert.match(
-    await browser.run(() => catalog.prompt()),
-    /- Field: .*- setState: .*- save.*do not exist unless/s,
-  );
+  assert.match(await browser.run(() => catalog.prompt()), /- Field: .*- setState: .*- pushState: .*- save/s);
   await assert.rejects(
     browser.run(() => start({ components: {} })),
     /components\.Box must be a function/,
   );
+});
+
+test("the list actions, the ids and the checks that the prompt teaches all work", async () => {
+  const value = { id: "$id", title: { $state: "/draft" } };
+  const elements = {
+    draft: {
+      type: "Field",
+      props: { value: { $bindState: "/draft" }, checks: [{ type: "required", message: "Needed" }] },
+    },
+    add: button("add", {
+      action: "pushState",
+      params: { statePath: "/todos", value, clearStatePath: "/draft" },
+    }),
+    list: box(["title", "drop"], { repeat: { statePath: "/todos", key: "id" } }),
+    title: text({ $item: "title" }),
+    drop: button("drop", { action: "removeState", params: { statePath: "/todos", index: { $index: true } } }),
+  };
+  assert.deepEqual((await show(specOf(elements, { draft: "" }, ["draft", "add", "list"]))).codes, []);
+  const complaint = () => browser.run(() => document.querySelector("input").title);
+  for (const title of ["one", "two"]) {
+    assert.equal(await complaint(), "Needed");
+    await browser.type("input", title);
+    assert.equal(await complaint(), "");
+    await browser.click("#add");
+  }
+  await shows(["one", "two"]);
+  assert.equal(await browser.run(() => new Set(view.spec.state.todos.map(({ id }) => id)).size), 2);
+  await browser.click("#drop");
+  await shows(["two"]);
+});
+
+test("the limit is on the spec as it stands, and not on the patches that led to it", async () => {
+  const rows = Array.from({ length: 100 }, (_, row) => `row ${row}`);
+  const elements = { list: box(["row"], { repeat: { statePath: "/rows" } }), row: text({ $item: "" }) };
+  const growth = rows.map((_, last) => ({
+    op: "replace",
+    path: "/state/rows",
+    value: rows.slice(0, last + 1),
+  }));
+  const outcome = await show(specOf(elements, {}, ["list"]) + lines(...growth), {
+    limits: { characters: 5000 },
+  });
+  assert.deepEqual([outcome.texts, outcome.codes], [rows, []]);
+});
+
+test("after each of a seeded run of patches, the page is what a fresh render of the spec gives", async () => {
+  const { below, pick } = seededChoices(45);
+  const key = () => pick(["a", "b", "c", "d"]);
+  const row = () => ({ id: below(4), name: `n${below(99)}`, on: below(3) > 0, tags: ["t"] });
+  const some = (make) => Array.from({ length: below(4) }, make);
+  const element = () =>
+    pick([
+      text(`t${below(9)}`),
+      text({ $template: "${name} ${/x}" }),
+      text({ $item: "name" }, { visible: { $state: "/x", neq: "0" } }),
+      box(some(key), { slots: { footer: some(key) } }),
+      box([key(), key()], {
+        repeat: { statePath: "/rows", key: pick(["id", undefined]) },
+        visible: pick([{ $item: "on" }, true]),
+      }),
+      box([key()], { repeat: { statePath: { $item: "tags" } } }),
+    ]);
+  const patches = Array.from({ length: 1500 }, () =>
+    pick([
+      add(`/elements/${key()}`, element()),
+      add(`/elements/${key()}`, element()),
+      add("/elements/root/children", [key(), ...some(key)]),
+      add(`/elements/${key()}/children/-`, key()),
+      add("/state/x", String(below(3))),
+      add(`/state/rows/${pick(["-", 0, 1])}`, row()),
+      add(`/state/rows/${below(2)}/${pick(["name", "on", "tags/-"])}`, pick(["", "new"])),
+      { op: "remove", path: pick([`/elements/${key()}`, "/state/rows/0", "/state/rows/1"]) },
+      { op: "move", from: "/state/rows/0", path: "/state/rows/-" },
+      { op: "replace", path: "/state/rows", value: some(row) },
+    ]),
+  );
+  const outcome = await browser.run(
+    async (stream, patches) => {
+      const [streamed, fresh] = [document.createElement("div"), document.createElement("div")];
+      const control = start({ container: fresh });
+      window.view = undefined;
+      start({ container: streamed }).write(stream);
+      const seen = new Set();
+      for (const patch of patches) {
+        view.patch(patch);
+        // A write by the user renders at once, with no wait for a frame.
+        await view.setState("/unread", 0);
+        control.replace({ root: "", elements: {} });
+        control.replace(view.spec);
+        if (streamed.innerHTML !== fresh.innerHTML) return [patch, streamed.innerHTML, fresh.innerHTML];
+        seen.add(fresh.innerHTML);
+      }
+      return seen.size > 200;
+    },
+    specOf({}, { rows: [] }),
+    patches,
+  );
+  assert.equal(outcome, true);
+});
+
+test("a misspelt option is named", async () => {
+  assert.deepEqual((await show(specOf({}), { onconfirm: 1 })).codes, ["option-unknown"]);
 });

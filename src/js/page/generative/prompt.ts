@@ -1,10 +1,12 @@
+import { unknownOptions, warn } from "../../shared/options.js";
 import type { JsonObject } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { resolveCsp, sourcesFor, type CspOptions, type Directives } from "./csp.js";
-import type { WidgetHandlers } from "./types.js";
+import { OPTIONS } from "./options.js";
+import type { WidgetHandlers, WidgetOptions } from "./types.js";
 
 /** The options of `createWidget`. Where there is no handler to pass, as on a server, `true` stands for one. */
-export type PromptOptions = { csp?: CspOptions | string } & {
+export type PromptOptions = { csp?: CspOptions | string; onDiagnostic?: WidgetOptions["onDiagnostic"] } & {
   [Name in keyof WidgetHandlers]?: WidgetHandlers[Name] | boolean;
 };
 
@@ -53,8 +55,14 @@ function functionLines(options: PromptOptions): string[] {
 
 const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
 
+function reportUnknown(taker: string, options: PromptOptions): void {
+  for (const found of unknownOptions(taker, options as WidgetOptions, OPTIONS))
+    (options.onDiagnostic ?? warn)(found);
+}
+
 /** Instructions for a system prompt. What they allow is read from the policy that the same options enforce. */
 export function widgetPrompt(options: PromptOptions = {}): string {
+  reportUnknown("widgetPrompt", options);
   return `You can show the user an interactive widget by calling show_widget with HTML or SVG.
 
 Writing the code:
@@ -77,6 +85,7 @@ If the tool's result lists problems, correct them and call it again with the who
 
 /** The tool for the model to call. Pass its streamed arguments to `writeArguments`. */
 export function widgetTool(options: PromptOptions = {}): WidgetTool {
+  reportUnknown("widgetTool", options);
   return {
     name: "show_widget",
     description: `Shows the user an interactive HTML or SVG widget.\n${list(policyLines(resolveCsp(options.csp).directives))}`,

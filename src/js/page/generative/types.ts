@@ -37,7 +37,16 @@ type FromHost = "sandboxUrl" | "product" | "limits" | "wasm";
 
 export interface WidgetOptions extends WidgetHandlers, Pick<HostOptions, FromHost> {
   container: Element | ShadowRoot;
+  /** Complete code to show at once, as by `write` and `end`. */
+  code?: string;
   csp?: CspOptions | string;
+  /** Follows the frame's base styles. */
+  css?: string;
+  /** In pixels. Taller content scrolls inside the frame. */
+  maxHeight?: number;
+  minHeight?: number;
+  /** With a wildcard `sandboxUrl`, widgets with this id have one site, and so keep their storage. */
+  id?: string;
   /** Default "system". */
   theme?: Theme;
   /** The frame's accessible name. */
@@ -49,6 +58,8 @@ export interface WidgetOptions extends WidgetHandlers, Pick<HostOptions, FromHos
   endMs?: number;
   /** Default: `console.warn`. */
   onDiagnostic?(diagnostic: Diagnostic): unknown;
+  /** Gets the diagnostics of the widget's code too, with `kind` as another name for `code`. */
+  onError?(error: Diagnostic & { kind: string }): unknown;
 }
 
 export interface Outcome {

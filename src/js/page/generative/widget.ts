@@ -6,6 +6,8 @@ import { StringMemberReader } from "./arguments.js";
 import { bootstrap } from "./bootstrap.js";
 import { resolveCsp, sourcesFor, writeCsp } from "./csp.js";
 import { hostHandlers } from "./handlers.js";
+import { checkOptions, OPTIONS } from "./options.js";
+import { unknownOptions, warn } from "../../shared/options.js";
 import { THEME } from "../../shared/generative-methods.js";
 import { droppedSource, droppedVariable, rehint, unfinished } from "./problems.js";
 import { feedbackFor } from "./prompt.js";
@@ -19,14 +21,19 @@ const EMPTY_HEIGHT = 24;
 
 /** Shows code that a model is still writing. It is one host with no server, and one widget at a time. */
 export async function createWidget(options: WidgetOptions): Promise<GenerativeWidget> {
-  if (!options?.container?.append) throw misuse("container", "an element or a shadow root");
-  const { container, endMs = 30_000, onDiagnostic = (found) => console.warn("Casement:", found) } = options;
-  if (!(endMs >= 0 && endMs < 2 ** 31)) throw misuse("endMs", "from 0 to 2147483647");
-  const report = (diagnostic: Diagnostic): void => tell(() => onDiagnostic(diagnostic));
+  checkOptions(options);
+  const { container, maxHeight, onError, onDiagnostic = onError ? undefined : warn } = options;
+  const endMs = options.endMs ?? 30_000;
+  const advise = (diagnostic: Diagnostic): void => tell(() => (onDiagnostic ?? warn)(diagnostic));
+  function report(diagnostic: Diagnostic): void {
+    tell(() => onDiagnostic?.(diagnostic));
+    tell(() => onError?.({ ...diagnostic, kind: diagnostic.code }));
+  }
+  unknownOptions("createWidget", options, OPTIONS).forEach(advise);
   const { directives, dropped } = resolveCsp(options.csp);
   const frameOrigins = sourcesFor(directives, "frame-src");
   let theme = resolveTheme(options.theme);
-  [...dropped.map(droppedSource), ...theme.dropped.map(droppedVariable)].forEach(report);
+  [...dropped.map(droppedSource), ...theme.dropped.map(droppedVariable)].forEach(advise);
 
   /** `run` takes the code. It differs from `shown` only while a replacement loads out of sight. */
   let run = new Run(report);
@@ -41,12 +48,16 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     hostInfo: { name: options.product ?? "casement", version: "1" },
     sandboxUrl: options.sandboxUrl,
     product: options.product,
+    stableSalt: options.id,
     limits: options.limits,
     wasm: options.wasm,
     policy: { csp: writeCsp(directives), frame: frameOrigins, features: ["forms"], unlistedTools: true },
     context: {
       availableDisplayModes: options.onRequestDisplayMode ? ["inline", "fullscreen", "pip"] : ["inline"],
       ...options.context,
+      ...(maxHeight !== undefined && {
+        containerDimensions: { ...(options.context?.containerDimensions as object), maxHeight },
+      }),
       ...themeContext(theme),
     },
     scriptErrorText: true,
@@ -58,13 +69,13 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
   const sendTheme = (widget?: Widget): void => widget?.notify(THEME, { css: themeCss(theme) });
 
   async function mount(target: Run): Promise<void> {
-    const resource = bootstrap(theme, frameOrigins);
+    const resource = bootstrap(theme, frameOrigins, options);
     const title = options.title ?? "Generated widget";
     const widget = await host.mount(target.holder, {
       resource,
       title,
       key: target.key,
-      height: EMPTY_HEIGHT,
+      height: Math.max(EMPTY_HEIGHT, options.minHeight ?? 0),
     });
     if (target !== run) return widget.close();
     target.widget = widget;
@@ -157,6 +168,10 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
   container.append(run.holder);
   try {
     await mount(run);
+    if (typeof options.code === "string") {
+      write(options.code);
+      void end();
+    }
   } catch (error) {
     await close();
     throw error;
@@ -191,7 +206,7 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     },
     setTheme(next) {
       theme = resolveTheme(next, theme);
-      theme.dropped.map(droppedVariable).forEach(report);
+      theme.dropped.map(droppedVariable).forEach(advise);
       if (isClosed) return;
       // The variables first, so that they are in place when the widget hears of the change.
       for (const { widget } of new Set([run, shown])) sendTheme(widget);

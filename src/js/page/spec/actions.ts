@@ -6,10 +6,11 @@ import {
   type ActionBinding,
   type ActionConfirm,
   type PropResolutionContext,
+  type UIElement,
 } from "@json-render/core";
 import type { JsonObject } from "../../shared/types/mcp.js";
 import { meter, type SpecDocument } from "./document.js";
-import { own, pastLimit, problem, quote, validate, type Report } from "./problems.js";
+import { isObject, own, pastLimit, problem, quote, validate, type Report } from "./problems.js";
 import type { Settings } from "./types.js";
 
 export type Bindings = ActionBinding | ActionBinding[] | undefined;
@@ -29,6 +30,34 @@ interface Surroundings {
 
 const askInDialog = ({ title, message }: ActionConfirm): boolean => confirm(`${title}\n\n${message}`);
 
+const BUILT_IN = ["setState", "pushState", "removeState"];
+
+function unknownAction(name: string, { catalog, actions }: Settings): Error | undefined {
+  const isListed = own(catalog.actions, name);
+  if (BUILT_IN.includes(name) || (isListed && own(actions, name))) return undefined;
+  return problem(
+    "spec-action-unknown",
+    `The action ${quote(name)} ${isListed ? "has no handler" : "is not in the catalog"}.`,
+  );
+}
+
+/** Reports the controls that would be dead, before a user finds them so. */
+export function checkActions({ on, watch }: UIElement, settings: Settings, report: Report): void {
+  for (const binding of [on, watch].flatMap((bindings) => Object.values(bindings ?? {}).flat())) {
+    const fault = unknownAction(binding?.action, settings);
+    if (fault) report(fault);
+  }
+}
+
+/** Gives each "$id" in a value a name of its own. */
+function withIds(value: unknown): unknown {
+  if (value === "$id" || (isObject(value) && "$id" in value))
+    return crypto.getRandomValues(new Uint32Array(2)).join("-");
+  if (Array.isArray(value)) return value.map(withIds);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withIds(member)]));
+}
+
 /** Everything that one event sets off. Watchers can feed each other, so the whole run is bounded. */
 export class ActionRun {
   readonly #settings: Settings;
@@ -40,7 +69,10 @@ export class ActionRun {
     this.#around = around;
   }
 
-  setState = (path: string, value: unknown): void => {
+  setState = (path: string, value: unknown): void =>
+    this.#write(path, (document) => document.setState(path, value));
+
+  #write(path: string, change: (document: SpecDocument) => void): void {
     const document = this.#around.document();
     const watchers = this.#around.watchers();
     const look = (): string[] => {
@@ -48,13 +80,13 @@ export class ActionRun {
       return watchers.map((watcher) => serialize(getByPath(document.state, watcher.path)));
     };
     const before = look();
-    document.setState(path, value);
+    change(document);
     this.#around.changed(path);
     look().forEach((now, index) => {
       const watcher = watchers[index];
       if (watcher && now !== before[index]) void this.run(watcher.bindings, watcher.scope);
     });
-  };
+  }
 
   /** Never rejects. An action that fails or is declined stops those after it. */
   async run(bindings: Bindings, scope: PropResolutionContext): Promise<void> {
@@ -93,19 +125,29 @@ export class ActionRun {
   }
 
   #prepare(name: string, params: JsonObject): () => unknown {
-    if (name === "setState") {
-      const { statePath, value } = params;
-      if (typeof statePath === "string") return () => this.setState(statePath, value);
-      throw problem("spec-params-invalid", "setState needs a statePath.");
-    }
+    const fault = unknownAction(name, this.#settings);
+    if (fault) throw fault;
     const definition = own(this.#settings.catalog.actions, name);
     const handler = own(this.#settings.actions, name);
-    if (!definition || !handler) {
-      const lack = definition ? "has no handler" : "is not in the catalog";
-      throw problem("spec-action-unknown", `The action ${quote(name)} ${lack}.`);
-    }
+    // A catalog may have a pushState or a removeState of its own.
+    if (name === "setState" || !definition || !handler) return this.#prepareBuiltIn(name, params);
     const valid = validate(definition.params, params, "spec-params-invalid", `The params of ${quote(name)}`);
     const getState = (path: string): unknown => this.#around.document().getState(path);
     return () => handler(valid, { getState, setState: this.setState });
+  }
+
+  #prepareBuiltIn(name: string, { statePath, value, clearStatePath, index }: JsonObject): () => void {
+    if (typeof statePath !== "string") throw problem("spec-params-invalid", `${name} needs a statePath.`);
+    if (name === "setState") return () => this.setState(statePath, value);
+    const list = getByPath(this.#around.document().state, statePath) ?? [];
+    if (!Array.isArray(list)) throw problem("spec-params-invalid", `${name} needs a list at its statePath.`);
+    if (name === "removeState") {
+      if (!Number.isInteger(index)) throw problem("spec-params-invalid", "removeState needs an index.");
+      return () => this.#write(statePath, (document) => document.removeState(`${statePath}/${index}`));
+    }
+    return () => {
+      this.#write(statePath, (document) => document.setState(`${statePath}/-`, withIds(value ?? null)));
+      if (typeof clearStatePath === "string") this.setState(clearStatePath, "");
+    };
   }
 }

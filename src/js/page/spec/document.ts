@@ -1,11 +1,14 @@
-import { applySpecPatch, getByPath, setByPath, type JsonPatch, type Spec } from "@json-render/core";
+import { applySpecPatch, getByPath, type JsonPatch, type Spec } from "@json-render/core";
 import type { JsonObject } from "../../shared/types/mcp.js";
+import { keysOf, placeOf, type Place } from "./pointer.js";
 import { isObject, pastLimit, problem, quote, type Report } from "./problems.js";
 
 const OPERATIONS = ["add", "remove", "replace", "move", "copy", "test"];
 const SPEC_PATH = /^\/(root$|(elements|state)(\/|$))/;
 const PROTOTYPE_PATH = /(^|[/{])(__proto__|constructor\/prototype)($|[/}])/;
 const HOLDS_PATH = /^(\$(state|item|bindState|bindItem|template)|statePath)$/;
+
+const inState = (path: string): string => `/state/${path.replace(/^\//, "")}`;
 
 const refusedPath = (path: string): Error =>
   problem("spec-path-refused", `${quote(path)} leads to a prototype, so it is not used.`);
@@ -24,18 +27,31 @@ export function meter(limit: number): (value: unknown) => string {
     });
 }
 
+/** The characters that a member adds to the JSON of its container. */
+function sizeAt({ container, key }: Place, value: unknown): number {
+  if (value === undefined) return 0;
+  return JSON.stringify(value).length + (Array.isArray(container) ? 1 : key.length + 4);
+}
+
+interface Listeners {
+  report: Report;
+  /** Gets the place of each write, as keys from the spec's root. */
+  changed(keys: string[]): void;
+}
+
 /** The spec and its state. Everything that enters is copied, so it is plain JSON that nobody shares. */
 export class SpecDocument {
   readonly spec: Spec;
   readonly #limit: number;
-  readonly #report: Report;
-  readonly #serialize: (value: unknown) => string;
+  readonly #listeners: Listeners;
+  /** Characters of JSON in the spec as it stands. */
+  #size: number;
 
-  constructor(start: Partial<Spec>, limit: number, report: Report) {
+  constructor(start: Partial<Spec>, limit: number, listeners: Listeners) {
     this.#limit = limit;
-    this.#report = report;
-    this.#serialize = meter(limit);
+    this.#listeners = listeners;
     this.spec = { root: "", elements: {}, ...(this.#copy(start) as Partial<Spec>) };
+    this.#size = JSON.stringify(this.spec).length;
   }
 
   get state(): JsonObject {
@@ -52,9 +68,12 @@ export class SpecDocument {
     if (!OPERATIONS.includes(op) || !isWhole) {
       throw problem("spec-patch-invalid", `The patch for ${quote(path)} lacks a usable op, path or value.`);
     }
+    if (op === "test") return void applySpecPatch(this.spec, patch);
+    if (op === "remove") return this.#write(op, path);
     // json-render's own copy shares the value, which lets a spec come to contain itself.
-    const value = this.#copy(op === "copy" ? getByPath(this.spec, from) : patch.value);
-    applySpecPatch(this.spec, { op: op === "copy" ? "add" : op, path, from, value });
+    const value = this.#copy(needsValue ? patch.value : getByPath(this.spec, from));
+    if (op === "move") this.#write("remove", from);
+    this.#write(op === "replace" ? op : "add", path, value);
   }
 
   getState(path: string): unknown {
@@ -63,19 +82,42 @@ export class SpecDocument {
 
   setState(path: string, value: unknown): void {
     if (PROTOTYPE_PATH.test(path)) throw refusedPath(path);
-    // Typing rewrites one value without end, so a write is measured with the state, not added up.
-    const serialize = meter(this.#limit);
-    if (typeof value === "object") serialize(this.state);
-    setByPath(this.state, path, this.#copy(value, serialize));
+    this.spec.state = this.state;
+    this.#write("replace", inState(path), this.#copy(value));
   }
 
-  #copy(value: unknown, serialize = this.#serialize): unknown {
+  removeState(path: string): void {
+    if (PROTOTYPE_PATH.test(path)) throw refusedPath(path);
+    this.#write("remove", inState(path));
+  }
+
+  /** Measures only what the write adds and takes away. */
+  #write(op: "add" | "replace" | "remove", path: string, value?: unknown): void {
+    const place = placeOf(this.spec, keysOf(path));
+    const { container, key, keys } = place;
+    const memberOf = (): unknown => (Object.hasOwn(container, key) ? container[key] : undefined);
+    const countOf = (): number => (Array.isArray(container) ? container.length : 0);
+    const countBefore = countOf();
+    const lost = op === "add" && Array.isArray(container) ? 0 : sizeAt(place, memberOf());
+    const growth = sizeAt(place, value) - lost;
+    if (growth > 0 && this.#size + growth > this.#limit) throw pastLimit("characters");
+
+    const before = memberOf();
+    applySpecPatch(this.spec, { op, path, value });
+    const added = countOf() - countBefore;
+    this.#size += (added < 0 ? 0 : sizeAt(place, memberOf())) - (added > 0 ? 0 : sizeAt(place, before));
+    const movesItems = added !== 0 && Number(key) < Math.min(countBefore, countOf());
+    this.#listeners.changed(movesItems ? keys.slice(0, -1) : keys);
+  }
+
+  #copy(value: unknown): unknown {
     if (value === undefined) return undefined;
-    return JSON.parse(serialize(value), (key, member: unknown) => {
-      if (PROTOTYPE_PATH.test(key)) return this.#report(refusedPath(key));
+    const { report } = this.#listeners;
+    return JSON.parse(meter(this.#limit)(value), (key, member: unknown) => {
+      if (PROTOTYPE_PATH.test(key)) return report(refusedPath(key));
       // Such a read finds nothing, and setState refuses such a write.
       if (typeof member === "string" && HOLDS_PATH.test(key) && PROTOTYPE_PATH.test(member)) {
-        this.#report(refusedPath(member));
+        report(refusedPath(member));
       }
       return member;
     });

@@ -1,6 +1,7 @@
 // Spec mode: the model writes data that picks from the host's components. No frame, no wasm.
 import type { Catalog, JsonPatch, Spec } from "@json-render/core";
 import { CasementError } from "../../shared/error.js";
+import { unknownOptions, warn } from "../../shared/options.js";
 import { misuse, tell } from "../embedder.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { ActionRun } from "./actions.js";
@@ -22,6 +23,18 @@ export type {
 } from "./types.js";
 
 const DEFAULT_LIMITS: SpecLimits = { characters: 4_000_000, elements: 10_000, depth: 100, actions: 100 };
+const OPTIONS = [
+  "container",
+  "catalog",
+  "components",
+  "actions",
+  "functions",
+  "state",
+  "limits",
+  "onConfirm",
+  "onStateChange",
+  "onDiagnostic",
+] as const;
 const MOST_DIAGNOSTICS = 100;
 
 function readOptions(options: SpecOptions): Settings {
@@ -41,7 +54,7 @@ function readOptions(options: SpecOptions): Settings {
 
 export function createSpecRenderer<C extends Catalog>(options: SpecOptions<C>): SpecRenderer {
   const settings = readOptions(options as unknown as SpecOptions);
-  const { limits, onStateChange, onDiagnostic = (found) => console.warn("Casement:", found) } = settings;
+  const { limits, onStateChange, onDiagnostic = warn } = settings;
   const diagnostics = new Map<string, Diagnostic>();
   let unfinishedLine = "";
   let isComplete = false;
@@ -55,7 +68,9 @@ export function createSpecRenderer<C extends Catalog>(options: SpecOptions<C>): 
     diagnostics.set(message, { code, message, hint });
     tell(() => onDiagnostic({ code, message, hint }));
   };
-  let document = new SpecDocument({ state: settings.state }, limits.characters, report);
+  const listeners = { report, changed: (keys: string[]) => tree.changed(keys) };
+  let document = new SpecDocument({ state: settings.state }, limits.characters, listeners);
+  for (const found of unknownOptions("createSpecRenderer", options, OPTIONS)) tell(() => onDiagnostic(found));
 
   const startRun = (): ActionRun =>
     new ActionRun(settings, {
@@ -115,6 +130,7 @@ export function createSpecRenderer<C extends Catalog>(options: SpecOptions<C>): 
     takeLine(unfinishedLine);
     unfinishedLine = "";
     isComplete = true;
+    tree.changed([]);
     render();
     return [...diagnostics.values()];
   }
@@ -152,7 +168,7 @@ export function createSpecRenderer<C extends Catalog>(options: SpecOptions<C>): 
         document = new SpecDocument(
           { ...spec, state: { ...settings.state, ...spec.state } },
           limits.characters,
-          report,
+          listeners,
         );
       } catch (error) {
         report(error, problem("spec-patch-invalid", "The spec is not JSON, so the last one stays."));

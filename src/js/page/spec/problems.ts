@@ -13,7 +13,8 @@ const HINTS = {
   "spec-component-failed": "The host's component threw. Try other props, or another component.",
   "spec-props-invalid": "Give the props that the catalog lists for this component.",
   "spec-cycle": "Remove the element from the children of its own descendant.",
-  "spec-action-unknown": "Use only setState and the catalog's actions. The host must handle each.",
+  "spec-action-unknown":
+    "Use only setState, pushState, removeState and the catalog's actions. The host must handle each.",
   "spec-params-invalid": "Give the params that the catalog lists for this action.",
   "spec-action-failed": "The host's handler threw. Add onError to the binding to show that.",
   "spec-limit": "Make the spec smaller, or have the host raise the limit.",

@@ -33,10 +33,15 @@ export const schema = defineSchema(
   {
     builtInActions: [
       { name: "setState", description: "Writes a value into the state. Params: { statePath, value }" },
+      {
+        name: "pushState",
+        description: "Appends to an array in the state. Params: { statePath, value, clearStatePath? }",
+      },
+      {
+        name: "removeState",
+        description: "Removes an item from an array in the state. Params: { statePath, index }",
+      },
     ],
-    // The stock prompt describes actions that are built into json-render's own renderers.
-    defaultRules: [
-      'Use only the actions under AVAILABLE ACTIONS. pushState and removeState do not exist unless they are listed there, and "$id" has no special meaning. To append to an array, call setState with a statePath that ends in "/-".',
-    ],
+    defaultRules: ["Use only the actions under AVAILABLE ACTIONS."],
   },
 );

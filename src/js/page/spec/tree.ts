@@ -1,275 +1,297 @@
 import {
   evaluateVisibility,
-  getByPath,
-  resolveBindings,
   resolveElementProps,
-  resolveRepeatItemStatePath,
   resolveRepeatStatePath,
   splitRepeatVisibility,
   type PropResolutionContext as Scope,
   type UIElement,
 } from "@json-render/core";
-import { CasementError } from "../../shared/error.js";
-import type { Bindings, Watcher } from "./actions.js";
+import type { CasementError } from "../../shared/error.js";
+import { checkActions, type Watcher } from "./actions.js";
+import { isSameScope, listed, place, repeated, type Repeat, type Wanted } from "./children.js";
 import { meter, type SpecDocument } from "./document.js";
-import { isObject, own, pastLimit, problem, quote, validate, type Report } from "./problems.js";
-import type { Component, ComponentView, Settings } from "./types.js";
+import { Instance, type Effects } from "./instance.js";
+import { keysOf } from "./pointer.js";
+import { isObject, own, pastLimit, problem, quote } from "./problems.js";
+import { Readers, statePathsIn } from "./readers.js";
+import type { Settings } from "./types.js";
 
-/** The elements in one slot, by a name that lasts from one render to the next. */
-type Children = Map<string, Instance>;
+interface Slot {
+  parent: ParentNode;
+  owner: Node | undefined;
+  nodes: Node[];
+}
 
-interface Instance {
-  element: UIElement;
-  type: string;
-  scope: Scope;
-  /** The resolved props as JSON, to tell when they change. */
-  shown?: string;
-  view?: ComponentView;
-  slots: Map<string, Children>;
+/** A place for an element. It has no instance while the element is missing, hidden or faulty. */
+interface Node extends Wanted {
+  slot: Slot;
+  index: number;
+  instance?: Instance;
+  slots: Map<string, Slot>;
+  /** Characters of its resolved props. */
+  size: number;
+  stopReading: (() => void)[];
 }
 
 interface Pass {
   document: SpecDocument;
   isComplete: boolean;
-  ancestors: Set<string>;
+  /** Whether it visits every node, and not only those that a write concerns. */
+  isWhole: boolean;
   serialize(value: unknown): string;
   elementsLeft: number;
 }
 
-interface Wanted {
-  name: string;
-  key: string;
-  scope: Scope;
+const newNode = (wanted: Wanted, slot: Slot): Node => ({
+  ...wanted,
+  slot,
+  index: 0,
+  slots: new Map(),
+  size: 0,
+  stopReading: [],
+});
+
+const elementOf = (node: Node | undefined): Element | undefined => node?.instance?.view?.element;
+
+function ancestorsOf(node: Node): Node[] {
+  const found: Node[] = [];
+  for (let above = node.slot.owner; above; above = above.slot.owner) found.push(above);
+  return found;
 }
 
-interface Effects {
-  run(bindings: Bindings, scope: Scope): Promise<void>;
-  setState(path: string, value: unknown): void;
-  report: Report;
+/** The element of the closest node that has one, from `index` on in the direction of `step`. */
+function closestElement(nodes: Node[], index: number, step: 1 | -1): Element | undefined {
+  while (nodes[index] && !elementOf(nodes[index])) index += step;
+  return elementOf(nodes[index]);
 }
 
-/** Keeps the host's components in step with a spec. A node that stays is not moved or rebuilt. */
+/**
+ * Keeps the host's components in step with a spec. A node that stays is not moved or rebuilt, and
+ * one that no write concerns is not visited.
+ */
 export class Tree {
-  watchers: Watcher[] = [];
   readonly #settings: Settings;
   readonly #effects: Effects;
-  #top: Children = new Map();
+  readonly #top: Slot;
+  readonly #readers = new Readers<{ node: Node; isList: boolean }>();
+  readonly #watching = new Set<Instance>();
+  /** Nodes to visit, each with the first row of its list that may have changed. */
+  readonly #stale = new Map<Node, number>();
+  #needsWholePass = true;
+  #nodeCount = 0;
+  #size = 0;
 
   constructor(settings: Settings, effects: Effects) {
     this.#settings = settings;
     this.#effects = effects;
+    this.#top = { parent: settings.container, owner: undefined, nodes: [] };
+  }
+
+  get watchers(): Watcher[] {
+    return [...this.#watching].flatMap(({ element, scope }) =>
+      Object.entries(element.watch ?? {}).map(([path, bindings]) => ({ path, bindings, scope })),
+    );
+  }
+
+  /** Takes the place of a write, from the spec's root. No keys stand for all of it. */
+  changed(keys: string[]): void {
+    if (keys.length < 2) return void (this.#needsWholePass = true);
+    this.#readers.tell(keys, ({ node, isList }, member) => {
+      const row = (isList && Number(member)) || 0;
+      this.#stale.set(node, Math.min(row, this.#stale.get(node) ?? row));
+    });
   }
 
   render(document: SpecDocument, isComplete: boolean): void {
-    const { container, limits } = this.#settings;
-    // No prototype, so that `$computed` cannot name `constructor`.
-    const functions = Object.assign(Object.create(null), this.#settings.functions);
-    const root = { name: "", key: document.spec.root, scope: { stateModel: document.state, functions } };
-    this.watchers = [];
-    this.#top = this.#fill(container, this.#top, [root], {
-      document,
-      isComplete,
-      ancestors: new Set(),
-      serialize: meter(limits.characters),
-      elementsLeft: limits.elements,
-    });
+    const { characters, elements } = this.#settings.limits;
+    const isWhole = this.#needsWholePass;
+    const pass = { document, isComplete, isWhole, serialize: meter(characters), elementsLeft: elements };
+    this.#needsWholePass = false;
+    if (pass.isWhole) {
+      // No prototype, so that `$computed` cannot name `constructor`.
+      const functions = Object.assign(Object.create(null), this.#settings.functions);
+      const scope = { stateModel: document.state, functions };
+      return this.#fill(this.#top, 0, listed([document.spec.root], scope, 0), pass);
+    }
+    const outerFirst = [...this.#stale.keys()]
+      .map((node) => ({ node, depth: ancestorsOf(node).length }))
+      .sort((a, b) => a.depth - b.depth);
+    for (const { node } of outerFirst) if (this.#stale.has(node)) this.#updateInPlace(node, pass);
   }
 
   clear(): void {
-    for (const instance of this.#top.values()) this.#remove(instance);
-    this.#top.clear();
-    this.watchers = [];
+    for (const node of this.#top.nodes.splice(0)) this.#remove(node);
   }
 
-  #fill(parent: ParentNode, before: Children, wanted: Iterable<Wanted>, pass: Pass): Children {
-    const after: Children = new Map();
-    for (const { name: shared, key, scope } of wanted) {
-      const name = after.has(shared) ? `${shared} ${after.size}` : shared;
-      try {
-        if (pass.elementsLeft-- <= 0) throw pastLimit("elements");
-        const instance = this.#visit(key, scope, before.get(name), pass);
-        if (instance) after.set(name, instance);
-      } catch (error) {
-        this.#effects.report(
-          error,
-          problem("spec-element-invalid", `The element ${quote(key)} is malformed.`),
-        );
-        if (pass.elementsLeft < 0) break;
-      }
-    }
-    for (const [name, instance] of before) if (after.get(name) !== instance) this.#remove(instance);
-    place(
-      parent,
-      [...after.values()].flatMap(({ view }) => view?.element ?? []),
+  #updateInPlace(node: Node, pass: Pass): void {
+    this.#update(node, this.#stale.get(node) ?? 0, pass);
+    const { parent, nodes } = node.slot;
+    const element = elementOf(node);
+    if (!element || element.parentNode === parent) return;
+    const previous = closestElement(nodes, node.index - 1, -1);
+    parent.insertBefore(
+      element,
+      previous ? previous.nextSibling : (closestElement(nodes, node.index + 1, 1) ?? null),
     );
-    return after;
   }
 
-  #visit(key: string, scope: Scope, previous: Instance | undefined, pass: Pass): Instance | undefined {
+  /** Leaves the first `kept` nodes of a slot alone, and makes the rest into `wanted`. */
+  #fill(slot: Slot, kept: number, wanted: Iterable<Wanted>, pass: Pass): void {
+    const spare = new Map<string, Node[]>();
+    for (const node of slot.nodes.splice(kept).reverse()) {
+      if (!spare.get(node.name)?.push(node)) spare.set(node.name, [node]);
+    }
+    const updates: [Node, Scope][] = [];
+    try {
+      for (const { name, key, scope, row } of wanted) {
+        if (pass.elementsLeft-- <= 0) throw pastLimit("elements");
+        const node = spare.get(name)?.pop() ?? newNode({ name, key, scope, row }, slot);
+        Object.assign(node, { row, index: slot.nodes.push(node) - 1 });
+        updates.push([node, scope]);
+      }
+    } catch (error) {
+      this.#report(error, slot.owner?.key);
+    }
+    for (const node of [...spare.values()].flat()) this.#remove(node);
+    for (const [node, scope] of updates) {
+      const isCurrent = !pass.isWhole && node.stopReading.length > 0 && isSameScope(node.scope, scope);
+      node.scope = scope;
+      if (!isCurrent) this.#update(node, 0, pass);
+    }
+    const elements = updates.flatMap(([node]) => elementOf(node) ?? []);
+    place(slot.parent, elements, closestElement(slot.nodes, kept - 1, -1));
+  }
+
+  #update(node: Node, firstRow: number, pass: Pass): void {
+    this.#forget(node);
+    try {
+      if (this.#nodeCount >= this.#settings.limits.elements) throw pastLimit("elements");
+      this.#nodeCount++;
+      this.#read(node, ["elements", node.key]);
+      if (this.#show(node, firstRow, pass)) return;
+    } catch (error) {
+      this.#report(error, node.key);
+    }
+    this.#empty(node);
+  }
+
+  #report(error: unknown, key: string | undefined): void {
+    // What a limit left out must come back when any other part makes room.
+    if ((error as CasementError)?.code === "spec-limit") this.#needsWholePass = true;
+    this.#effects.report(error, problem("spec-element-invalid", `The element ${quote(key)} is malformed.`));
+  }
+
+  #read(node: Node, keys: string[], isList = false): void {
+    node.stopReading.push(this.#readers.add(keys, { node, isList }));
+  }
+
+  /** Counts what a node shows, since a small spec can name one large value many times. */
+  #measure(node: Node, value: unknown, pass: Pass): string {
+    const text = pass.serialize(value);
+    if (this.#size + text.length > this.#settings.limits.characters) throw pastLimit("characters");
+    this.#size += text.length;
+    node.size += text.length;
+    return text;
+  }
+
+  /** Whether the node has anything to show. */
+  #show(node: Node, firstRow: number, pass: Pass): boolean {
+    const { key, scope } = node;
     const element = own(pass.document.spec.elements, key);
     if (element === undefined) {
-      if (!pass.isComplete) return undefined;
+      if (!pass.isComplete) return false;
       throw problem("spec-element-missing", key ? `There is no element ${quote(key)}.` : "There is no root.");
     }
-    if (pass.ancestors.has(key)) throw problem("spec-cycle", `The element ${quote(key)} contains itself.`);
-    if (pass.ancestors.size >= this.#settings.limits.depth) throw pastLimit("depth");
-    // Conditions take time too, even where they hide everything.
-    pass.serialize(element);
-    const { type, repeat } = element;
-    const visible = element.visible ?? undefined;
-    const conditions = repeat
+    const ancestors = ancestorsOf(node);
+    if (ancestors.some((above) => above.key === key))
+      throw problem("spec-cycle", `The element ${quote(key)} contains itself.`);
+    if (ancestors.length >= this.#settings.limits.depth) throw pastLimit("depth");
+    const [props, visible] = [element.props ?? {}, element.visible ?? undefined];
+    if (!isObject(props))
+      throw problem("spec-props-invalid", `The props of ${quote(key)} are not an object.`);
+    if (pass.isComplete && pass.isWhole) checkActions(element, this.#settings, this.#effects.report);
+
+    // Expressions take time too, even where they hide everything.
+    pass.serialize([props, visible]);
+    for (const path of new Set(statePathsIn([props, visible], scope.repeatBasePath)))
+      this.#read(node, ["state", ...keysOf(path)]);
+    const conditions = element.repeat
       ? splitRepeatVisibility(visible)
       : { container: visible, itemFilter: undefined };
-    if (!evaluateVisibility(conditions.container, scope)) return undefined;
+    if (!evaluateVisibility(conditions.container, scope)) return false;
 
-    const slots = slotsOf(element, scope, (item) => {
+    if (node.instance?.type !== element.type) this.#empty(node);
+    const instance = (node.instance ??= new Instance(element, scope, this.#settings, this.#effects));
+    Object.assign(instance, { element, scope });
+    const resolved = this.#measure(node, resolveElementProps(props, scope), pass);
+    if (!instance.show(key, resolved, pass.isComplete)) return false;
+    if (element.watch) this.#watching.add(instance);
+
+    const path = element.repeat && resolveRepeatStatePath(element.repeat.statePath, scope.repeatBasePath);
+    if (path !== undefined && element.repeat) this.#read(node, ["state", ...keysOf(path)], true);
+    const isShown = (item: Scope): boolean => {
       pass.serialize(conditions.itemFilter);
       return evaluateVisibility(conditions.itemFilter, item);
-    });
-    const instance: Instance =
-      previous?.type === type ? previous : { element, type, scope, slots: new Map() };
-    Object.assign(instance, { element, scope });
-    const view = this.#show(instance, key, pass);
-    if (!view) return undefined;
-
-    for (const [path, bindings] of Object.entries(element.watch ?? {}))
-      this.watchers.push({ path, bindings, scope });
-    pass.ancestors.add(key);
-    for (const slot of new Set([...slots.keys(), ...instance.slots.keys()])) {
-      const parent = own(view.slots, slot) ?? (slot === "default" ? view.element : undefined);
-      if (parent) {
-        const before = instance.slots.get(slot) ?? new Map();
-        instance.slots.set(slot, this.#fill(parent, before, slots.get(slot) ?? [], pass));
-      } else {
-        this.#effects.report(problem("spec-element-invalid", `${quote(type)} has no slot ${quote(slot)}.`));
-      }
-    }
-    pass.ancestors.delete(key);
-    return instance;
-  }
-
-  /** Brings an instance's view up to date. Gives nothing while its props wait for state. */
-  #show(instance: Instance, key: string, pass: Pass): ComponentView | undefined {
-    const { type, scope } = instance;
-    const definition = own(this.#settings.catalog.components, type);
-    const component = own(this.#settings.components, type);
-    if (!definition || !component) {
-      throw problem(
-        "spec-component-unknown",
-        `The element ${quote(key)} has the unknown type ${quote(type)}.`,
-      );
-    }
-    const written = instance.element.props ?? {};
-    if (!isObject(written))
-      throw problem("spec-props-invalid", `The props of ${quote(key)} are not an object.`);
-    const resolved = pass.serialize(resolveElementProps(written, scope));
-    if (resolved === instance.shown) return instance.view;
-    try {
-      const of = `The props of ${quote(key)}`;
-      this.#build(
-        instance,
-        component,
-        validate(definition.props, JSON.parse(resolved), "spec-props-invalid", of),
-      );
-      instance.shown = resolved;
-      return instance.view;
-    } catch (error) {
-      if (!(error instanceof CasementError)) {
-        throw problem("spec-component-failed", `${quote(type)} threw while showing ${quote(key)}.`);
-      }
-      // A field must not vanish under someone whose half-typed value does not fit yet.
-      const isField = instance.view && resolveBindings(written, scope);
-      const mayAwaitState = !pass.isComplete && resolved !== JSON.stringify(written);
-      if (!mayAwaitState) this.#effects.report(error);
-      return isField ? instance.view : undefined;
-    }
-  }
-
-  #build(instance: Instance, component: Component, props: UIElement["props"]): void {
-    const old = instance.view;
-    if (old?.update) return old.update(props);
-    const made = component({
-      props,
-      emit: async (event) => {
-        if (instance.view) await this.#effects.run(own(instance.element.on, event), instance.scope);
-      },
-      setProp: (name, value) => {
-        const path = own(resolveBindings(instance.element.props ?? {}, instance.scope), name);
-        if (instance.view && path !== undefined) this.#effects.setState(path, value);
-      },
-    });
-    const view = made instanceof Element ? { element: made } : made;
-    if (!(view.element instanceof Element)) throw new TypeError("A component must give an element.");
-    view.update?.(props);
-    instance.view = view;
-    old?.element.replaceWith(view.element);
-    old?.dispose?.();
-  }
-
-  #remove(instance: Instance): void {
-    const { view } = instance;
-    // First, so that the blur of a removed field emits nothing.
-    instance.view = undefined;
-    for (const children of instance.slots.values())
-      for (const child of children.values()) this.#remove(child);
-    view?.element.remove();
-    try {
-      view?.dispose?.();
-    } catch {
-      this.#effects.report(problem("spec-component-failed", `${quote(instance.type)} threw in dispose.`));
-    }
-  }
-}
-
-function slotsOf(
-  element: UIElement,
-  scope: Scope,
-  isShown: (item: Scope) => boolean,
-): Map<string, Iterable<Wanted>> {
-  const lists = Object.entries({ default: element.children ?? [], ...element.slots });
-  const itemScopes = element.repeat ? repeatScopes(element.repeat, scope, isShown) : undefined;
-  return new Map(
-    lists.map(([slot, keys]) => {
-      if (!Array.isArray(keys)) throw new TypeError("Children must be a list.");
-      return [slot, eachChild(keys, (slot === "default" && itemScopes) || [["", scope]])];
-    }),
-  );
-}
-
-/** Lazy, so that a huge product of items and children meets the limit before it is built. */
-function* eachChild(keys: string[], scopes: [string, Scope][]): Iterable<Wanted> {
-  for (const [item, scope] of scopes) {
-    for (const key of keys) yield { name: JSON.stringify([item, key]), key, scope };
-  }
-}
-
-function repeatScopes(
-  repeat: NonNullable<UIElement["repeat"]>,
-  outer: Scope,
-  isShown: (item: Scope) => boolean,
-): [string, Scope][] {
-  const path = resolveRepeatStatePath(repeat.statePath, outer.repeatBasePath);
-  const items = path === undefined ? undefined : getByPath(outer.stateModel, path);
-  if (path === undefined || !Array.isArray(items)) return [];
-  return items.flatMap((repeatItem, repeatIndex): [string, Scope][] => {
-    const scope = {
-      ...outer,
-      repeatItem,
-      repeatIndex,
-      repeatBasePath: resolveRepeatItemStatePath(path, repeatIndex),
     };
-    const id = (repeat.key ? getByPath(repeatItem, repeat.key) : undefined) ?? repeatIndex;
-    return isShown(scope) ? [[JSON.stringify(id), scope]] : [];
-  });
-}
+    const repeat =
+      element.repeat && path !== undefined ? { path, idKey: element.repeat.key, isShown } : undefined;
+    this.#fillSlots(node, element, repeat, firstRow, pass);
+    return true;
+  }
 
-/** Puts `nodes` in order, after the component's own. The one with the focus stays, as a move would blur it. */
-function place(parent: ParentNode, nodes: Element[]): void {
-  const wanted = new Set<Node>(nodes);
-  let cursor: Node | null = [...parent.childNodes].find((node) => wanted.has(node)) ?? null;
-  for (const node of nodes) {
-    const stays = node === cursor || (node.parentNode === parent && node.matches(":focus-within"));
-    if (stays) cursor = node.nextSibling;
-    else parent.insertBefore(node, cursor);
+  #fillSlots(node: Node, element: UIElement, repeat: Repeat | undefined, firstRow: number, pass: Pass): void {
+    const view = node.instance?.view;
+    const children = element.repeat && !repeat ? [] : (element.children ?? []);
+    const lists = new Map(Object.entries({ default: children, ...element.slots }));
+    for (const name of new Set([...lists.keys(), ...node.slots.keys()])) {
+      const keys = lists.get(name) ?? [];
+      if (!Array.isArray(keys)) throw new TypeError("Children must be a list.");
+      const parent = own(view?.slots, name) ?? (name === "default" ? view?.element : undefined);
+      if (!parent) {
+        this.#effects.report(
+          problem("spec-element-invalid", `${quote(element.type)} has no slot ${quote(name)}.`),
+        );
+        continue;
+      }
+      const slot = node.slots.get(name) ?? { parent, owner: node, nodes: [] };
+      const isFresh = pass.isWhole || slot.parent !== parent;
+      node.slots.set(name, Object.assign(slot, { parent }));
+      const { nodes } = slot;
+      if (repeat && name === "default") {
+        const from = isFresh ? 0 : firstRow;
+        const kept = nodes.findLastIndex(({ row }) => row < from) + 1;
+        this.#fill(slot, kept, repeated(keys, node.scope, from, repeat), pass);
+      } else {
+        let kept = 0;
+        if (!isFresh && nodes[0] && isSameScope(nodes[0].scope, node.scope))
+          while (kept < nodes.length && nodes[kept]?.key === keys[kept]) kept++;
+        this.#fill(slot, kept, listed(keys, node.scope, kept), pass);
+      }
+    }
+  }
+
+  /** Takes a node out of every count and index, until its next update. */
+  #forget(node: Node): void {
+    if (node.stopReading.length > 0) this.#nodeCount--;
+    for (const stop of node.stopReading.splice(0)) stop();
+    this.#stale.delete(node);
+    this.#size -= node.size;
+    node.size = 0;
+  }
+
+  #empty(node: Node): void {
+    const { instance } = node;
+    if (!instance) return;
+    this.#watching.delete(instance);
+    node.instance = undefined;
+    instance.remove(() => {
+      for (const { nodes } of node.slots.values()) for (const child of nodes) this.#remove(child);
+    });
+    node.slots.clear();
+  }
+
+  #remove(node: Node): void {
+    this.#forget(node);
+    this.#empty(node);
   }
 }

@@ -19,6 +19,8 @@ export interface ComponentContext<Props = JsonObject> {
   emit(event: string): Promise<void>;
   /** Writes to the state that a prop is bound to. Does nothing if the prop is not bound. */
   setProp<Name extends keyof Props & string>(name: Name, value: Props[Name]): void;
+  /** The messages of the `checks` prop that the bound value fails. */
+  check(): string[];
 }
 
 export interface ComponentView<Props = JsonObject> {
@@ -48,9 +50,9 @@ type Params<C extends Catalog, Name extends keyof InferCatalogActions<C>> = [
   : InferActionParams<C, Name>;
 
 export interface SpecLimits {
-  /** Characters of JSON in all patches together, and in the elements and props of one render. */
+  /** Characters of JSON in the spec as it stands, and in the props that are shown. */
   characters: number;
-  /** Elements in one render, counting each repetition. */
+  /** Elements that are shown, counting each repetition. */
   elements: number;
   depth: number;
   /** Actions that one event may set off, through `watch` and `onSuccess` too. */
