@@ -186,3 +186,30 @@ test("properties that are set before it is defined count, here by the script tag
   assert.deepEqual((await seenBy(frame, 2))[1], ["result", "Early"]);
   assert.equal(await browser.run(() => element.widget.frame.title), "Forecast");
 });
+
+test("a widget whose script is blocked shows the reason and the fallback, until it starts after all", async () => {
+  await browser.run(() => add({ tool: "blocked", result: text("Sunny") }));
+  await reaches("stalled");
+  const [[, reason], fallback] = await browser.run(() => shownParts());
+  assert.match(reason, /script-src blocked/);
+  assert.deepEqual(fallback, ["fallback", "Sunny"]);
+  await frame.run(() => startLate());
+  await reaches("ready");
+  assert.deepEqual(await browser.run(() => [shownParts(), events]), [[], [["ready", null]]]);
+});
+
+test("a widget that stays silent has stalled when the wait for its handshake ends", async () => {
+  await browser.run(async () => {
+    const { createHost } = await import("/dist/index.js");
+    const resource = { uri: "ui://silent", mimeType: "text/html;profile=mcp-app", text: "<div></div>" };
+    add({ host: await createHost({ hostInfo, limits: { handshakeMs: 1500 } }), resource });
+  });
+  await reaches("stalled");
+});
+
+test("retry mounts a failed call anew", async () => {
+  await browser.run(() => add({ tool: "broken", result: text("Sunny") }));
+  await reaches("error");
+  await browser.run(() => ((window.isMended = true), element.retry()));
+  assert.deepEqual((await seenBy(frame, 2))[1], ["result", "Sunny"]);
+});

@@ -9,22 +9,30 @@ const widget = await bundle(`
   app.ontoolinput = (input) => seen.push(["input", input.arguments]);
   app.ontoolresult = (result) => seen.push(["result", result.content[0].text]);
   app.ontoolcancelled = ({ reason }) => seen.push(["cancelled", reason]);
-  app.onteardown = async () => (await app.callServerTool({ name: "plain", arguments: { saved: true } }), {});
+  app.onteardown = async () => {
+    parent.postMessage({ jsonrpc: "2.0", id: "last", method: "ui/set-view-state", params: { state: { last: true } } }, "*");
+    await app.callServerTool({ name: "plain", arguments: { saved: true } });
+    return {};
+  };
   app.connect();
 `);
 
 export const fixtureScript = `
   const html = ${JSON.stringify(`<!doctype html><p>Widget</p><script type="module">${widget}</script>`)};
+  // Its script is on an origin that no policy grants. \`startLate\` stands for one that comes after all.
+  const blocked = '<script src="' + location.origin + '/app.js"></script>' + html.replace('type="module"', 'id="late" type="text/plain"') +
+    '<script>startLate = () => document.body.append(Object.assign(document.createElement("script"), { type: "module", text: late.text }))</script>';
   const tool = (name, resourceUri) => ({ name, inputSchema: { type: "object" }, _meta: resourceUri && { ui: { resourceUri } } });
   window.hostInfo = { name: "test", version: "1" };
   window.text = (text) => ({ content: [{ type: "text", text }] });
   window.calls = [];
   window.makeClient = (account) => ({
-    listTools: async () => ({ tools: [tool("card", "ui://card"), tool("broken", "ui://broken"), tool("plain")] }),
+    listTools: async () => ({ tools: [tool("card", "ui://card"), tool("broken", "ui://broken"), tool("plain"), tool("blocked", "ui://blocked")] }),
     async readResource({ uri }) {
       await window.gate;
-      if (uri === "ui://broken") throw new Error("No such resource");
-      return { contents: [{ uri, mimeType: "text/html;profile=mcp-app", text: html }] };
+      if (uri === "ui://broken" && !window.isMended) throw new Error("No such resource");
+      const text = uri === "ui://blocked" ? blocked : html;
+      return { contents: [{ uri, mimeType: "text/html;profile=mcp-app", text }] };
     },
     callTool: async (call) => (calls.push({ account, ...call.arguments }), text("called")),
   });

@@ -207,3 +207,54 @@ test("it renders on a server, and hydrates into a working widget", async () => {
   await reaches("ready");
   assert.deepEqual(await browser.run(() => complaints), []);
 });
+
+test("a closing host keeps its own handlers when another user signs in", async () => {
+  await browser.run(() => {
+    window.signIn = (user) => {
+      window.client = makeClient(user);
+      render({ viewState: { load() {}, save: () => events.push(user) } }, { tool: "card" });
+    };
+    signIn("first");
+  });
+  await reaches("ready");
+  await browser.run(() => signIn("second"));
+  assert.deepEqual(await browser.until(() => events.length && events), ["first"]);
+});
+
+test("an unmounted widget gets its teardown where the browser can keep its frame, and leaves nothing", async () => {
+  await browser.run(() => render({}, { tool: "card", onReady: (widget) => (window.widget = widget) }));
+  await reaches("ready");
+  const canKeep = await browser.run(() => "moveBefore" in document.body);
+  assert.equal(await browser.run(() => (render({}), widget.frame.offsetHeight)), 0);
+  await browser.until(
+    () => !document.querySelector("iframe") && document.documentElement.children.length === 2,
+  );
+  assert.deepEqual(await browser.run(() => [calls, complaints]), [
+    canKeep ? [{ account: "a", saved: true }] : [],
+    [],
+  ]);
+});
+
+test("a stalled widget shows its fallback, and a failed one is tried again through its ref", async () => {
+  await browser.run(() => render({}, { tool: "blocked", fallback: ({ error }) => error.code }));
+  await reaches("stalled");
+  assert.equal(await browser.run(() => chat.textContent), "csp-violation");
+  await browser.run(() => render({}, { tool: "broken", ref: (window.handle = { current: null }) }));
+  await reaches("error");
+  await browser.run(() => ((window.isMended = true), handle.current.retry()));
+  await reaches("ready");
+});
+
+test("a misspelt prop is named once", async () => {
+  await browser.run(() => {
+    for (const lazzy of [1, 2])
+      render({}, { tool: "plain", lazzy, onDiagnostic: (found) => events.push(found) });
+  });
+  await reaches("text");
+  const found = await browser.run(() => events);
+  assert.deepEqual(
+    found.map(({ code }) => code),
+    ["option-unknown"],
+  );
+  assert.match(found[0].message, /"lazzy"/);
+});

@@ -1,4 +1,4 @@
-// Faults that other hosts have shipped. 14, 17 and 18 are in the contract suite.
+// Faults that other hosts have shipped.
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
 import { until } from "../../support/browser.js";
@@ -18,7 +18,7 @@ const handWritten = (script) => `<script>
   ${script}
 </script>`;
 
-test("1: ui/initialize from the first inline script is answered", async () => {
+test("ui/initialize from the first inline script is answered", async () => {
   await browser.run(
     (html) => show({ html }),
     handWritten("greet(); onmessage = ({ data }) => data.id === 1 && confirm()"),
@@ -26,7 +26,7 @@ test("1: ui/initialize from the first inline script is answered", async () => {
   assert.equal(await widget.run(() => answers[0].result.protocolVersion), "2026-01-26");
 });
 
-test("2: a misshapen handshake is refused, a stall names its cause, and a retry works", async () => {
+test("a misshapen handshake is refused, a stall names its cause, and a retry works", async () => {
   const stall = async (script) => {
     await browser.run(async (html) => {
       seen.diagnostics.length = 0;
@@ -47,7 +47,7 @@ test("2: a misshapen handshake is refused, a stall names its cause, and a retry 
   await browser.run(() => widget.ready);
 });
 
-test("3: mount, change the theme, close and mount again", async () => {
+test("mount, change the theme, close and mount again", async () => {
   const listeners = async () => {
     const send = (...args) => browser.driver.sendAndGetDevToolsCommand(...args);
     const { result } = await send("Runtime.evaluate", { expression: "window" });
@@ -75,7 +75,7 @@ test("3: mount, change the theme, close and mount again", async () => {
   assert.equal(await listeners(), 0);
 });
 
-test("4: _meta and structuredContent arrive whole, in both directions", async () => {
+test("_meta and structuredContent arrive whole, in both directions", async () => {
   const result = { content: [], structuredContent: { a: 1 }, _meta: { "x/y": 1 } };
   await browser.run(async (result) => {
     await start();
@@ -89,7 +89,7 @@ test("4: _meta and structuredContent arrive whole, in both directions", async ()
   assert.deepEqual(await browser.run(() => server.calls[1]._meta), { "x/z": [2] });
 });
 
-test("5: a blob, a BOM, CRLF and a loosely written MIME type render as clean text does", async () => {
+test("a blob, a BOM, CRLF and a loosely written MIME type render as clean text does", async () => {
   const html = `\uFEFF<HTML><HEAD>\r\n<TITLE>T</TITLE></HEAD>\r\n<P>你好 👋</P>${puppet}`;
   const blob = Buffer.from(html).toString("base64");
   const variants = [
@@ -111,7 +111,7 @@ test("5: a blob, a BOM, CRLF and a loosely written MIME type render as clean tex
   }
 });
 
-test("6: csp on the list entry is used, and csp on the tool is ignored with a diagnostic", async () => {
+test("csp on the list entry is used, and csp on the tool is ignored with a diagnostic", async () => {
   const granted = (place) =>
     browser.run(async (place) => {
       const csp = { connectDomains: ["https://api.example.com"] };
@@ -124,7 +124,7 @@ test("6: csp on the list entry is used, and csp on the tool is ignored with a di
   assert.deepEqual(await granted("tool"), [false, true]);
 });
 
-test("7: what is not granted is named, with the option that would grant it", async () => {
+test("what is not granted is named, with the option that would grant it", async () => {
   const csp = { connectDomains: ["https://API.example.com/"], resourceDomains: ["blob:"] };
   await browser.run((csp) => show({ ui: { csp } }), csp);
   assert.doesNotMatch(await browser.run(() => widget.csp), /example|blob/);
@@ -135,7 +135,7 @@ test("7: what is not granted is named, with the option that would grant it", asy
   assert.match(`${malformed.message} ${malformed.hint}`, /blob:.*policy\.features/);
 });
 
-test("8: the wasm feature compiles WebAssembly and does not allow eval", async () => {
+test("the wasm feature compiles WebAssembly and does not allow eval", async () => {
   const body = `<script>
     const works = (act) => { try { return !!act() } catch { return false } };
     window.can = [works(() => new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))), works(() => eval("1"))];
@@ -149,7 +149,7 @@ test("8: the wasm feature compiles WebAssembly and does not allow eval", async (
   assert.deepEqual(await can("eval"), [true, true]);
 });
 
-test("9: a strict host page gives a named error, not a blank frame", async () => {
+test("a strict host page gives a named error, not a blank frame", async () => {
   const cases = {
     "script-src 'self' 'wasm-unsafe-eval'": /sandboxUrl/,
     "require-trusted-types-for 'script'": /sandboxUrl/,
@@ -166,7 +166,7 @@ test("9: a strict host page gives a named error, not a blank frame", async () =>
   assert.match((await browser.run(() => failure(show()))).hint, /frame-src/);
 });
 
-test("10: a visibility without app refuses the widget", async () => {
+test("a visibility without app refuses the widget", async () => {
   await browser.run(async () => {
     await start();
     server.tools.push(
@@ -180,7 +180,7 @@ test("10: a visibility without app refuses the widget", async () => {
   assert.deepEqual(await browser.run(() => server.calls.map((call) => call.name)), ["echo"]);
 });
 
-test("11: an unlisted tool needs unlistedTools, and is never the model's", async () => {
+test("an unlisted tool needs unlistedTools, and is never the model's", async () => {
   await browser.run(() => show());
   assert.equal((await widget.run(() => ask("tools/call", { name: "hidden" }))).code, -32000);
   assert.match(await browser.run(() => diagnostic("tool-unknown").hint), /unlistedTools/);
@@ -192,7 +192,7 @@ test("11: an unlisted tool needs unlistedTools, and is never the model's", async
   );
 });
 
-test("12: a secret in _meta or an app-only result reaches no log, diagnostic, error or model", async () => {
+test("a secret in _meta or an app-only result reaches no log, diagnostic, error or model", async () => {
   await browser.consoleLines();
   await browser.run(async () => {
     const secret = { key: "s3cret" };
@@ -246,7 +246,7 @@ const ECHOING_STYLES = [
   "body { margin: 0; height: 90vh }",
 ];
 for (const css of ECHOING_STYLES) {
-  test(`13: the frame settles with ${css}`, async () => {
+  test(`the frame settles with ${css}`, async () => {
     const body = `<style>${css}</style><p style="height:60px">Text</p><script>puppet = { autoResize: true }</script>`;
     await browser.run((body) => show({ body }), body);
     // Settled means unchanged while the widget draws 60 frames.
@@ -261,7 +261,7 @@ for (const css of ECHOING_STYLES) {
   });
 }
 
-test("13: a list that really grows is followed", async () => {
+test("a list that really grows is followed", async () => {
   await browser.run(() =>
     show({ body: "<body style='margin:0'><script>puppet = { autoResize: true }</script>" }),
   );
@@ -275,7 +275,7 @@ test("13: a list that really grows is followed", async () => {
 });
 
 for (const path of CONTAINED_PATHS) {
-  test(`15: a transparent widget shows the dark host behind it (${path})`, async () => {
+  test(`a transparent widget shows the dark host behind it (${path})`, async () => {
     await load(path);
     await browser.run(async () => {
       document.documentElement.style.background = "rgb(1, 2, 3)";
@@ -301,7 +301,7 @@ for (const path of CONTAINED_PATHS) {
   });
 }
 
-test("16: onsubmit works with the forms feature, and the form never navigates", async () => {
+test("onsubmit works with the forms feature, and the form never navigates", async () => {
   const body = `<form action="${outside.origin}/sent" onsubmit="window.submitted = true"><button>Send</button></form>`;
   await browser.run((body) => show({ body }), body);
   await widget.click("button");
@@ -312,7 +312,7 @@ test("16: onsubmit works with the forms feature, and the form never navigates", 
   assert.deepEqual(outside.requests, []);
 });
 
-test("19: a fragment scrolls, javascript: is refused, and other links become ui/open-link", async () => {
+test("a fragment scrolls, javascript: is refused, and other links become ui/open-link", async () => {
   const body = `
     <a id="script" href="javascript:window.ran = true">Script</a>
     <a id="blank" target="_blank" href="https://example.com/blank">Blank</a>
@@ -333,7 +333,7 @@ test("19: a fragment scrolls, javascript: is refused, and other links become ui/
   assert.ok(await browser.run(() => diagnostic("link-refused") && !diagnostic("second-document")));
 });
 
-test("20: a sandbox on the host's own origin is refused", async () => {
+test("a sandbox on the host's own origin is refused", async () => {
   const error = await browser.run((sandboxUrl) => failure(start({ sandboxUrl })), `${site.origin}/sandbox/`);
   assert.deepEqual([error.name, error.code], ["CasementError", "sandbox-same-origin"]);
 });

@@ -17,6 +17,7 @@ export type CasementWidgetEventMap = {
 } & {
   "casement-ready": CustomEvent<Widget>;
   "casement-error": CustomEvent<Error & Diagnostic>;
+  "casement-stalled": CustomEvent<Error & Diagnostic>;
   "casement-close": CustomEvent<null>;
 };
 
@@ -26,6 +27,8 @@ export interface CasementWidgetElement extends HTMLElement, ShownCall {
   readonly state: WidgetView["state"];
   readonly widget: Widget | undefined;
   readonly error: WidgetView["error"];
+  /** Mounts the same call anew, as after a sign-in that had expired. */
+  retry(): void;
   /** Lets the widget finish, which it cannot do once the element is out of the page. */
   close(): Promise<void>;
 }
@@ -114,6 +117,10 @@ function define(): void {
       return this.#view.error;
     }
 
+    retry(): void {
+      this.#presenter.retry();
+    }
+
     async close(): Promise<void> {
       if (this.widget) return this.widget.close();
       await this.#presenter.stop();
@@ -154,13 +161,14 @@ function define(): void {
       this.#render();
       if (view.state === "ready") this.#emit("ready", view.widget);
       if (view.state === "error") this.#emit("error", view.error);
+      if (view.state === "stalled") this.#emit("stalled", view.error);
       if (view.state === "closed") this.#emit("close", null);
     }
 
     #render(): void {
       this.setAttribute("state", this.state);
       this.#loading.box.hidden = this.state !== "loading";
-      this.#error.box.hidden = this.state !== "error";
+      this.#error.box.hidden = !this.error;
       this.#error.slot.textContent = this.error?.message ?? "";
       this.#fallback.box.hidden = !showsText(this.#view);
       this.#fallback.slot.textContent = showsText(this.#view) ? textOf(this.#inputs.result) : "";

@@ -2,6 +2,7 @@
 import type { FrameOptions, Host } from "../../shared/types/host.js";
 import type { JsonObject, ResourceContent, ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic, Widget } from "../../shared/types/widget.js";
+import { watchStart } from "./start.js";
 
 /** A tool call as far as it has got. Showing it calls no tool. */
 export interface ShownCall {
@@ -18,9 +19,13 @@ export interface ShownCall {
 }
 
 export interface WidgetView {
-  /** "text" means that the tool has no widget. */
-  state: "idle" | "loading" | "ready" | "text" | "error" | "closed";
+  /**
+   * "shown" is a page that has drawn itself with no handshake. "stalled" is a widget that has not
+   * started, and still may. "text" means that the tool has no widget.
+   */
+  state: "idle" | "loading" | "shown" | "stalled" | "ready" | "text" | "error" | "closed";
   widget?: Widget;
+  /** Why it failed or has stalled. */
   error?: Error & Diagnostic;
 }
 
@@ -44,7 +49,8 @@ export function textOf(result: ToolResult | undefined): string {
   return blocks.flatMap((block) => (block?.type === "text" ? [block.text] : [])).join("\n");
 }
 
-export const showsText = ({ state }: WidgetView): boolean => ["text", "error", "closed"].includes(state);
+export const showsText = ({ state }: WidgetView): boolean =>
+  ["text", "stalled", "error", "closed"].includes(state);
 
 /** By content, since a template makes new objects each time it renders. */
 function isSame(a: unknown, b: unknown): boolean {
@@ -79,6 +85,7 @@ export class Presenter {
   #audience: Audience;
   #host?: Host;
   #call: ShownCall = {};
+  #frame: FrameOptions = {};
   #widget?: Widget;
   #run?: AbortController;
 
@@ -91,6 +98,7 @@ export class Presenter {
   show(host: Host | undefined, call: ShownCall, frame: FrameOptions): void {
     const before = this.#call;
     this.#call = call;
+    this.#frame = frame;
     if (this.#run && host === this.#host && continues(before, call)) {
       return this.#send(before);
     }
@@ -98,6 +106,12 @@ export class Presenter {
     this.#host = host;
     if (host && (call.tool || call.resource)) void this.#start(host, frame);
     else this.#audience.onView({ state: "idle" });
+  }
+
+  /** Mounts the same call anew. */
+  retry(): void {
+    void this.stop();
+    this.show(this.#host, this.#call, this.#frame);
   }
 
   /** Closes the widget. Nothing more is reported about it. */
@@ -147,6 +161,7 @@ export class Presenter {
     for (const type of FORWARDED_EVENTS) {
       widget.addEventListener(type, ({ detail }) => this.#audience.onEvent(type, detail), { signal });
     }
+    watchStart(widget, signal, (view) => report({ ...view, widget }));
     widget.addEventListener("ready", () => report({ state: "ready", widget }), { signal });
     const onClose = ({ detail: { error } }: CustomEvent<Pick<WidgetView, "error">>): void => {
       this.#widget = undefined;

@@ -1,4 +1,4 @@
 "use client";
 
 export { type Casement, CasementProvider, type CasementProviderProps, useCasement } from "./provider.js";
-export { CasementWidget, type CasementWidgetProps } from "./widget.js";
+export { CasementWidget, type CasementWidgetHandle, type CasementWidgetProps } from "./widget.js";

@@ -4,18 +4,23 @@ import {
   type ReactNode,
   useContext,
   useEffect,
+  useInsertionEffect,
   useMemo,
   useState,
 } from "react";
 import { CasementError, createHost } from "../core/index.js";
+import { warn } from "../../shared/options.js";
 import type { Host, HostContext, HostOptions } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { fingerprint, useLatest, withLatestFunctions } from "./latest.js";
+import { useUnknownProps } from "./unknown-props.js";
 
-/** Neither member is set on a server, or while the host is starting. */
+/** No member is set on a server, or while the host is starting. */
 export interface Casement {
   host?: Host;
   error?: Error & Diagnostic;
+  /** Comes with `error`, and tries again to make the host. */
+  retry?(): void;
 }
 
 /** The options of `createHost`, or a host that the application made and will close. */
@@ -53,17 +58,22 @@ function OwnHost({
   ...options
 }: HostOptions & { children?: ReactNode }): ReactElement {
   const settings = fingerprint(options);
-  const latest = useLatest({ options, context });
+  const [attempt, setAttempt] = useState(0);
   // A client is a principal, so another client is another host, however alike the two look.
-  const wanted = useMemo(() => ({ client, settings }), [client, settings]);
+  const wanted = useMemo(
+    () => ({ client, settings, attempt, latest: { options, context } }),
+    [client, settings, attempt],
+  );
+  // Each host has its own latest, so that a closing one never reaches the next user's handlers.
+  useInsertionEffect(() => void Object.assign(wanted.latest, { options, context }));
   const [made, setMade] = useState<{ wanted: object; casement: Casement }>();
 
   useEffect(() => {
     let isCurrent = true;
-    const live = withLatestFunctions(() => latest.current.options);
-    const starting = createHost({ ...live, client: wanted.client, context: latest.current.context }).then(
+    const live = withLatestFunctions(() => wanted.latest.options);
+    const starting = createHost({ ...live, client: wanted.client, context: wanted.latest.context }).then(
       (host): Casement => ({ host }),
-      (error): Casement => ({ error }),
+      (error): Casement => ({ error, retry: () => setAttempt((count) => count + 1) }),
     );
     void starting.then((casement) => isCurrent && setMade({ wanted, casement }));
     return () => {
@@ -71,14 +81,16 @@ function OwnHost({
       setMade(undefined);
       void starting.then(({ host }) => host?.close());
     };
-  }, [wanted, latest]);
+  }, [wanted]);
 
   const casement = made?.wanted === wanted ? made.casement : STARTING;
   useHostContext(casement.host, context);
   return <CasementContext.Provider value={casement}>{children}</CasementContext.Provider>;
 }
 
-function GivenHost({ host, children }: { host: Host | undefined; children?: ReactNode }): ReactElement {
+function GivenHost(props: { host: Host | undefined; children?: ReactNode }): ReactElement {
+  const { host, children } = props;
+  useUnknownProps("CasementProvider with a host", props, ["host", "children"], warn);
   const casement = useMemo(() => ({ host }), [host]);
   return <CasementContext.Provider value={casement}>{children}</CasementContext.Provider>;
 }

@@ -1,5 +1,16 @@
-import { type CSSProperties, type ReactElement, type ReactNode, useEffect, useRef, useState } from "react";
+import {
+  type CSSProperties,
+  type ReactElement,
+  type ReactNode,
+  type Ref,
+  useEffect,
+  useImperativeHandle,
+  useInsertionEffect,
+  useRef,
+  useState,
+} from "react";
 import { Presenter, type ShownCall, showsText, textOf, type WidgetView } from "../element/presenter.js";
+import { warn } from "../../shared/options.js";
 import type { FrameOptions } from "../../shared/types/host.js";
 import type {
   Diagnostic,
@@ -10,20 +21,31 @@ import type {
   WidgetMessage,
 } from "../../shared/types/widget.js";
 import { useLatest } from "./latest.js";
+import { park } from "./park.js";
 import { useCasement } from "./provider.js";
+import { useUnknownProps } from "./unknown-props.js";
+
+export interface CasementWidgetHandle {
+  /** Mounts the same call anew, as after a sign-in that had expired. */
+  retry(): void;
+}
 
 export interface CasementWidgetProps extends ShownCall, Omit<FrameOptions, "key"> {
   /** The `key` option of `mount`, since React keeps that name for itself. */
   widgetKey?: string;
+  /** React 19. In React 18, take `retry` from the details of `fallback`. */
+  ref?: Ref<CasementWidgetHandle>;
   className?: string;
   style?: CSSProperties;
   /** Shown until the widget is ready. */
   loading?: ReactNode;
   /** Shown when there is no widget. Default: the error's message, if any, and the tool's text. */
-  fallback?: ReactNode | ((details: { text: string; error?: Error & Diagnostic }) => ReactNode);
+  fallback?:
+    ReactNode | ((details: { text: string; error?: Error & Diagnostic; retry(): void }) => ReactNode);
 
   onReady?(widget: Widget): void;
   onError?(error: Error & Diagnostic): void;
+  onStalled?(reason: Error & Diagnostic): void;
   onClose?(): void;
   onDiagnostic?(diagnostic: Diagnostic): void;
   onResize?(size: { height: number }): void;
@@ -45,6 +67,13 @@ const HANDLERS = {
   toolschange: "onToolsChange",
 } as const;
 
+const PROPS = [
+  ...(["tool", "resource", "partialArguments", "arguments", "result", "cancelled"] as const),
+  ...(["title", "height", "lazy", "widgetKey", "ref", "className", "style", "loading", "fallback"] as const),
+  ...(["onReady", "onError", "onStalled", "onClose"] as const),
+  ...Object.values(HANDLERS),
+];
+
 function defaultFallback({ text, error }: { text: string; error?: Error }): ReactElement {
   return (
     <>
@@ -56,11 +85,22 @@ function defaultFallback({ text, error }: { text: string; error?: Error }): Reac
 
 /** Shows a tool call's widget. It calls no tool, so rendering twice does no harm. */
 export function CasementWidget(props: CasementWidgetProps): ReactElement {
-  const { host, error: hostError } = useCasement();
+  const { host, error: hostError, retry: retryHost } = useCasement();
   const latest = useLatest(props);
   const container = useRef<HTMLDivElement>(null);
   const presenter = useRef<Presenter | undefined>(undefined);
   const [shown, setShown] = useState<WidgetView>({ state: "loading" });
+  const parkedIn = useRef<Element | undefined>(undefined);
+  const retry = (): void => (retryHost ? retryHost() : presenter.current?.retry());
+  // Reading `ref` from props is an error in React 18, where it is not one of their own members.
+  useImperativeHandle({ ...props }.ref, () => ({ retry }));
+  useUnknownProps("CasementWidget", props, PROPS, props.onDiagnostic ?? warn);
+
+  // The one clean-up that runs before React removes the frame, and only when it really does.
+  useInsertionEffect(
+    () => () => void (parkedIn.current = container.current ? park(container.current) : undefined),
+    [],
+  );
 
   useEffect(() => {
     const own = new Presenter(container.current as Element, {
@@ -68,12 +108,12 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
         setShown((before) => (before.state === view.state && !view.error ? before : view));
         if (view.state === "ready") latest.current.onReady?.(view.widget as Widget);
         if (view.state === "closed") latest.current.onClose?.();
-        if (view.error) latest.current.onError?.(view.error);
+        if (view.error) latest.current[view.state === "stalled" ? "onStalled" : "onError"]?.(view.error);
       },
       onEvent: (type, detail) => latest.current[HANDLERS[type]]?.(detail as never),
     });
     presenter.current = own;
-    return () => void own.stop();
+    return () => void own.stop().finally(() => parkedIn.current?.remove());
   }, [latest]);
 
   useEffect(() => {
@@ -96,7 +136,7 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
       {view.state === "loading" && loading}
       {showsText(view) &&
         (typeof fallback === "function"
-          ? fallback({ text: textOf(props.result), error: view.error })
+          ? fallback({ text: textOf(props.result), error: view.error, retry })
           : fallback)}
       <div ref={container} />
     </div>
