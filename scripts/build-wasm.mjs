@@ -33,7 +33,16 @@ export async function buildWasm() {
     // Keeps the builder's home folder out of the module.
     CARGO_ENCODED_RUSTFLAGS: `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
   };
-  const cargo = ["rustc", "--lib", "--release", "--target", TARGET, "--features", "js-api"];
+  const cargo = [
+    "rustc",
+    "--lib",
+    "--release",
+    "--target",
+    TARGET,
+    "--no-default-features",
+    "--features",
+    "js-api",
+  ];
   run("cargo", [...cargo, "--crate-type", "cdylib"], { env });
 
   const compiled = join(targetDir, TARGET, "release", "casement.wasm");

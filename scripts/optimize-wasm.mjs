@@ -9,6 +9,9 @@ import { root } from "./tools.mjs";
 
 const PANICS =
   /^(core|alloc|std)\b.*(::panicking::|panic_already|panic_access_error|_fail(ed)?\b|handle_(alloc_)?error|capacity_overflow)/;
+/** They put serde's errors into words, which nothing reads, and bring the formatting of floats with them. */
+const UNREAD_WORDS =
+  /^<(serde_core::de::Unexpected as core::fmt::Display|wasm_bindgen::JsValue as core::fmt::Debug)>::fmt/;
 const PASSES = [
   "-ocimfs",
   "60",
@@ -54,6 +57,7 @@ function withBarePanics(bytes) {
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const found = module.getFunctionByIndex(index);
     if (PANICS.test(getName(found))) setBody(found, module.unreachable());
+    if (UNREAD_WORDS.test(getName(found))) setBody(found, module.i32.const(0));
   }
   return module.emitBinary();
 }

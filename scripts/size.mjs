@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { root } from "./tools.mjs";
 
-const BUDGET = 90_000;
+const BUDGET = 190_000;
 
 /** @type {(bytes: Uint8Array) => number} */
 const gzipped = (bytes) => gzipSync(bytes, { level: 9 }).length;

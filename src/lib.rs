@@ -1,19 +1,41 @@
 //! A browser-side host runtime for MCP Apps.
 //!
-//! A message from a widget goes one way: channel, [`session`], [`policy`], effect, channel.
-//! Only `web` touches the browser, so the other modules run under plain `cargo test`.
-//! A Rust front end starts at `web::Host`.
+//! A Rust front end builds for `wasm32-unknown-unknown` and starts at `Host::builder`.
+//! `docs/architecture.md` describes the inside.
 
 // A panic would end every widget on the page.
-#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
-#![deny(clippy::string_slice)]
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(not(test), deny(clippy::indexing_slicing, clippy::string_slice))]
 
-pub mod policy;
-mod problem;
-pub mod protocol;
-pub mod session;
-#[cfg(target_arch = "wasm32")]
-pub mod web;
+/// The runtime, in the order that a message takes. Each module imports only those above it.
+// They stand under one private name because `released` owns most of theirs at the crate's root.
+#[path = "."]
+#[cfg_attr(not(all(target_arch = "wasm32", feature = "js-api")), allow(dead_code, unused_imports))]
+mod inner {
+    pub mod problem;
 
-pub use problem::{Details, Problem};
-pub use protocol::Json;
+    pub mod protocol;
+
+    pub mod policy;
+
+    pub mod link;
+
+    pub mod session;
+
+    pub mod host;
+
+    #[cfg(target_arch = "wasm32")]
+    pub mod web;
+}
+
+#[cfg(all(target_arch = "wasm32", feature = "rust-api"))]
+mod api;
+#[cfg(all(not(target_arch = "wasm32"), any(test, feature = "laws")))]
+#[doc(hidden)]
+pub mod laws;
+mod released;
+
+#[cfg(all(target_arch = "wasm32", feature = "rust-api"))]
+pub use api::*;
+pub use inner::problem::{Details, Problem};
+pub use released::*;

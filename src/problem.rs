@@ -1,5 +1,3 @@
-use crate::{Json, object};
-
 /// An error or a diagnostic. It never holds arguments, results, `_meta` or a URL's path or query.
 // Boxed, since each `Result` that carries one is otherwise copied word by word, in every caller.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,8 +37,8 @@ impl Problem {
         Self::new("limit-exceeded", what, &format!("Raise limits.{limit} if this is intended."))
     }
 
-    pub fn to_json(&self) -> Json {
-        object! { "code": self.code, "message": &self.message, "hint": &self.hint }
+    pub(crate) fn fixed_limit(what: &str) -> Self {
+        Self::new("limit-exceeded", what, "This limit is fixed, so the sender must stay within it.")
     }
 }
 

@@ -1,7 +1,8 @@
 //! The Content Security Policy that enforces a grant.
 
-use super::{Grant, Origin, Policy};
-use crate::Json;
+use super::{Approval, Feature, Origin, Policy, describe};
+use crate::Problem;
+use crate::inner::problem::quote;
 
 /// Directives that a whole policy string cannot set: the guards against navigation, and those
 /// that a `<meta>` element cannot carry.
@@ -25,25 +26,31 @@ pub struct Csp {
 }
 
 impl Csp {
-    pub fn build(grant: &Grant, policy: &Policy) -> Self {
-        let loading = policy.csp.as_deref().map_or_else(|| from_grant(grant, policy), from_whole);
+    /// With a problem for each source of a whole policy that names one of the `reserved` origins.
+    pub(crate) fn enforcing(grant: &Approval, policy: &Policy, reserved: &[Origin]) -> (Self, Vec<Problem>) {
+        let mut dropped = Vec::new();
+        let loading = match &policy.csp {
+            Some(whole) => from_whole(whole, reserved, &mut dropped),
+            None => from_grant(grant, policy),
+        };
         let outer =
             loading + &directive("frame-src", "", &grant.frame) + "; form-action 'none'; object-src 'none'";
         let outer = String::from(outer.strip_prefix("; ").unwrap_or(&outer));
-        Self { inner: outer.clone() + &directive("base-uri", "", &grant.base_uri), outer }
+        (Self { inner: outer.clone() + &directive("base-uri", "", &grant.base_uri), outer }, dropped)
     }
 }
 
-fn from_grant(grant: &Grant, policy: &Policy) -> String {
-    let when = |feature: &str, source: &'static str| if policy.has(feature) { source } else { "" };
+/// A site's name is a hash of this text, so any change to it loses what widgets have stored.
+fn from_grant(grant: &Approval, policy: &Policy) -> String {
+    let when = |feature: Feature, source: &'static str| if policy.has(feature) { source } else { "" };
     // The sample lets the guard tell a library's test for eval from a use of it.
     let scripts = String::from(" 'unsafe-inline'")
-        + if policy.has("eval") { " 'unsafe-eval'" } else { " 'report-sample'" }
-        + when("wasm", " 'wasm-unsafe-eval'")
-        + when("blob-scripts", " blob:")
-        + when("data-scripts", " data:");
+        + if policy.has(Feature::Eval) { " 'unsafe-eval'" } else { " 'report-sample'" }
+        + when(Feature::Wasm, " 'wasm-unsafe-eval'")
+        + when(Feature::BlobScripts, " blob:")
+        + when(Feature::DataScripts, " data:");
     let local_media =
-        String::from(if policy.no_data_images { "" } else { " data:" }) + when("blob-media", " blob:");
+        String::from(if policy.no_data_images { "" } else { " data:" }) + when(Feature::BlobMedia, " blob:");
     directive("default-src", "", &[])
         + &directive("script-src", &scripts, &grant.script)
         + &directive("style-src", " 'unsafe-inline'", &grant.script)
@@ -54,28 +61,38 @@ fn from_grant(grant: &Grant, policy: &Policy) -> String {
 }
 
 /// `'self'` is dropped, since in a srcdoc frame it means the host's origin.
-fn from_whole(whole: &str) -> String {
+fn from_whole(whole: &str, reserved: &[Origin], dropped: &mut Vec<Problem>) -> String {
     let mut kept = String::new();
     for mut words in whole.split(';').map(str::split_ascii_whitespace) {
         let name = words.next().unwrap_or_default().to_ascii_lowercase();
-        if !name.is_empty() && !KEPT_DIRECTIVES.contains(&name.as_str()) {
-            let sources = words.filter(|source| !source.eq_ignore_ascii_case("'self'"));
-            kept += &directive(&name, &sources.fold(String::new(), |all, source| all + " " + source), &[]);
+        if name.is_empty() || KEPT_DIRECTIVES.contains(&name.as_str()) {
+            continue;
         }
+        let mut sources = String::new();
+        for source in words.filter(|source| !source.eq_ignore_ascii_case("'self'")) {
+            if reserved.iter().any(|own| own.is_named_by(source)) {
+                dropped.push(Problem::new(
+                    "csp-source-dropped",
+                    &format!("{} is left out of the policy.", quote(&describe(source))),
+                    "It takes in the host's or the sandbox's origin, which no policy can grant.",
+                ));
+            } else {
+                sources = sources + " " + source;
+            }
+        }
+        kept += &directive(&name, &sources, &[]);
     }
     kept
 }
 
 /// A comma would start a second policy in a header.
-pub(super) fn check_whole(value: &Json) -> Option<String> {
+pub(super) fn is_one_policy(text: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_whitespace() || (byte.is_ascii_graphic() && byte != b',');
     let is_named = |directive: &str| {
         let name = directive.split_ascii_whitespace().next().unwrap_or_default();
         name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
     };
-    value.text().filter(|text| {
-        !text.trim_ascii().is_empty() && text.bytes().all(is_allowed) && text.split(';').all(is_named)
-    })
+    !text.trim_ascii().is_empty() && text.bytes().all(is_allowed) && text.split(';').all(is_named)
 }
 
 fn directive(name: &str, keywords: &str, origins: &[Origin]) -> String {

@@ -1,10 +1,12 @@
 //! What a widget may offer the user as a file.
 
-use crate::Json;
-use crate::problem::is_unprintable;
-use crate::protocol::RpcError;
+use super::check_link;
+use crate::inner::problem::is_unprintable;
+use crate::inner::protocol::content::{Block, ContentType};
+use crate::inner::protocol::declarations::ResourceItem;
+use crate::inner::protocol::{Payload, RpcError};
 
-const MOST_FILES: u32 = 16;
+pub const MOST_FILES: u32 = 16;
 const LONGEST_NAME_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +14,7 @@ pub enum Download {
     /// `content` is a resource's contents, with `text` or `blob`.
     Embedded {
         name: String,
-        content: Json,
+        content: Payload,
     },
     Linked {
         name: String,
@@ -21,26 +23,37 @@ pub enum Download {
 }
 
 impl Download {
-    pub fn read_all(contents: &Json) -> Result<Vec<Self>, RpcError> {
+    pub fn read_all(contents: &Payload) -> Result<Vec<Self>, RpcError> {
         let counted = contents.is_array() && (1..=MOST_FILES).contains(&contents.length());
         let files: Option<Vec<_>> =
-            if counted { contents.items().map(|item| Self::read(&item)).collect() } else { None };
+            if counted { contents.items().map(|item| Self::read(item.shape())).collect() } else { None };
         files.ok_or_else(|| {
             RpcError::params("contents must list 1 to 16 embedded resources or resource links")
         })
     }
 
-    fn read(item: &Json) -> Option<Self> {
-        if item.get("type").is("resource_link") {
-            let uri = item.get("uri").text()?;
-            let name =
-                item.get("name").text().map_or_else(|| name_from_uri(&uri), |name| safe_file_name(&name));
-            return Some(Self::Linked { name, uri });
+    fn read(block: Block) -> Option<Self> {
+        match block.kind.given()? {
+            ContentType::ResourceLink => {
+                let uri = block.uri.text()?;
+                let name =
+                    block.name.text().map_or_else(|| name_from_uri(&uri), |name| safe_file_name(&name));
+                Some(Self::Linked { name, uri })
+            }
+            ContentType::Resource => {
+                let ResourceItem { uri, text, blob, .. } = block.resource.shape();
+                let name = name_from_uri(&uri.given()?);
+                (text.is_string() || blob.is_string())
+                    .then_some(Self::Embedded { name, content: block.resource })
+            }
+            _ => None,
         }
-        let content = item.get("resource");
-        let name = name_from_uri(&content.get("uri").text()?);
-        let has_body = content.get("text").is_string() || content.get("blob").is_string();
-        (item.get("type").is("resource") && has_body).then_some(Self::Embedded { name, content })
+    }
+
+    /// A file on the web is opened as a link. Fetching it would lend the widget the host page's
+    /// network and cookies.
+    pub fn as_link(&self) -> Option<String> {
+        if let Self::Linked { uri, .. } = self { check_link(uri).ok() } else { None }
     }
 }
 

@@ -1,9 +1,12 @@
-use crate::{Json, Problem};
+use super::Deadline;
+use crate::Problem;
+use crate::inner::protocol::{Leaf, Payload};
 
 macro_rules! limits {
     ($($field:ident $option:literal = $default:expr,)*) => {
         /// The bounds on one widget. `docs/api.md` describes each.
         #[derive(Clone, Debug)]
+        #[non_exhaustive]
         pub struct Limits { $(pub $field: u32,)* }
 
         impl Default for Limits {
@@ -32,10 +35,13 @@ limits! {
     messages_per_window "messagesPerWindow" = 10,
     links_per_window "linksPerWindow" = 10,
     requests_per_window "requestsPerWindow" = 10,
+    handshakes_per_window "handshakesPerWindow" = 10,
     logs_per_window "logsPerWindow" = 1000,
     rate_window_ms "rateWindowMs" = 10_000,
     frame_height "frameHeight" = 10_000,
     call_ms "callMs" = 60_000,
+    call_ceiling_ms "callCeilingMs" = 600_000,
+    show_ms "showMs" = 3000,
     teardown_ms "teardownMs" = 800,
     handshake_ms "handshakeMs" = 10_000,
     remounts "remounts" = 2,
@@ -45,16 +51,14 @@ limits! {
 }
 
 impl Limits {
-    pub fn read(value: &Json) -> Result<Self, Problem> {
+    pub(crate) fn read(value: &Payload) -> Result<Self, Problem> {
         if value.is_some() && !value.is_object() {
             return Err(Problem::option("limits", "an object"));
         }
         let mut limits = Self::default();
         for (key, value) in value.entries().into_iter().filter(|(_, value)| !value.is_absent()) {
-            // A timer set past this bound fires at once.
-            let number = value.number().filter(|number| (0.0..=f64::from(i32::MAX)).contains(number));
-            match (limits.field(&key), number) {
-                (Some(field), Some(number)) => *field = number as u32,
+            match (limits.field(&key), u32::read(&value)) {
+                (Some(field), Some(number)) => *field = number,
                 _ => {
                     return Err(Problem::option(
                         &format!("limits.{key}"),
@@ -66,8 +70,13 @@ impl Limits {
         Ok(limits)
     }
 
+    /// For a call that may stay silent for `wait_ms`.
+    pub(crate) fn deadline(&self, now: f64, wait_ms: u32) -> Deadline {
+        Deadline::new(now, wait_ms, self.call_ceiling_ms)
+    }
+
     /// The timeout to give a client: past ours, so that a late call always fails in the same way.
-    pub fn client_timeout(&self) -> u32 {
-        self.call_ms.saturating_add(1000).min(i32::MAX as u32)
+    pub(crate) fn client_timeout(wait_ms: u32) -> u32 {
+        wait_ms.saturating_add(1000).min(i32::MAX as u32)
     }
 }

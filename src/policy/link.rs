@@ -1,5 +1,5 @@
 use crate::Problem;
-use crate::protocol::Url;
+use crate::inner::protocol::Url;
 
 /// The URL to open, as the browser will read it.
 ///

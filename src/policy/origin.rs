@@ -1,6 +1,6 @@
 //! Origins as a resource requests them and a policy approves them.
 
-use crate::problem::quote;
+use crate::inner::protocol::Payload;
 use std::fmt;
 
 /// An origin that is safe to write into a CSP.
@@ -92,6 +92,22 @@ impl Origin {
         let port = |origin: &Self| origin.port.filter(|port| !matches!(port, 80 | 443));
         port(self) == port(other) && (self.covers_host(other) || other.covers_host(self))
     }
+
+    /// Whether a CSP source names this origin's host. Such a source may leave out its scheme, and
+    /// may have a path or `*` for its port.
+    pub(crate) fn is_named_by(&self, source: &str) -> bool {
+        let mut parts = source.split('/');
+        let first = parts.next().unwrap_or_default();
+        let address = if first.ends_with(':') { parts.nth(1).unwrap_or_default() } else { first };
+        let host = address.strip_suffix(":*");
+        Self::parse_any(&format!("https://{}", host.unwrap_or(address))).is_ok_and(|named| {
+            self.overlaps(&Self { port: if host.is_some() { self.port } else { named.port }, ..named })
+        })
+    }
+
+    pub(crate) fn list(origins: &[Self]) -> Payload {
+        Payload::list(origins.iter().map(Self::to_string))
+    }
 }
 
 impl fmt::Display for Origin {
@@ -101,15 +117,18 @@ impl fmt::Display for Origin {
     }
 }
 
-/// A rejected entry for a diagnostic, without the parts of a URL that may be secret.
-pub(crate) fn describe(text: &str) -> String {
-    let mut slashes = 0;
-    let start: String = text
-        .chars()
-        .take_while(|c| {
-            slashes += u32::from(*c == '/');
-            slashes < 3 && !matches!(c, '?' | '#')
-        })
-        .collect();
-    quote(start.rsplit('@').next().unwrap_or_default())
+/// A URL or a rejected entry for a diagnostic, with "…" for the parts that may be secret.
+pub fn describe(text: &str) -> String {
+    let (mut slashes, mut start, mut rest) = (0, String::new(), text.chars());
+    for c in rest.by_ref() {
+        slashes += u32::from(c == '/');
+        start.push(c);
+        if c == '@' {
+            start.clear();
+        } else if slashes == 3 || matches!(c, '?' | '#') {
+            break;
+        }
+    }
+    start.extend(rest.next().map(|_| '…'));
+    start
 }

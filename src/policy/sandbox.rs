@@ -1,6 +1,6 @@
 use super::Origin;
 use crate::Problem;
-use crate::protocol::Url;
+use crate::inner::protocol::Url;
 
 /// Stands in for `*` while the URL is parsed, since engines differ on `*` in a host name.
 const LABEL: &str = "://casement-site.";

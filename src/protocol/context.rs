@@ -1,51 +1,192 @@
 //! The host context. SDK widgets fail their handshake on one bad field, so the host hears first.
 
-use super::DisplayMode;
-use crate::{Json, Problem};
+use super::{Field, Leaf, Payload, words};
+use crate::Problem;
+use serde::Deserialize;
 
-/// Checks a context, or changes to one. `theme` may also be `"system"`.
-pub fn check(context: &Json) -> Result<(), Problem> {
+words! {
+    #[derive(Default)]
+    DisplayMode {
+        #[default]
+        Inline = "inline",
+        Fullscreen = "fullscreen",
+        Pip = "pip",
+    }
+}
+
+impl DisplayMode {
+    /// `None` where nothing is declared. Modes from a later protocol version are skipped.
+    pub(crate) fn declared(list: &Payload) -> Option<Vec<Self>> {
+        list.is_array().then(|| list.items().take(16).filter_map(|item| Leaf::read(&item)).collect())
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Theme {
+        Light = "light",
+        Dark = "dark",
+        /// Follows `prefers-color-scheme`.
+        #[default]
+        System = "system",
+    }
+}
+
+words! {
+    Platform {
+        Web = "web",
+        Desktop = "desktop",
+        Mobile = "mobile",
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Given {
+    theme: Field<Theme>,
+    platform: Field<Platform>,
+    locale: Field<String>,
+    time_zone: Field<String>,
+    user_agent: Field<String>,
+    available_display_modes: Field<Vec<DisplayMode>>,
+    container_dimensions: Payload,
+    device_capabilities: Payload,
+    safe_area_insets: Payload,
+    styles: Payload,
+    display_mode: Payload,
+    tool_info: Payload,
+    view_state: Payload,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct GivenDimensions {
+    width: Field<f64>,
+    max_width: Field<f64>,
+    height: Field<f64>,
+    max_height: Field<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Insets {
+    top: Field<f64>,
+    right: Field<f64>,
+    bottom: Field<f64>,
+    left: Field<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Styles {
+    variables: Payload,
+    css: Payload,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Css {
+    fonts: Payload,
+}
+
+/// The sizes that the host has set itself, in CSS pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Dimensions {
+    pub width: Option<u32>,
+    pub max_width: Option<u32>,
+    pub height: Option<u32>,
+    pub max_height: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HostContext {
+    pub theme: Theme,
+    pub modes: Vec<DisplayMode>,
+    pub dimensions: Dimensions,
+    /// What widgets are told, members that Casement does not know included.
+    pub whole: Payload,
+}
+
+impl HostContext {
+    pub fn read(whole: Payload) -> Self {
+        let given: Given = whole.shape();
+        let GivenDimensions { width, max_width, height, max_height } = given.container_dimensions.shape();
+        let [width, max_width, height, max_height] =
+            [width, max_width, height, max_height].map(|pixels| pixels.given().map(|pixels| pixels as u32));
+        Self {
+            theme: given.theme.given().unwrap_or_default(),
+            modes: given.available_display_modes.given().unwrap_or_default(),
+            dimensions: Dimensions { width, max_width, height, max_height },
+            whole,
+        }
+    }
+
+    /// `styles.css.fonts`.
+    pub fn fonts(&self) -> Payload {
+        self.whole.shape::<Given>().styles.shape::<Styles>().css.shape::<Css>().fonts
+    }
+
+    pub fn with_fonts(&self, fonts: Payload) -> Self {
+        let styles = self.whole.shape::<Given>().styles;
+        let css = styles.shape::<Styles>().css.with("fonts", fonts);
+        Self { whole: self.whole.with("styles", styles.with("css", css)), ..self.clone() }
+    }
+
+    /// With "system" replaced by the theme that it stands for.
+    pub fn resolved(mut self, prefers_dark: bool) -> Self {
+        if self.theme == Theme::System {
+            self.theme = if prefers_dark { Theme::Dark } else { Theme::Light };
+        }
+        self.whole = self.whole.with("theme", self.theme.name().into());
+        self
+    }
+}
+
+/// Checks a context as the embedder gave it.
+pub fn check(context: &Payload) -> Result<(), Problem> {
     if !context.is_object() {
         return Err(Problem::option("context", "an object that JSON can hold"));
     }
-    for (key, value) in context.entries() {
-        let one_of = |words: &[&'static str]| words.iter().any(|word| value.is(word));
-        let all = |test: fn(&Json) -> bool| value.is_object() && value.entries().iter().all(|(_, v)| test(v));
-        let (valid, expected) = match key.as_str() {
-            "theme" => (one_of(&["light", "dark", "system"]), "\"light\", \"dark\" or \"system\""),
-            "platform" => (one_of(&["web", "desktop", "mobile"]), "\"web\", \"desktop\" or \"mobile\""),
-            "locale" | "timeZone" | "userAgent" => (value.is_string(), "a string"),
-            "availableDisplayModes" => (
-                value.is_array() && value.items().all(|mode| DisplayMode::read(&mode).is_some()),
-                "a list of \"inline\", \"fullscreen\" and \"pip\"",
-            ),
-            "containerDimensions" => (all(|size| size.number() >= Some(0.0)), "an object of finite numbers"),
-            "deviceCapabilities" => (all(|flag| flag.boolean().is_some()), "an object of booleans"),
-            "safeAreaInsets" => (
-                ["top", "right", "bottom", "left"].iter().all(|side| value.get(side).number().is_some()),
-                "numbers for top, right, bottom and left",
-            ),
-            "styles" => (styles_are_valid(&value)?, "{ variables?, css?: { fonts? } }"),
-            "displayMode" => (value.is("inline"), "left out: call widget.setDisplayMode"),
-            "toolInfo" | "viewState" => (false, "left out: Casement sets it for each widget"),
-            _ => (true, ""),
-        };
-        if !valid {
-            return Err(Problem::option(&format!("context.{key}"), expected));
-        }
-    }
-    Ok(())
+    let given: Given = context.shape();
+    given.theme.option("context.theme")?;
+    given.platform.option("context.platform")?;
+    given.locale.option("context.locale")?;
+    given.time_zone.option("context.timeZone")?;
+    given.user_agent.option("context.userAgent")?;
+    given.available_display_modes.option("context.availableDisplayModes")?;
+    let require = |name: &str, value: &Payload, expected: &str, is_valid: bool| {
+        if value.is_absent() || is_valid { Ok(()) } else { Err(Problem::option(name, expected)) }
+    };
+    let all = |object: &Payload, test: fn(&Payload) -> bool| {
+        object.is_object() && object.entries().iter().all(|(_, member)| test(member))
+    };
+    let (sizes, flags) = (&given.container_dimensions, &given.device_capabilities);
+    let are_sizes = all(sizes, |size| size.number() >= Some(0.0));
+    require("context.containerDimensions", sizes, "an object of finite numbers", are_sizes)?;
+    let are_flags = all(flags, |flag| flag.boolean().is_some());
+    require("context.deviceCapabilities", flags, "an object of booleans", are_flags)?;
+    let Insets { top, right, bottom, left } = given.safe_area_insets.shape();
+    let has_sides = [top, right, bottom, left].into_iter().all(|side| side.given().is_some());
+    let sides = "numbers for top, right, bottom and left";
+    require("context.safeAreaInsets", &given.safe_area_insets, sides, has_sides)?;
+    let are_styles = styles_are_valid(&given.styles)?;
+    require("context.styles", &given.styles, "{ variables?, css?: { fonts? } }", are_styles)?;
+    let is_inline = given.display_mode.is("inline");
+    require("context.displayMode", &given.display_mode, "left out: call widget.setDisplayMode", is_inline)?;
+    const OURS: &str = "left out: Casement sets it for each widget";
+    require("context.toolInfo", &given.tool_info, OURS, false)?;
+    require("context.viewState", &given.view_state, OURS, false)
 }
 
-fn styles_are_valid(styles: &Json) -> Result<bool, Problem> {
-    let (variables, css) = (styles.get("variables"), styles.get("css"));
+fn styles_are_valid(styles: &Payload) -> Result<bool, Problem> {
+    let Styles { variables, css } = styles.shape();
     for (name, value) in variables.entries() {
         if !is_style_variable(&name) || !value.is_string() {
             return Err(Problem::option(&name, "one of the protocol's style variables, set to a string"));
         }
     }
-    let fonts = css.get("fonts");
-    let optional_object = |value: &Json| value.is_absent() || value.is_object();
+    let Css { fonts } = css.shape();
+    let optional_object = |value: &Payload| value.is_absent() || value.is_object();
     Ok(styles.is_object()
         && optional_object(&variables)
         && optional_object(&css)

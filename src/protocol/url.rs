@@ -25,6 +25,19 @@ impl Url {
         })
     }
 
+    /// `text` with these parameters added to its query.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn with_query(text: &str, query: &[(&str, String)]) -> Option<Self> {
+        let url = web_sys::Url::new(text).ok()?;
+        query.iter().for_each(|(name, value)| url.search_params().set(name, value));
+        Some(url.into())
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn with_query(text: &str, query: &[(&str, String)]) -> Option<Self> {
+        Self::parse(url::Url::parse_with_params(text, query).ok()?.as_str())
+    }
+
     pub fn is_web(&self) -> bool {
         matches!(self.scheme.as_str(), "https" | "http")
     }

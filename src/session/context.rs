@@ -1,59 +1,100 @@
 //! The context that a widget is told, and its display mode.
 
-use super::{Effect, Phase, Session, Setup};
-use crate::protocol::DisplayMode;
-use crate::{Json, object};
+use super::pending::Reply;
+use super::{Effect, Phase, Service, Session, Setup};
+use crate::Problem;
+use crate::inner::protocol::context::{Dimensions, HostContext};
+use crate::inner::protocol::{DisplayMode, Word};
+use crate::inner::protocol::{Payload, payload};
 
 #[derive(Debug, Default)]
 pub(super) struct Context {
-    host: Json,
-    told: Json,
+    pub host: HostContext,
+    told: Payload,
     pub mode: DisplayMode,
     declared: Option<Vec<DisplayMode>>,
     /// Taken at the first handshake.
     preferred: Option<DisplayMode>,
-    width: u32,
+    pub width: u32,
     height: u32,
+    /// What the frame was last bound to.
+    bounds: Dimensions,
+    has_left_fullscreen: bool,
 }
 
 impl Context {
-    pub fn new(host: Json, setup: &Setup) -> Self {
+    pub fn new(host: HostContext, setup: &Setup) -> Self {
         Self { host, declared: setup.modes.clone(), preferred: setup.preferred_mode, ..Self::default() }
     }
 
     /// Inline is always allowed, since it is the user's way out of the others.
     pub fn allows(&self, mode: DisplayMode) -> bool {
         mode == DisplayMode::Inline
-            || (self.host.get("availableDisplayModes").includes(mode.name())
+            || (self.host.modes.contains(&mode)
                 && self.declared.as_ref().is_none_or(|declared| declared.contains(&mode)))
-    }
-
-    /// One of the dimensions that the host has set itself.
-    pub fn dimension(&self, name: &'static str) -> Option<u32> {
-        self.host.get("containerDimensions").get(name).number().map(|pixels| pixels as u32)
     }
 }
 
 impl Session {
-    pub(super) fn set_context(&mut self, host: Json) {
+    pub(super) fn set_context(&mut self, host: HostContext) {
         self.context.host = host;
         self.leave_forbidden_mode();
-        self.fit_height();
+        self.fit_frame();
         self.announce_context();
     }
 
     pub(super) fn measured(&mut self, width: u32, height: u32) {
         (self.context.width, self.context.height) = (width, height);
+        if self.context.mode != DisplayMode::Inline {
+            self.size.raised_to(width, height);
+        }
         self.announce_context();
+    }
+
+    pub(super) fn fit_frame(&mut self) {
+        let bounds = self.context.host.dimensions;
+        if std::mem::replace(&mut self.context.bounds, bounds) != bounds {
+            self.emit(Effect::Bound(bounds));
+        }
+        self.fit_height();
     }
 
     /// The resource's own list wins over the app's.
     pub(super) fn declare_modes(&mut self, by_app: Option<Vec<DisplayMode>>) {
         self.context.declared = self.setup.modes.clone().or(by_app);
         self.leave_forbidden_mode();
-        if let Some(mode) = self.context.preferred.take() {
-            self.switch_mode(mode);
+        match self.context.preferred.take().filter(|mode| self.may_ask_for(*mode)) {
+            Some(mode) if self.setup.offers.decides_modes => {
+                self.serve(Payload::absent(), Reply::Mode(mode), Service::Mode(mode));
+            }
+            Some(mode) => self.switch_mode(mode),
+            None => {}
         }
+    }
+
+    /// Threat: a widget that asks for fullscreen whenever it is inline cannot be left. So once the
+    /// user has left, it takes a new gesture in the widget to come back.
+    pub(super) fn may_ask_for(&mut self, mode: DisplayMode) -> bool {
+        let is_open = mode != self.context.mode && self.context.allows(mode);
+        let is_unwanted = mode == DisplayMode::Fullscreen
+            && self.context.has_left_fullscreen
+            && !self.gestures.is_recent(self.now);
+        if is_open && is_unwanted {
+            self.diagnose(Problem::new(
+                "gesture-needed",
+                "The widget asked for fullscreen again after the user left it.",
+                "It must ask in answer to a click or a key press.",
+            ));
+        }
+        is_open && !is_unwanted
+    }
+
+    pub(super) fn choose_mode(&mut self, mode: DisplayMode) {
+        if self.context.mode == DisplayMode::Fullscreen && mode != DisplayMode::Fullscreen {
+            self.context.has_left_fullscreen = true;
+            self.gestures = Default::default();
+        }
+        self.switch_mode(mode);
     }
 
     fn leave_forbidden_mode(&mut self) {
@@ -69,7 +110,7 @@ impl Session {
         }
     }
 
-    pub(super) fn first_context(&mut self) -> Json {
+    pub(super) fn first_context(&mut self) -> Payload {
         self.context.told = self.current_context();
         self.context.told.clone()
     }
@@ -83,25 +124,25 @@ impl Session {
         }
     }
 
-    fn current_context(&self) -> Json {
+    fn current_context(&self) -> Payload {
         let context = &self.context;
         // A hidden container measures nothing, which is not a size to lay out for.
         let shown = |pixels: u32| (pixels > 0).then_some(pixels);
         let dimensions = if context.mode == DisplayMode::Inline {
-            let (fixed, widest) = (context.dimension("height"), context.dimension("maxWidth"));
-            object! {
-                "width": context.dimension("width").or(shown(context.width).filter(|_| widest.is_none())),
-                "maxWidth": widest,
-                "height": fixed,
-                "maxHeight": fixed.is_none().then(|| self.tallest()),
+            let Dimensions { width, max_width, height, .. } = context.host.dimensions;
+            payload! {
+                "width": width.or(shown(context.width).filter(|_| max_width.is_none())),
+                "maxWidth": max_width,
+                "height": height,
+                "maxHeight": height.is_none().then(|| self.tallest()),
             }
         } else {
-            object! { "width": shown(context.width), "height": shown(context.height) }
+            payload! { "width": shown(context.width), "height": shown(context.height) }
         };
-        let modes = DisplayMode::ALL.into_iter().filter(|mode| context.allows(*mode));
-        context.host.merged(&object! {
+        let modes = <DisplayMode as Word>::ALL.iter().copied().filter(|mode| context.allows(*mode));
+        context.host.whole.merged(&payload! {
             "displayMode": context.mode.name(),
-            "availableDisplayModes": Json::list(modes.map(DisplayMode::name)),
+            "availableDisplayModes": Payload::list(modes.map(DisplayMode::name)),
             "containerDimensions": dimensions,
         })
     }

@@ -1,31 +1,55 @@
 //! `ui/initialize` and `initialized`.
 
 use super::pending::Reply;
-use super::{Effect, Phase, Session};
-use crate::protocol::{DisplayMode, RpcError, VERSION, success};
-use crate::{Json, object};
+use super::{Effect, Phase, Session, rate};
+use crate::inner::protocol::rpc::{Named, success};
+use crate::inner::protocol::{DisplayMode, RpcError, VERSION};
+use crate::inner::protocol::{Payload, payload};
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Greeting {
+    app_info: Payload,
+    /// The spec's sample without an SDK uses MCP's own names.
+    client_info: Payload,
+    protocol_version: Payload,
+    app_capabilities: Payload,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Capabilities {
+    tools: Payload,
+    available_display_modes: Payload,
+}
 
 impl Session {
-    pub(super) fn initialize(&mut self, id: Json, params: &Json) -> Result<(), RpcError> {
+    pub(super) fn initialize(&mut self, id: Payload, params: &Payload) -> Result<(), RpcError> {
         if self.phase == Phase::Closing {
             return Err(RpcError::refused("The widget is closing"));
         }
-        if let Some(why) = fault_in(params) {
+        let greeting: Greeting = params.shape();
+        if let Some(why) = greeting.fault() {
             self.watch.refused_greeting = Some(why);
             return Err(RpcError::params(why));
+        }
+        // Each handshake loads the view state and replays the launch. A document's first is free.
+        if std::mem::replace(&mut self.watch.has_greeted, true) {
+            self.spend(rate::Kind::Handshake)?;
         }
         if self.phase != Phase::Loading {
             self.greet_again();
         }
-        let capabilities = params.get("appCapabilities");
-        self.widget_tools.are_offered = capabilities.get("tools").is_object();
-        self.declare_modes(DisplayMode::read_list(&capabilities.get("availableDisplayModes")));
+        let Capabilities { tools, available_display_modes } = greeting.app_capabilities.shape();
+        self.widget_tools.are_offered = tools.is_object();
+        self.declare_modes(DisplayMode::declared(&available_display_modes));
         if self.setup.offers.load_state {
             self.check_room(&id)?;
             self.track(id, Reply::Greeting { is_loading: false });
             self.load_state_when_saved();
         } else {
-            self.greet(id, Json::absent());
+            self.greet(id, Payload::absent());
         }
         Ok(())
     }
@@ -39,16 +63,17 @@ impl Session {
         self.work.generation = self.work.generation.wrapping_add(1);
         self.drop_widget_tools();
         self.phase = Phase::Loading;
+        self.watch.has_greeted = true;
         self.watch.probe = None;
         self.watch.handshake = Some(self.after(self.setup.limits.handshake_ms));
     }
 
     /// `view_state` is absent if there is no store, or if it failed.
-    pub(super) fn greet(&mut self, id: Json, view_state: Json) {
+    pub(super) fn greet(&mut self, id: Payload, view_state: Payload) {
         if self.phase == Phase::Loading {
             self.phase = Phase::Greeted;
         }
-        let result = object! {
+        let result = payload! {
             "protocolVersion": VERSION,
             "hostInfo": &self.setup.host_info,
             "hostCapabilities": self.setup.capabilities(!view_state.is_absent()),
@@ -69,17 +94,16 @@ impl Session {
     }
 }
 
-fn fault_in(params: &Json) -> Option<&'static str> {
-    // The spec's sample without an SDK uses MCP's own names.
-    let info = params.get("appInfo").or(params.get("clientInfo"));
-    let capabilities = params.get("appCapabilities");
-    if !info.get("name").is_string() {
-        Some("appInfo must be an object with a name")
-    } else if !params.get("protocolVersion").is_string() {
-        Some("protocolVersion must be a string")
-    } else if capabilities.is_some() && !capabilities.is_object() {
-        Some("appCapabilities must be an object")
-    } else {
-        None
+impl Greeting {
+    fn fault(&self) -> Option<&'static str> {
+        if !self.app_info.clone().or(self.client_info.clone()).shape::<Named>().name.is_string() {
+            Some("appInfo must be an object with a name")
+        } else if !self.protocol_version.is_string() {
+            Some("protocolVersion must be a string")
+        } else if self.app_capabilities.is_some() && !self.app_capabilities.is_object() {
+            Some("appCapabilities must be an object")
+        } else {
+            None
+        }
     }
 }

@@ -1,76 +1,87 @@
 //! What goes into a session and what comes out.
 
-use crate::policy::Download;
-use crate::protocol::{DisplayMode, Malformed, RpcError};
-use crate::{Json, Problem};
+use crate::Problem;
+use crate::inner::link::Heard;
+use crate::inner::policy::{Action, Download, Rule};
+use crate::inner::protocol::context::{Dimensions, HostContext};
+use crate::inner::protocol::{Change, DisplayMode, Payload, RpcError, ServerRequest};
 
 /// Names one piece of work between a session and its driver. Widgets never see it.
 pub type Ticket = u32;
 
 #[derive(Debug)]
 pub enum Input {
-    /// From the widget. Window messages reach whichever document is in the frame, where a port
-    /// dies with its own.
-    Message {
-        message: Json,
-        by_window: bool,
-    },
-    /// From the widget, but refused before it was parsed.
-    Unreadable(Malformed),
+    Heard(Heard),
     /// The outcome of an [`Effect::Serve`].
-    Answer(Ticket, Result<Json, RpcError>),
-    Progress(Ticket, Json),
-    PartialArguments(Json),
-    Arguments(Json),
-    Result(Json),
+    Answer(Ticket, Result<Payload, RpcError>),
+    Progress(Ticket, Payload),
+    /// Whether the work is waiting for the user, which stops its deadline.
+    Hold(Ticket, bool),
+    PartialArguments(Payload),
+    Arguments(Payload),
+    Result(Payload),
     /// The launching call was cancelled, with this reason.
-    Cancel(Json),
-    /// The host's whole context.
-    Context(Json),
+    Cancel(Payload),
+    /// What the widget told the model before its conversation was saved.
+    SavedModelContext(Payload),
+    Context(HostContext),
+    /// The `sandbox` capability, for the documents from now on.
+    Granted(Payload),
     /// The room that the frame has, in CSS pixels.
     Measured {
         width: u32,
         height: u32,
     },
+    /// The user or the embedder chose this mode.
     SetMode(DisplayMode),
-    Notify(String, Json),
-    /// A notification from the server, by its method.
-    ServerChanged(String),
+    Notify(String, Payload),
+    ServerChanged(Change),
     /// A request for the widget's own tools; it ends in [`Effect::Settled`].
-    Ask(Ticket, &'static str, Json),
+    Ask(Ticket, WidgetRequest, Payload),
     /// The host started a document, by mounting, moving or waking the widget.
     Started,
-    /// The host page took the frame out of its document.
-    Detached,
     /// Tear the document down and keep the launch; it ends in [`Effect::Rested`].
     Rest,
-    /// The frame fired `load` again, so its document may have been replaced.
-    Reloaded,
-    /// The widget replaced its document.
-    SecondDocument,
-    Fail(Problem),
     Close,
     /// The time that [`super::Session::deadline`] named has come.
     Tick,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WidgetRequest {
+    ListTools,
+    CallTool,
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Effect {
-    Send(Json),
-    /// Do this, then give an [`Input::Answer`].
-    Serve(Ticket, Service),
+    Send(Payload),
+    /// Have the host do this, then give an [`Input::Answer`].
+    Serve {
+        ticket: Ticket,
+        service: Service,
+        user_acted: bool,
+    },
     Abort(Ticket),
-    Settled(Ticket, Result<Json, Problem>),
+    /// A request was refused before it reached the host.
+    Refused(Action, Rule),
+    Settled(Ticket, Result<Payload, Problem>),
     Resize(u32),
+    /// Give the frame this width, or at most that one.
+    Bound(Dimensions),
     /// Show this mode, then give [`Input::Measured`], which tells the widget.
     Mode(DisplayMode),
-    Log(Json),
+    Log(Payload),
     /// `{ method, params }` of a notification outside the protocol.
-    Notification(Json),
+    Notification(Payload),
     /// An update that the host accepted.
-    ModelContext(Json),
+    ModelContext(Payload),
+    /// The context of a widget that has closed itself. The model is still owed it.
+    LastModelContext(Payload),
     ToolsChanged,
     Diagnostic(Problem),
+    /// The handshake is late. The link may know why.
+    Stalled,
     Ready,
     /// Replace the frame, then give [`Input::Started`].
     Remount,
@@ -80,25 +91,17 @@ pub enum Effect {
     Closed(Option<Problem>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Listing {
-    Tools,
-    Resources,
-    Templates,
-    Prompts,
-}
-
+/// A request that is well formed, offered and within the widget's limits.
 #[derive(Debug, PartialEq)]
 pub enum Service {
-    CallTool { name: String, params: Json },
-    Read { uri: String, params: Json },
-    List(Listing, Json),
-    Message(Json),
+    Server(ServerRequest),
+    Message(Payload),
     OpenLink(String),
-    ModelContext(Json),
+    ModelContext(Payload),
     Download(Vec<Download>),
-    Sample(Json),
+    Sample(Payload),
     Mode(DisplayMode),
+    Teardown,
     LoadState,
-    SaveState(Json),
+    SaveState(Payload),
 }

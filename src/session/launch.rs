@@ -1,46 +1,48 @@
 //! The tool call that opened the widget. It is kept, so that each new document gets it again.
 
 use super::Session;
-use crate::{Json, object};
+use crate::inner::protocol::content::for_widget;
+use crate::inner::protocol::{Payload, payload};
 
 #[derive(Debug, Default)]
 pub(super) struct Launch {
-    partial: Json,
-    arguments: Json,
+    partial: Payload,
+    arguments: Payload,
     /// Some widgets take their capability from the first result, and others show the last.
-    first_result: Json,
-    last_result: Json,
-    cancellation: Json,
+    first_result: Payload,
+    last_result: Payload,
+    cancellation: Payload,
 }
 
 impl Session {
-    pub(super) fn partial_arguments(&mut self, arguments: Json) {
+    pub(super) fn partial_arguments(&mut self, arguments: Payload) {
         if self.launch.arguments.is_absent() && self.launch.cancellation.is_absent() {
-            self.launch.partial = object! { "arguments": arguments };
+            self.launch.partial = payload! { "arguments": arguments };
             self.notify("ui/notifications/tool-input-partial", self.launch.partial.clone());
         }
     }
 
-    pub(super) fn arguments(&mut self, arguments: Json) {
+    pub(super) fn arguments(&mut self, arguments: Payload) {
         if self.launch.arguments.is_absent() && self.launch.cancellation.is_absent() {
-            self.launch.partial = Json::absent();
-            self.launch.arguments = object! { "arguments": arguments };
+            self.launch.partial = Payload::absent();
+            self.launch.arguments = payload! { "arguments": arguments };
             self.notify("ui/notifications/tool-input", self.launch.arguments.clone());
         }
     }
 
-    pub(super) fn result(&mut self, result: Json) {
+    pub(super) fn result(&mut self, result: Payload) {
         if self.launch.cancellation.is_absent() {
-            self.arguments(Json::object());
+            let result = for_widget(&result);
+            self.arguments(Payload::object());
             let Launch { first_result, last_result, .. } = &mut self.launch;
             *if first_result.is_absent() { first_result } else { last_result } = result.clone();
             self.notify("ui/notifications/tool-result", result);
         }
     }
 
-    pub(super) fn cancel(&mut self, reason: Json) {
+    pub(super) fn cancel(&mut self, reason: Payload) {
         if self.launch.first_result.is_absent() && self.launch.cancellation.is_absent() {
-            self.launch.cancellation = object! { "reason": Some(reason).filter(Json::is_string) };
+            self.launch.cancellation = payload! { "reason": Some(reason).filter(Payload::is_string) };
             self.notify("ui/notifications/tool-cancelled", self.launch.cancellation.clone());
         }
     }

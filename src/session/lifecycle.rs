@@ -1,8 +1,12 @@
 //! A widget's documents: starting, losing and closing them.
 
-use super::{Effect, Phase, Session, earliest};
-use crate::protocol::{DisplayMode, request};
-use crate::{Json, Problem};
+use super::{Effect, Phase, Session};
+use crate::Problem;
+use crate::inner::link::page_left;
+use crate::inner::policy::earliest;
+use crate::inner::protocol::DisplayMode;
+use crate::inner::protocol::Payload;
+use crate::inner::protocol::rpc::request;
 
 /// The guard answers this id itself, so a widget need not know `ping`.
 pub(super) const PROBE_ID: &str = "casement-probe";
@@ -16,6 +20,9 @@ pub(super) struct Watch {
     is_torn_down: bool,
     /// The teardown under way ends the document, not the widget.
     is_resting: bool,
+    /// The teardown under way is one that the widget asked for.
+    is_own_wish: bool,
+    pub has_greeted: bool,
     /// Why the last `ui/initialize` was refused.
     pub refused_greeting: Option<&'static str>,
     remounts: u32,
@@ -23,7 +30,7 @@ pub(super) struct Watch {
 
 impl Watch {
     pub fn deadline(&self) -> Option<f64> {
-        earliest([self.handshake, self.probe, self.teardown].into_iter().flatten())
+        earliest([self.handshake, self.probe, self.teardown])
     }
 }
 
@@ -36,7 +43,7 @@ impl Session {
         if self.leave_document() {
             self.phase = Phase::Loading;
             self.watch.handshake = Some(self.after(self.setup.limits.handshake_ms));
-            self.fit_height();
+            self.fit_frame();
         }
     }
 
@@ -48,7 +55,7 @@ impl Session {
         }
         self.phase = Phase::Idle;
         self.watch = Watch { remounts: self.watch.remounts, ..Watch::default() };
-        self.abort_work(false);
+        self.abort_work();
         self.drop_widget_tools();
         self.size.forget_document();
         true
@@ -57,7 +64,7 @@ impl Session {
     pub(super) fn probe(&mut self) {
         if self.phase == Phase::Live && self.watch.probe.is_none() {
             self.watch.probe = Some(self.after(self.setup.limits.handshake_ms));
-            self.send(request(PROBE_ID.into(), "ping", Json::object()));
+            self.send(request(PROBE_ID.into(), "ping", Payload::object()));
         }
     }
 
@@ -78,15 +85,20 @@ impl Session {
         }
     }
 
+    pub(super) fn close_itself(&mut self) {
+        self.watch.is_own_wish |= self.phase != Phase::Closing || self.watch.is_resting;
+        self.tear_down(false);
+    }
+
     pub(super) fn tear_down(&mut self, to_rest: bool) {
         self.watch.is_resting = to_rest && (self.phase != Phase::Closing || self.watch.is_resting);
         match self.phase {
             Phase::Live => {
-                self.abort_work(true);
+                self.wind_down_work();
                 self.phase = Phase::Closing;
                 self.watch.probe = None;
                 self.watch.teardown = Some(self.after(self.setup.limits.teardown_ms));
-                self.send(request(TEARDOWN_ID.into(), "ui/resource-teardown", Json::object()));
+                self.send(request(TEARDOWN_ID.into(), "ui/resource-teardown", Payload::object()));
             }
             Phase::Closing => {}
             _ => self.end_teardown(),
@@ -109,19 +121,22 @@ impl Session {
     }
 
     pub(super) fn finish_if_done(&mut self) {
-        if self.phase == Phase::Closing && self.watch.is_torn_down && !self.work.is_saving() {
+        if self.phase == Phase::Closing && self.watch.is_torn_down && !self.work.has_last_words() {
             self.end_teardown();
         }
     }
 
     pub(super) fn finish(&mut self, failure: Option<Problem>) {
-        self.abort_work(false);
+        self.abort_work();
         self.drop_widget_tools();
         self.phase = Phase::Closed;
+        let model_context = std::mem::take(&mut self.work.model_context);
+        if self.watch.is_own_wish && model_context.is_some() {
+            self.emit(Effect::LastModelContext(model_context));
+        }
         // One tick can end the widget and then find another deadline due.
         self.watch = Watch::default();
         self.size.forget_document();
-        self.work.model_context = Json::absent();
         self.launch = Default::default();
         self.switch_mode(DisplayMode::Inline);
         self.emit(Effect::Closed(failure));
@@ -135,7 +150,7 @@ impl Session {
         } else if is_due(&mut self.watch.handshake) {
             self.report_stall();
         } else if is_due(&mut self.watch.probe) {
-            if self.by_window { self.finish(Some(Problem::page_left())) } else { self.second_document() }
+            if self.by_window { self.finish(Some(page_left())) } else { self.second_document() }
         }
     }
 
@@ -151,15 +166,6 @@ impl Session {
             "See its other diagnostics, check that the host page's frame-src lets its frame load, \
              or raise limits.handshakeMs.",
         ));
-    }
-}
-
-impl Problem {
-    pub(crate) fn page_left() -> Self {
-        Self::new(
-            "page-left",
-            "The widget's page left its origin, so it was removed.",
-            "A widget page must open other sites with ui/open-link. Launch the widget again.",
-        )
+        self.emit(Effect::Stalled);
     }
 }

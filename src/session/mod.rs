@@ -1,6 +1,7 @@
 //! One widget's state machine: inputs in, effects out, time passed in.
 
 mod context;
+mod gestures;
 mod handshake;
 mod io;
 mod launch;
@@ -12,13 +13,18 @@ mod reports;
 mod requests;
 mod setup;
 mod size;
+mod view_state;
 mod widget_tools;
 
-pub use io::{Effect, Input, Listing, Service, Ticket};
+pub use io::{Effect, Input, Service, Ticket, WidgetRequest};
 pub use setup::{Offers, Setup};
 
-use crate::protocol::{DisplayMode, Malformed, Message, failure, notification};
-use crate::{Json, Problem};
+use crate::Problem;
+use crate::inner::link::Heard;
+use crate::inner::policy::{Action, Rule, earliest};
+use crate::inner::protocol::context::HostContext;
+use crate::inner::protocol::rpc::{failure, notification};
+use crate::inner::protocol::{Change, DisplayMode, Malformed, Message, Payload};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Phase {
@@ -47,12 +53,14 @@ pub struct Session {
     context: context::Context,
     size: size::Size,
     work: pending::Work,
+    saves: view_state::Saves,
     rates: rate::Rates,
+    gestures: gestures::Gestures,
     widget_tools: widget_tools::WidgetTools,
 }
 
 impl Session {
-    pub fn new(setup: Setup, context: Json) -> Self {
+    pub fn new(setup: Setup, context: HostContext) -> Self {
         let (context, size) = (context::Context::new(context, &setup), size::Size::new(setup.height));
         Self { setup, context, size, ..Self::default() }
     }
@@ -64,25 +72,22 @@ impl Session {
             Input::Answer(ticket, outcome) => self.answer(ticket, outcome),
             Input::Ask(ticket, method, params) => self.ask(ticket, method, params),
             _ if self.phase == Phase::Closed => {}
-            Input::Message { .. } | Input::Unreadable(_) if self.phase == Phase::Idle => {}
-            Input::Message { message, by_window } => self.receive(&message, by_window),
-            Input::Unreadable(malformed) => self.reject(malformed),
+            Input::Heard(heard) => self.hear(heard),
+            Input::Hold(ticket, is_held) => self.hold(ticket, is_held),
             Input::Progress(ticket, progress) => self.progress(ticket, &progress),
             Input::PartialArguments(arguments) => self.partial_arguments(arguments),
             Input::Arguments(arguments) => self.arguments(arguments),
             Input::Result(result) => self.result(result),
             Input::Cancel(reason) => self.cancel(reason),
+            Input::SavedModelContext(saved) => self.restore_model_context(&saved),
+            Input::Granted(granted) => self.setup.granted = granted,
             Input::Context(context) => self.set_context(context),
             Input::Measured { width, height } => self.measured(width, height),
-            Input::SetMode(mode) => self.switch_mode(mode),
+            Input::SetMode(mode) => self.choose_mode(mode),
             Input::Notify(method, params) => self.notify(&method, params),
-            Input::ServerChanged(method) => self.server_changed(&method),
+            Input::ServerChanged(change) => self.server_changed(change),
             Input::Started => self.start(),
-            Input::Detached => drop(self.leave_document()),
             Input::Rest => self.tear_down(true),
-            Input::Reloaded => self.probe(),
-            Input::SecondDocument => self.second_document(),
-            Input::Fail(problem) => self.finish(Some(problem)),
             Input::Close => self.tear_down(false),
             Input::Tick => self.tick(),
         }
@@ -93,7 +98,7 @@ impl Session {
     pub fn deadline(&self) -> Option<f64> {
         let deadlines =
             [self.watch.deadline(), self.work.deadline(), self.size.deadline(), self.widget_tools.deadline()];
-        earliest(deadlines.into_iter().flatten()).filter(|_| self.phase != Phase::Closed)
+        earliest(deadlines).filter(|_| self.phase != Phase::Closed)
     }
 
     pub fn mode(&self) -> DisplayMode {
@@ -101,8 +106,30 @@ impl Session {
     }
 
     /// The latest update that the host accepted, without `_meta`.
-    pub fn model_context(&self) -> &Json {
+    pub fn model_context(&self) -> &Payload {
         &self.work.model_context
+    }
+
+    fn restore_model_context(&mut self, saved: &Payload) {
+        match self.read_model_context(saved.shape()) {
+            Ok(update) if self.setup.offers.model_context => self.work.model_context = update,
+            Ok(_) => {}
+            Err(why) => self.diagnose(Problem::option("modelContext", &format!("valid: {}", why.message()))),
+        }
+    }
+
+    fn hear(&mut self, heard: Heard) {
+        match heard {
+            Heard::Message { .. } | Heard::Unreadable(_) if self.phase == Phase::Idle => {}
+            Heard::Message { message, by_window } => self.receive(&message, by_window),
+            Heard::Unreadable(malformed) => self.reject(malformed),
+            Heard::Gesture => self.gestures.note(self.now),
+            Heard::Reloaded => self.probe(),
+            Heard::SecondDocument => self.second_document(),
+            Heard::Detached => drop(self.leave_document()),
+            Heard::Diagnostic(problem) => self.diagnose(problem),
+            Heard::Fail(problem) => self.finish(Some(problem)),
+        }
     }
 
     fn tick(&mut self) {
@@ -112,7 +139,7 @@ impl Session {
         self.expire_watch();
     }
 
-    fn receive(&mut self, message: &Json, by_window: bool) {
+    fn receive(&mut self, message: &Payload, by_window: bool) {
         self.by_window = by_window;
         if by_window {
             self.watch.probe = None;
@@ -135,6 +162,7 @@ impl Session {
         if id.is_some()
             || (!id.is_absent() && self.rates.admit(rate::Kind::Fault, self.now, &self.setup.limits))
         {
+            self.emit(Effect::Refused(Action::Other, Rule::Protocol));
             self.send(failure(id, error));
         }
     }
@@ -147,31 +175,27 @@ impl Session {
         self.emit(Effect::Diagnostic(problem));
     }
 
-    fn send(&mut self, message: Json) {
+    fn send(&mut self, message: Payload) {
         self.emit(Effect::Send(message));
     }
 
     /// A host says nothing unasked before `initialized`.
-    fn notify(&mut self, method: &str, params: Json) {
+    fn notify(&mut self, method: &str, params: Payload) {
         if self.phase == Phase::Live {
             self.send(notification(method, params));
         }
     }
 
-    fn server_changed(&mut self, method: &str) {
+    fn server_changed(&mut self, change: Change) {
         let offers = &self.setup.offers;
-        let is_offered = match method {
-            "notifications/tools/list_changed" => offers.tools,
-            "notifications/resources/list_changed" => offers.resources,
-            "notifications/prompts/list_changed" => offers.prompts,
-            _ => false,
+        let is_offered = match change {
+            Change::Tools => offers.tools,
+            Change::Resources => offers.resources,
+            Change::Prompts => offers.prompts,
+            Change::Resource => false,
         };
         if is_offered {
-            self.notify(method, Json::object());
+            self.notify(change.name(), Payload::object());
         }
     }
-}
-
-fn earliest(times: impl Iterator<Item = f64>) -> Option<f64> {
-    times.reduce(f64::min)
 }

@@ -1,32 +1,74 @@
 //! Notifications from a widget.
 
-use super::{Effect, Session, rate, reports};
-use crate::protocol::DisplayMode;
-use crate::{Json, object};
+use super::pending::Reply;
+use super::{Effect, Service, Session, rate, reports};
+use crate::inner::protocol::{DisplayMode, Field, Notice, Payload, Word, payload};
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Size {
+    width: Field<f64>,
+    height: Field<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Cancelled {
+    request_id: Payload,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Log {
+    level: Field<String>,
+    logger: Field<String>,
+    data: Payload,
+}
 
 impl Session {
-    pub(super) fn notice(&mut self, method: &str, params: Json) {
-        match method {
-            "ui/notifications/initialized" | "notifications/initialized" => self.initialized(),
-            "ui/notifications/size-changed" => {
-                if let Some(height) = params.get("height").number().filter(|height| *height >= 0.0) {
-                    self.size_changed(height);
+    pub(super) fn notice(&mut self, method: &str, params: Payload) {
+        let notice = Notice::parse(method);
+        let rate = match notice {
+            Some(Notice::Violation | Notice::FormBlocked) => Some(rate::Kind::Violation),
+            Some(Notice::ScriptError) => Some(rate::Kind::ScriptError),
+            Some(Notice::Log) | None => Some(rate::Kind::Log),
+            Some(_) => None,
+        };
+        if rate.is_some_and(|kind| self.spend(kind).is_err()) {
+            return;
+        }
+        let Some(notice) = notice else {
+            return self.emit(Effect::Notification(payload! { "method": method, "params": params }));
+        };
+        match notice {
+            Notice::Initialized | Notice::PlainInitialized => self.initialized(),
+            Notice::SizeChanged => {
+                let Size { width, height } = params.shape();
+                if let Some(height) = height.given().filter(|height| *height >= 0.0) {
+                    self.size_changed(width.given(), height);
                 }
             }
-            "ui/notifications/request-teardown" => self.tear_down(false),
-            "notifications/cancelled" => self.withdraw(&params.get("requestId")),
-            "notifications/tools/list_changed" => self.widget_tools_changed(),
-            "casement/escape" => self.switch_mode(DisplayMode::Inline),
-            _ if self.spend(rate::Kind::Log).is_err() => {}
-            "casement/violation" => self.diagnose(reports::violation(&params)),
-            "casement/error" => self.diagnose(reports::script_error(&params, self.setup.script_error_text)),
-            "casement/form" => self.diagnose(reports::form_blocked()),
-            "notifications/message" => self.emit(Effect::Log(object! {
-                "level": params.get("level").text().unwrap_or_else(|| "info".into()),
-                "logger": params.get("logger").text(),
-                "data": params.get("data"),
-            })),
-            _ => self.emit(Effect::Notification(object! { "method": method, "params": params })),
+            Notice::RequestTeardown => self.request_teardown(),
+            Notice::Cancelled => self.withdraw(&params.shape::<Cancelled>().request_id),
+            Notice::ToolsChanged => self.widget_tools_changed(),
+            Notice::Escape => self.choose_mode(DisplayMode::Inline),
+            Notice::Violation => self.diagnose(reports::violation(params.shape(), &self.setup)),
+            Notice::ScriptError => self.diagnose(reports::script_error(params.shape(), &self.setup)),
+            Notice::FormBlocked => self.diagnose(reports::form_blocked()),
+            Notice::Log => {
+                let Log { level, logger, data } = params.shape();
+                let level = level.given().unwrap_or_else(|| "info".into());
+                self.emit(Effect::Log(payload! { "level": level, "logger": logger.given(), "data": data }));
+            }
+        }
+    }
+
+    fn request_teardown(&mut self) {
+        if !self.setup.offers.decides_teardown {
+            self.close_itself();
+        } else if self.spend(rate::Kind::Request).is_ok() {
+            self.serve(Payload::absent(), Reply::Teardown, Service::Teardown);
         }
     }
 }

@@ -1,64 +1,86 @@
 //! Requests that are being served. Each gets one answer, unless the widget cancels it or is gone.
 
-use super::{Effect, Service, Session, Ticket, earliest};
-use crate::protocol::{DisplayMode, RpcError, failure, is_id, success};
-use crate::{Json, Problem, object};
+use super::{Effect, Service, Session, Ticket};
+use crate::Problem;
+use crate::inner::policy::{Deadline, earliest};
+use crate::inner::protocol::content::for_widget;
+use crate::inner::protocol::rpc::{failure, is_id, success};
+use crate::inner::protocol::{DisplayMode, Field, Payload, RpcError, payload};
+use serde::Deserialize;
 
-/// How the driver's answer becomes the widget's.
+/// How the host's answer becomes the widget's.
 #[derive(Debug, PartialEq)]
 pub(super) enum Reply {
     Call {
-        progress_token: Json,
+        progress_token: Payload,
     },
     Data,
     /// A refusal is `{ isError: true }`.
     Consent,
-    ModelContext(Json),
+    ModelContext(Payload),
     Mode(DisplayMode),
+    Teardown,
     Greeting {
         is_loading: bool,
     },
     Save,
 }
 
+impl Reply {
+    /// What a widget leaves behind, and so what its teardown waits for.
+    fn is_last_word(&self) -> bool {
+        matches!(self, Self::Save | Self::ModelContext(_))
+    }
+}
+
 #[derive(Debug)]
-struct Pending {
-    ticket: Ticket,
-    /// Absent once nobody waits for the answer.
-    id: Json,
+pub(super) struct Pending {
+    pub ticket: Ticket,
+    /// Absent if nobody waits for the answer.
+    pub id: Payload,
+    pub reply: Reply,
     generation: u32,
-    deadline: f64,
-    reply: Reply,
+    deadline: Deadline,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Progress {
+    progress: Field<f64>,
+    total: Field<f64>,
+    message: Field<String>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Work {
-    pending: Vec<Pending>,
+    pub pending: Vec<Pending>,
     last_ticket: Ticket,
     /// Counts handshakes.
     pub generation: u32,
-    saving: Option<Ticket>,
-    next_save: Option<(Ticket, Json)>,
-    pub model_context: Json,
+    pub model_context: Payload,
     model_context_ticket: Ticket,
 }
 
 impl Work {
     pub fn deadline(&self) -> Option<f64> {
-        earliest(self.pending.iter().map(|pending| pending.deadline))
+        earliest(self.pending.iter().map(|pending| pending.deadline.due()))
     }
 
-    pub fn is_saving(&self) -> bool {
-        self.saving.is_some()
+    pub fn has_last_words(&self) -> bool {
+        self.pending.iter().any(|pending| pending.reply.is_last_word())
     }
 
-    fn take(&mut self, wanted: impl Fn(&Pending) -> bool) -> Option<Pending> {
+    pub fn take(&mut self, wanted: impl Fn(&Pending) -> bool) -> Option<Pending> {
         self.pending.iter().position(wanted).map(|index| self.pending.remove(index))
+    }
+
+    fn find(&mut self, ticket: Ticket) -> Option<&mut Pending> {
+        self.pending.iter_mut().find(|pending| pending.ticket == ticket)
     }
 }
 
 impl Session {
-    pub(super) fn check_room(&mut self, id: &Json) -> Result<(), RpcError> {
+    pub(super) fn check_room(&mut self, id: &Payload) -> Result<(), RpcError> {
         if let Some(twin) = self.work.pending.iter().find(|pending| pending.id == *id) {
             if twin.generation == self.work.generation {
                 return Err(RpcError::new(RpcError::INVALID_REQUEST, "A request with this id is in flight"));
@@ -72,42 +94,53 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn track(&mut self, id: Json, reply: Reply) -> Ticket {
+    pub(super) fn track(&mut self, id: Payload, reply: Reply) -> Ticket {
+        let limits = &self.setup.limits;
         let (ticket, deadline) =
-            (self.work.last_ticket.wrapping_add(1), self.after(self.setup.limits.call_ms));
+            (self.work.last_ticket.wrapping_add(1), limits.deadline(self.now, limits.call_ms));
         self.work.last_ticket = ticket;
         self.work.pending.push(Pending { ticket, id, generation: self.work.generation, deadline, reply });
         ticket
     }
 
-    pub(super) fn serve(&mut self, id: Json, reply: Reply, service: Service) {
+    pub(super) fn serve(&mut self, id: Payload, reply: Reply, service: Service) {
+        let user_acted = match service {
+            Service::Message(_) => self.gestures.spend_on_message(self.now),
+            _ => self.gestures.is_recent(self.now),
+        };
         let ticket = self.track(id, reply);
-        self.emit(Effect::Serve(ticket, service));
+        self.emit(Effect::Serve { ticket, service, user_acted });
     }
 
-    pub(super) fn answer(&mut self, ticket: Ticket, outcome: Result<Json, RpcError>) {
-        if self.work.saving == Some(ticket) {
-            return self.saved(ticket, &outcome);
+    pub(super) fn answer(&mut self, ticket: Ticket, outcome: Result<Payload, RpcError>) {
+        if self.saves.running == Some(ticket) {
+            self.saved(ticket, outcome.is_ok());
+        } else if let Some(pending) = self.work.take(|pending| pending.ticket == ticket) {
+            self.conclude(pending, outcome);
         }
-        let Some(Pending { id, reply, .. }) = self.work.take(|pending| pending.ticket == ticket) else {
-            return;
-        };
+        self.finish_if_done();
+    }
+
+    fn conclude(&mut self, Pending { ticket, id, reply, .. }: Pending, outcome: Result<Payload, RpcError>) {
         let outcome = match (reply, outcome) {
             (Reply::Greeting { .. }, state) => return self.greet(id, state.unwrap_or_default()),
-            (Reply::Consent, outcome) => Ok(object! { "isError": outcome.is_err().then_some(true) }),
+            (Reply::Teardown, Ok(_)) => return self.close_itself(),
+            (Reply::Consent, outcome) => Ok(payload! { "isError": outcome.is_err().then_some(true) }),
             (Reply::Mode(mode), outcome) => {
-                self.switch_mode(if outcome.is_ok() { mode } else { self.context.mode });
-                Ok(object! { "mode": self.context.mode.name() })
+                if outcome.is_ok() && self.may_ask_for(mode) {
+                    self.switch_mode(mode);
+                }
+                Ok(payload! { "mode": self.context.mode.name() })
             }
             (_, Err(error)) => Err(error),
             (Reply::ModelContext(update), _) => Ok(self.keep_model_context(ticket, update)),
-            (_, Ok(result)) if result.is_object() => Ok(result),
+            (_, Ok(result)) if result.is_object() => Ok(for_widget(&result)),
             _ => Err(RpcError::new(RpcError::INTERNAL, "The host's result is not a JSON object")),
         };
         self.reply(id, outcome);
     }
 
-    fn reply(&mut self, id: Json, outcome: Result<Json, RpcError>) {
+    pub(super) fn reply(&mut self, id: Payload, outcome: Result<Payload, RpcError>) {
         match outcome {
             _ if id.is_absent() => {}
             Ok(result) => self.send(success(id, result)),
@@ -116,37 +149,43 @@ impl Session {
     }
 
     /// Handlers may finish out of order; the update that the widget sent last wins.
-    fn keep_model_context(&mut self, ticket: Ticket, update: Json) -> Json {
+    fn keep_model_context(&mut self, ticket: Ticket, update: Payload) -> Payload {
         if ticket > self.work.model_context_ticket {
             (self.work.model_context_ticket, self.work.model_context) = (ticket, update.clone());
             self.emit(Effect::ModelContext(update));
         }
-        object! {}
+        payload! {}
+    }
+
+    pub(super) fn hold(&mut self, ticket: Ticket, is_held: bool) {
+        if let Some(pending) = self.work.find(ticket) {
+            pending.deadline.pause(self.now, is_held);
+        }
     }
 
     /// Widgets share a client, so each one's token stays here and the client makes its own.
-    pub(super) fn progress(&mut self, ticket: Ticket, progress: &Json) {
-        let reply =
-            self.work.pending.iter().find(|pending| pending.ticket == ticket).map(|pending| &pending.reply);
-        if let Some(Reply::Call { progress_token }) = reply
+    pub(super) fn progress(&mut self, ticket: Ticket, step: &Payload) {
+        let Progress { progress, total, message } = step.shape();
+        if let Some(Pending { reply: Reply::Call { progress_token }, deadline, .. }) = self.work.find(ticket)
+            && let Some(progress) = progress.given()
             && is_id(progress_token)
-            && progress.get("progress").number().is_some()
         {
-            let params = object! {
-                "progressToken": progress_token,
-                "progress": progress.get("progress"),
-                "total": progress.get("total").number(),
-                "message": progress.get("message").text(),
+            deadline.extend(self.now);
+            let params = payload! {
+                "progressToken": &*progress_token,
+                "progress": progress,
+                "total": total.given(),
+                "message": message.given(),
             };
             self.notify("notifications/progress", params);
         }
     }
 
     /// Ends a request that the widget no longer waits for. A save goes on.
-    pub(super) fn withdraw(&mut self, id: &Json) {
+    pub(super) fn withdraw(&mut self, id: &Payload) {
         let found = self.work.pending.iter_mut().find(|pending| id.is_some() && pending.id == *id);
         match found {
-            Some(pending) if pending.reply == Reply::Save => pending.id = Json::absent(),
+            Some(pending) if pending.reply == Reply::Save => pending.id = Payload::absent(),
             Some(&mut Pending { ticket, .. }) => {
                 self.work.take(|pending| pending.ticket == ticket);
                 self.emit(Effect::Abort(ticket));
@@ -155,76 +194,34 @@ impl Session {
         }
     }
 
-    /// Ends all work but saves. A document that is still there is told so.
-    pub(super) fn abort_work(&mut self, document_remains: bool) {
-        while let Some(Pending { ticket, id, .. }) = self.work.take(|pending| pending.reply != Reply::Save) {
+    /// Ends the work that a closing widget does not need, and tells it so.
+    pub(super) fn wind_down_work(&mut self) {
+        while let Some(Pending { ticket, id, .. }) = self.work.take(|pending| !pending.reply.is_last_word()) {
             self.emit(Effect::Abort(ticket));
-            if document_remains {
-                self.reply(id, Err(RpcError::refused("The widget is closing")));
-            }
+            self.reply(id, Err(RpcError::refused("The widget is closing")));
         }
-        if !document_remains {
-            self.work.pending.iter_mut().for_each(|save| save.id = Json::absent());
+    }
+
+    /// Ends all the work of a document that has gone, but for its saves.
+    pub(super) fn abort_work(&mut self) {
+        while let Some(Pending { ticket, .. }) = self.work.take(|pending| pending.reply != Reply::Save) {
+            self.emit(Effect::Abort(ticket));
         }
+        self.work.pending.iter_mut().for_each(|save| save.id = Payload::absent());
     }
 
     pub(super) fn expire_work(&mut self) {
-        while let Some(&Pending { ticket, .. }) =
-            self.work.pending.iter().find(|pending| pending.deadline <= self.now)
+        while let Some(late) = self.work.pending.iter().find(|pending| pending.deadline.has_passed(self.now))
         {
             // Saves that were collapsed into the running one wait on it, and fail with it.
-            let is_save = self.work.pending.iter().any(|p| p.ticket == ticket && p.reply == Reply::Save);
-            let ticket = self.work.saving.filter(|_| is_save).unwrap_or(ticket);
-            let message = "A request from the widget got no answer in time.";
-            self.diagnose(Problem::new("call-timeout", message, "Raise limits.callMs if this is expected."));
+            let ticket = self.saves.running.filter(|_| late.reply == Reply::Save).unwrap_or(late.ticket);
+            self.diagnose(Problem::new(
+                "call-timeout",
+                "A request from the widget got no answer in time.",
+                "Raise limits.callMs if this is expected, or limits.callCeilingMs if it reports progress.",
+            ));
             self.emit(Effect::Abort(ticket));
-            self.answer(ticket, Err(RpcError::new(RpcError::TIMEOUT, "The request timed out")));
-        }
-    }
-
-    /// Saves run one at a time, and those that wait collapse to the newest.
-    pub(super) fn save_state(&mut self, id: Json, state: Json) -> Result<(), RpcError> {
-        if !self.setup.offers.save_state {
-            return Err(RpcError::params("The view state is read-only"));
-        }
-        if state.is_absent() || (state.is_some() && !state.is_object()) {
-            return Err(RpcError::params("state must be an object or null"));
-        }
-        if !state.fits(self.setup.limits.view_state_bytes) {
-            self.diagnose(Problem::limit("The widget's view state is too large.", "viewStateBytes"));
-            return Err(RpcError::params("The view state is too large"));
-        }
-        self.work.next_save = Some((self.track(id, Reply::Save), state));
-        self.start_next_save();
-        Ok(())
-    }
-
-    fn start_next_save(&mut self) {
-        if let Some((ticket, state)) = self.work.next_save.take_if(|_| self.work.saving.is_none()) {
-            self.work.saving = Some(ticket);
-            self.emit(Effect::Serve(ticket, Service::SaveState(state)));
-        }
-    }
-
-    fn saved(&mut self, ticket: Ticket, outcome: &Result<Json, RpcError>) {
-        while let Some(save) =
-            self.work.take(|pending| pending.reply == Reply::Save && pending.ticket <= ticket)
-        {
-            let failed = |_: &RpcError| RpcError::new(RpcError::INTERNAL, "The view state was not stored");
-            self.reply(save.id, outcome.as_ref().map(|_| object! {}).map_err(failed));
-        }
-        self.work.saving = None;
-        self.start_next_save();
-        self.load_state_when_saved();
-        self.finish_if_done();
-    }
-
-    pub(super) fn load_state_when_saved(&mut self) {
-        for pending in self.work.pending.iter_mut().filter(|_| self.work.saving.is_none()) {
-            if let Reply::Greeting { is_loading: is_loading @ false } = &mut pending.reply {
-                *is_loading = true;
-                self.effects.push(Effect::Serve(pending.ticket, Service::LoadState));
-            }
+            self.answer(ticket, Err(RpcError::timeout()));
         }
     }
 }

@@ -1,16 +1,20 @@
 //! Sliding windows over what a widget may do only so often.
 
 use crate::Problem;
-use crate::policy::Limits;
+use crate::inner::policy::Limits;
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kind {
     Message,
     Link,
-    /// Downloads, sampling and display modes.
+    /// Downloads, sampling, display modes and teardown.
     Request,
+    Handshake,
+    /// Each of these has its own allowance, so that a flood of one hides no other.
     Log,
+    Violation,
+    ScriptError,
     /// Errors that answer no request.
     Fault,
 }
@@ -21,7 +25,10 @@ impl Kind {
             Self::Message => (limits.messages_per_window, "messagesPerWindow"),
             Self::Link => (limits.links_per_window, "linksPerWindow"),
             Self::Request => (limits.requests_per_window, "requestsPerWindow"),
-            Self::Log | Self::Fault => (limits.logs_per_window, "logsPerWindow"),
+            Self::Handshake => (limits.handshakes_per_window, "handshakesPerWindow"),
+            Self::Log | Self::Violation | Self::ScriptError | Self::Fault => {
+                (limits.logs_per_window, "logsPerWindow")
+            }
         }
     }
 
@@ -33,7 +40,7 @@ impl Kind {
 
 /// They outlast a document, so that reloading buys a widget nothing.
 #[derive(Debug, Default)]
-pub(super) struct Rates([VecDeque<f64>; 5]);
+pub(super) struct Rates([VecDeque<f64>; Kind::Fault as usize + 1]);
 
 impl Rates {
     pub fn admit(&mut self, kind: Kind, now: f64, limits: &Limits) -> bool {

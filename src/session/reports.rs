@@ -4,36 +4,75 @@
 //! a capability. So only known words, an origin and a line number are kept. Cost: an error's text
 //! needs the `scriptErrorText` option.
 
-use crate::policy::Origin;
-use crate::problem::clip;
-use crate::protocol::Url;
-use crate::{Json, Problem};
+use super::Setup;
+use crate::Problem;
+use crate::inner::policy::{Origin, Requested};
+use crate::inner::problem::clip;
+use crate::inner::protocol::{Field, Payload, Url};
+use serde::Deserialize;
 
-const DIRECTIVES: [(&str, &str); 11] = [
-    ("script-src", "Declare the origin in the resource's csp.resourceDomains and add it to policy.script."),
-    ("style-src", "Declare the origin in the resource's csp.resourceDomains and add it to policy.script."),
-    ("worker-src", "Declare the origin in the resource's csp.resourceDomains and add it to policy.script."),
-    ("img-src", "Declare the origin in the resource's csp.resourceDomains and add it to policy.media."),
-    ("font-src", "Declare the origin in the resource's csp.resourceDomains and add it to policy.media."),
-    ("media-src", "Declare the origin in the resource's csp.resourceDomains and add it to policy.media."),
-    ("connect-src", "Declare the origin in the resource's csp.connectDomains and add it to policy.connect."),
-    ("frame-src", "Declare the origin in the resource's csp.frameDomains and add it to policy.frame."),
-    ("base-uri", "Declare the origin in the resource's csp.baseUriDomains and add it to policy.baseUri."),
-    ("form-action", "A form can never navigate. The widget must handle submit itself."),
-    ("object-src", "Plugins are never allowed."),
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Violation {
+    directive: Field<String>,
+    blocked: Field<String>,
+    /// The policy that blocked it is the host page's.
+    inherited: Field<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ScriptError {
+    name: Payload,
+    message: Field<String>,
+    line: Field<f64>,
+}
+
+const DIRECTIVES: [&str; 11] = [
+    "script-src",
+    "style-src",
+    "worker-src",
+    "img-src",
+    "font-src",
+    "media-src",
+    "connect-src",
+    "frame-src",
+    "base-uri",
+    "form-action",
+    "object-src",
 ];
 
-pub(super) fn violation(report: &Json) -> Problem {
-    let directive = report.get("directive").text().unwrap_or_default();
-    let found = DIRECTIVES.into_iter().find(|(name, _)| directive.starts_with(name));
-    let (directive, fix) = found.unwrap_or(("default-src", "No option allows this kind of load."));
-    let blocked = report.get("blocked").text().unwrap_or_default();
+/// What would let `origin` through `directive`.
+fn fix(directive: &str, origin: Option<&Origin>, requested: &Requested) -> String {
+    let (declared, key, option) = match directive {
+        "script-src" | "style-src" | "worker-src" => (&requested.resource, "resourceDomains", "script"),
+        "img-src" | "font-src" | "media-src" => (&requested.resource, "resourceDomains", "media"),
+        "connect-src" => (&requested.connect, "connectDomains", "connect"),
+        "frame-src" => (&requested.frame, "frameDomains", "frame"),
+        "base-uri" => (&requested.base_uri, "baseUriDomains", "baseUri"),
+        "form-action" => return "A form can never navigate. The widget must handle submit itself.".into(),
+        "object-src" => return "Plugins are never allowed.".into(),
+        _ => return "No option allows this kind of load.".into(),
+    };
+    if origin.is_some_and(|origin| declared.iter().any(|entry| entry.covers(origin))) {
+        format!("The resource asks for this origin, but it is not approved. Add it to policy.{option}.")
+    } else {
+        format!("Declare the origin in the resource's csp.{key} and add it to policy.{option}.")
+    }
+}
+
+pub(super) fn violation(report: Violation, setup: &Setup) -> Problem {
+    let directive = report.directive.given().unwrap_or_default();
+    let directive = DIRECTIVES.into_iter().find(|name| directive.starts_with(name)).unwrap_or("default-src");
+    let (blocked, is_inherited) =
+        (report.blocked.given().unwrap_or_default(), report.inherited.given() == Some(true));
     let is_code = matches!(directive, "script-src" | "worker-src");
     let is_media = matches!(directive, "img-src" | "font-src" | "media-src");
-    let origin =
-        Url::parse(&blocked).and_then(|url| Origin::parse_any(&url.origin).ok()).map(|o| o.to_string());
+    let origin = Url::parse(&blocked).and_then(|url| Origin::parse_any(&url.origin).ok());
+    let (fix, origin) =
+        (fix(directive, origin.as_ref(), &setup.requested), origin.map(|origin| origin.to_string()));
     let (what, hint) = match blocked.split(':').next().unwrap_or_default() {
-        _ if report.get("inherited").is_true() => {
+        _ if is_inherited => {
             ("something", "The host page's own CSP binds a srcdoc widget too. Loosen it, or set sandboxUrl.")
         }
         "eval" => ("eval", "Add \"eval\" to policy.features."),
@@ -43,12 +82,13 @@ pub(super) fn violation(report: &Json) -> Problem {
         "blob" if is_media => ("a blob: URL", "Add \"blob-media\" to policy.features."),
         "data" if is_media => ("a data: URL", "Leave policy.dataImages on."),
         "blob" | "data" => ("a local URL", "Only a whole policy.csp can allow this."),
-        _ => (origin.as_deref().unwrap_or("a load"), fix),
+        _ => (origin.as_deref().unwrap_or("a load"), fix.as_str()),
     };
     Problem::new("csp-violation", &format!("{directive} blocked {what} in the widget."), hint)
 }
 
-pub(super) fn script_error(report: &Json, with_text: bool) -> Problem {
+pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
+    let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",
         "ReferenceError",
@@ -59,12 +99,14 @@ pub(super) fn script_error(report: &Json, with_text: bool) -> Problem {
         "CompileError",
         "Error",
     ];
-    let name = NAMES.into_iter().find(|name| report.get("name").is(name)).unwrap_or("error");
-    let line = report.get("line").number().map(|line| line as u32).filter(|line| *line > 0);
+    let name = NAMES.into_iter().find(|name| report.name.is(name)).unwrap_or("error");
+    let line = report.line.given().map(|line| line as u32).filter(|line| *line > 0);
     let place = line.map(|line| format!(" at line {line}")).unwrap_or_default();
-    let text =
-        report.get("message").text().filter(|_| with_text).map(|text| format!(": {}", clip(&text, 500)));
+    let text = report.message.given().filter(|_| with_text).map(|text| format!(": {}", clip(&text, 500)));
     let hint = match name {
+        "SecurityError" if setup.has_own_site => {
+            "The widget has a site of its own. If it uses storage or cookies, this browser is set to block them in third-party frames."
+        }
         "SecurityError" => "Storage and cookies need a site of the widget's own: set a wildcard sandboxUrl.",
         _ if with_text => "The widget's code must be corrected.",
         _ => "Set scriptErrorText to see the error's text, or open the browser's console.",

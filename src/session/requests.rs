@@ -1,73 +1,94 @@
-//! Requests from a widget: each is checked here, then served by the driver.
+//! Requests from a widget: each is checked here, then served by the host.
 
 use super::pending::Reply;
-use super::{Listing, Service, Session, rate};
-use crate::policy::{Download, check_link};
-use crate::problem::quote;
-use crate::protocol::content::for_model;
-use crate::protocol::{DisplayMode, RpcError, failure, success};
-use crate::{Json, Problem, object};
+use super::{Effect, Service, Session, rate};
+use crate::Problem;
+use crate::inner::policy::{Action, Download, MOST_FILES, Rule, check_link};
+use crate::inner::problem::quote;
+use crate::inner::protocol::content::{Body, MOST_BLOCKS, for_model};
+use crate::inner::protocol::rpc::{failure, success};
+use crate::inner::protocol::{
+    DisplayMode, Field, Method, Payload, RpcError, ServerRequest, Word, payload, required,
+};
+use serde::Deserialize;
+
+/// The parameters of the requests that take just one.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Params {
+    url: Field<String>,
+    mode: Field<String>,
+    contents: Payload,
+    state: Payload,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Sampling {
+    messages: Payload,
+    max_tokens: Field<f64>,
+    tools: Payload,
+}
+
+/// What becomes of a request that is not refused.
+enum Routed {
+    Answer(Payload),
+    Serve(Reply, Service),
+}
 
 impl Session {
-    pub(super) fn request(&mut self, id: Json, method: &str, params: Json) {
-        let outcome = match method {
-            "ui/initialize" | "initialize" => self.initialize(id.clone(), &params),
-            _ => self.check_room(&id).and_then(|()| self.route(id.clone(), method, params)),
-        };
-        if let Err(error) = outcome {
+    pub(super) fn request(&mut self, id: Payload, name: &str, params: Payload) {
+        let method = Method::parse(name);
+        if let Err(error) = self.accept(&id, method, name, params) {
+            let rule = if error.code == RpcError::REFUSED { Rule::Limit } else { Rule::Protocol };
+            self.emit(Effect::Refused(Action::of(method), rule));
             self.send(failure(id, error));
         }
     }
 
-    fn route(&mut self, id: Json, method: &str, params: Json) -> Result<(), RpcError> {
-        let offers = &self.setup.offers;
-        let list = |listing| {
-            (Reply::Data, Service::List(listing, object! { "cursor": params.get("cursor").text() }))
-        };
-        let (reply, service) = match method {
-            "ping" => return self.reply_now(id, object! {}),
-            "tools/call" if offers.tools => read_call(params)?,
-            "tools/list" if offers.tools => list(Listing::Tools),
-            "resources/read" if offers.resources => {
-                (Reply::Data, Service::Read { uri: text(&params, "uri")?, params })
-            }
-            "resources/list" if offers.resources => list(Listing::Resources),
-            "resources/templates/list" if offers.resources => list(Listing::Templates),
-            "prompts/list" if offers.prompts => list(Listing::Prompts),
-            "ui/message" if offers.messages => (Reply::Consent, self.read_message(&params)?),
-            "ui/update-model-context" if offers.model_context => self.read_model_context(&params)?,
-            "ui/open-link" => match check_link(&text(&params, "url")?) {
-                Ok(url) => self.spend(rate::Kind::Link).map(|()| (Reply::Consent, Service::OpenLink(url)))?,
-                Err(problem) => {
-                    self.diagnose(problem);
-                    return self.reply_now(id, object! { "isError": true });
-                }
+    fn accept(
+        &mut self,
+        id: &Payload,
+        method: Option<Method>,
+        name: &str,
+        params: Payload,
+    ) -> Result<(), RpcError> {
+        if matches!(method, Some(Method::Initialize | Method::PlainInitialize)) {
+            return self.initialize(id.clone(), &params);
+        }
+        self.check_room(id)?;
+        match method.filter(|method| self.setup.offers.includes(*method)) {
+            None => return Err(self.unavailable(method, name)),
+            Some(Method::SaveState) => self.save_state(id.clone(), params.shape::<Params>().state)?,
+            Some(method) => match self.route(method, params)? {
+                Routed::Answer(result) => self.send(success(id.clone(), result)),
+                Routed::Serve(reply, service) => self.serve(id.clone(), reply, service),
             },
-            "ui/download-file" if offers.downloads => {
-                let files = Download::read_all(&params.get("contents"))?;
-                self.spend(rate::Kind::Request).map(|()| (Reply::Consent, Service::Download(files)))?
-            }
-            "sampling/createMessage" if offers.sampling => (Reply::Data, self.read_sampling(params)?),
-            "ui/request-display-mode" => {
-                text(&params, "mode")?;
-                let mode = DisplayMode::read(&params.get("mode"));
-                match mode.filter(|mode| *mode != self.context.mode && self.context.allows(*mode)) {
-                    Some(mode) if mode == DisplayMode::Inline || self.spend(rate::Kind::Request).is_ok() => {
-                        (Reply::Mode(mode), Service::Mode(mode))
-                    }
-                    _ => return self.reply_now(id, object! { "mode": self.context.mode.name() }),
-                }
-            }
-            "ui/set-view-state" if offers.load_state => return self.save_state(id, params.get("state")),
-            _ => return Err(self.unknown(method)),
-        };
-        self.serve(id, reply, service);
+        }
         Ok(())
     }
 
-    fn reply_now(&mut self, id: Json, result: Json) -> Result<(), RpcError> {
-        self.send(success(id, result));
-        Ok(())
+    fn route(&mut self, method: Method, params: Payload) -> Result<Routed, RpcError> {
+        match method {
+            Method::Ping => Ok(Routed::Answer(payload! {})),
+            Method::Message => self.read_message(params.shape()),
+            Method::ModelContext => {
+                let update = self.read_model_context(params.shape())?;
+                Ok(Routed::Serve(Reply::ModelContext(update.clone()), Service::ModelContext(update)))
+            }
+            Method::OpenLink => self.read_link(&required(params.shape::<Params>().url, "url")?),
+            Method::Download => self.read_download(&params.shape::<Params>().contents),
+            Method::Sample => self.read_sampling(params),
+            Method::DisplayMode => Ok(self.read_mode(&required(params.shape::<Params>().mode, "mode")?)),
+            _ => {
+                let request = ServerRequest::read(method, params)?;
+                let reply = match &request {
+                    ServerRequest::Call(call) => Reply::Call { progress_token: call.progress_token.clone() },
+                    _ => Reply::Data,
+                };
+                Ok(Routed::Serve(reply, Service::Server(request)))
+            }
+        }
     }
 
     pub(super) fn spend(&mut self, kind: rate::Kind) -> Result<(), RpcError> {
@@ -78,70 +99,92 @@ impl Session {
         Err(RpcError::refused("Too many requests"))
     }
 
-    fn read_message(&mut self, params: &Json) -> Result<Service, RpcError> {
-        if params.get("role").is_some() && !params.get("role").is("user") {
-            return Err(RpcError::params("role must be \"user\""));
+    fn read_content(&mut self, content: Payload) -> Result<Payload, RpcError> {
+        if content.is_array() && content.length() > MOST_BLOCKS {
+            self.diagnose(Problem::fixed_limit("The widget sent more than 1,000 content blocks at once."));
         }
-        let content = self.setup.offers.content_types.check(params.get("content"))?;
-        self.spend(rate::Kind::Message)?;
-        Ok(Service::Message(for_model(&object! { "role": "user", "content": content })))
+        self.setup.offers.content_types.check(content).map_err(|why| RpcError::params(&why))
     }
 
-    fn read_model_context(&mut self, params: &Json) -> Result<(Reply, Service), RpcError> {
-        let given = |key| Some(params.get(key)).filter(Json::is_some);
-        let content =
-            given("content").map(|content| self.setup.offers.content_types.check(content)).transpose()?;
-        let structured = given("structuredContent");
+    fn read_message(&mut self, Body { role, content, .. }: Body) -> Result<Routed, RpcError> {
+        if role.is_some() && !role.is("user") {
+            return Err(RpcError::params("role must be \"user\""));
+        }
+        let message = for_model(&payload! { "role": "user", "content": self.read_content(content)? });
+        self.spend(rate::Kind::Message)?;
+        Ok(Routed::Serve(Reply::Consent, Service::Message(message)))
+    }
+
+    pub(super) fn read_model_context(&mut self, body: Body) -> Result<Payload, RpcError> {
+        let content = body.content.is_some().then(|| self.read_content(body.content)).transpose()?;
+        let structured = Some(body.structured_content).filter(Payload::is_some);
         if structured.as_ref().is_some_and(|structured| !structured.is_object()) {
             return Err(RpcError::params("structuredContent must be an object"));
         }
-        let update = for_model(&object! { "content": content, "structuredContent": structured });
+        let update = for_model(&payload! { "content": content, "structuredContent": structured });
         if !update.fits(self.setup.limits.model_context_bytes) {
             self.diagnose(Problem::limit("The widget's model context is too large.", "modelContextBytes"));
             return Err(RpcError::params("The model context is too large"));
         }
-        Ok((Reply::ModelContext(update.clone()), Service::ModelContext(update)))
+        Ok(update)
     }
 
-    fn read_sampling(&mut self, params: Json) -> Result<Service, RpcError> {
-        if !params.get("messages").is_array() || params.get("maxTokens").number().is_none() {
+    fn read_link(&mut self, url: &str) -> Result<Routed, RpcError> {
+        match check_link(url) {
+            Ok(url) => {
+                self.spend(rate::Kind::Link).map(|()| Routed::Serve(Reply::Consent, Service::OpenLink(url)))
+            }
+            Err(problem) => {
+                self.diagnose(problem);
+                self.emit(Effect::Refused(Action::Link, Rule::Scheme));
+                Ok(Routed::Answer(payload! { "isError": true }))
+            }
+        }
+    }
+
+    fn read_download(&mut self, contents: &Payload) -> Result<Routed, RpcError> {
+        if contents.is_array() && contents.length() > MOST_FILES {
+            self.diagnose(Problem::fixed_limit("The widget offered more than 16 files in one download."));
+        }
+        let files = Download::read_all(contents)?;
+        self.spend(rate::Kind::Request)?;
+        files.iter().filter_map(Download::as_link).try_for_each(|_| self.spend(rate::Kind::Link))?;
+        Ok(Routed::Serve(Reply::Consent, Service::Download(files)))
+    }
+
+    fn read_sampling(&mut self, params: Payload) -> Result<Routed, RpcError> {
+        let Sampling { messages, max_tokens, tools } = params.shape();
+        if !messages.is_array() || max_tokens.given().is_none() {
             return Err(RpcError::params("messages must be a list, and maxTokens a number"));
         }
-        if params.get("tools").is_some() {
+        if tools.is_some() {
             return Err(RpcError::params("This host does not offer sampling with tools"));
         }
-        self.spend(rate::Kind::Request).map(|()| Service::Sample(params))
+        self.spend(rate::Kind::Request).map(|()| Routed::Serve(Reply::Data, Service::Sample(params)))
     }
 
-    fn unknown(&mut self, method: &str) -> RpcError {
+    fn read_mode(&mut self, name: &str) -> Routed {
+        match DisplayMode::parse(name).filter(|mode| self.may_ask_for(*mode)) {
+            Some(mode) if mode == DisplayMode::Inline || self.spend(rate::Kind::Request).is_ok() => {
+                Routed::Serve(Reply::Mode(mode), Service::Mode(mode))
+            }
+            _ => Routed::Answer(payload! { "mode": self.context.mode.name() }),
+        }
+    }
+
+    fn unavailable(&mut self, method: Option<Method>, name: &str) -> RpcError {
         let option = match method {
-            "ui/message" => "Pass onMessage.",
-            "ui/update-model-context" => "Leave modelContext on.",
-            "ui/download-file" => "Set downloads, or pass onDownload.",
-            "sampling/createMessage" => "Pass onSampling.",
-            "ui/set-view-state" => "Pass a viewState store.",
-            "prompts/list" => "Set policy.prompts, with a client that lists prompts.",
-            "tools/call" | "tools/list" | "resources/read" => "Pass a client.",
+            Some(Method::Message) => "Pass onMessage.",
+            Some(Method::ModelContext) => "Leave modelContext on.",
+            Some(Method::Download) => "Set downloads, or pass onDownload.",
+            Some(Method::Sample) => "Pass onSampling.",
+            Some(Method::SaveState) => "Pass a viewState store.",
+            Some(Method::ListPrompts) => "Set policy.prompts, with a client that lists prompts.",
+            Some(Method::CallTool | Method::ListTools | Method::Read) => "Pass a client.",
             _ => "The widget should check hostCapabilities first.",
         };
-        let message = format!("The widget asked for {}, which this host does not offer.", quote(method));
+        let message = format!("The widget asked for {}, which this host does not offer.", quote(name));
         self.diagnose(Problem::new("method-unavailable", &message, option));
-        RpcError::new(RpcError::UNKNOWN_METHOD, "Method not found")
+        RpcError::unknown_method()
     }
-}
-
-fn text(params: &Json, key: &'static str) -> Result<String, RpcError> {
-    params
-        .get(key)
-        .text()
-        .ok_or_else(|| RpcError::params(&format!("{key} must be a string of up to 65,536 characters")))
-}
-
-fn read_call(params: Json) -> Result<(Reply, Service), RpcError> {
-    let (arguments, meta) = (params.get("arguments"), params.get("_meta"));
-    if [&arguments, &meta].iter().any(|member| !member.is_absent() && !member.is_object()) {
-        return Err(RpcError::params("arguments and _meta must be objects"));
-    }
-    let reply = Reply::Call { progress_token: meta.get("progressToken") };
-    Ok((reply, Service::CallTool { name: text(&params, "name")?, params }))
 }

@@ -6,7 +6,9 @@
 //! depends on the frame follows.
 
 use super::{Effect, Session};
-use crate::protocol::DisplayMode;
+use crate::Problem;
+use crate::inner::protocol::DisplayMode;
+use crate::inner::protocol::context::Dimensions;
 
 const SUSPECT_RUN: u32 = 3;
 const RUN_GAP_MS: f64 = 1000.0;
@@ -29,6 +31,8 @@ pub(super) struct Size {
     /// By how much reports differ from the frame merely because they follow it.
     echo: i64,
     keep_until: f64,
+    /// The frame's width and height outside inline mode, until a report shows that it is back.
+    raised: Option<(f64, f64)>,
 }
 
 #[derive(Debug, Default)]
@@ -56,6 +60,10 @@ impl Size {
 
     pub fn handshake_done(&mut self, now: f64) {
         self.keep_until = self.keep_until.min(now + REDRAW_MS);
+    }
+
+    pub fn raised_to(&mut self, width: u32, height: u32) {
+        self.raised = Some((width.into(), height.into()));
     }
 
     fn report(&mut self, height: i64, now: f64) {
@@ -104,12 +112,28 @@ impl Size {
 }
 
 impl Session {
-    pub(super) fn size_changed(&mut self, height: f64) {
-        // What a widget measures in another mode says little about its inline height.
-        if self.context.mode == DisplayMode::Inline || !self.size.has_report {
-            self.size.report((height.ceil() as i64).clamp(0, i32::MAX.into()), self.now);
-            self.fit_height();
+    pub(super) fn size_changed(&mut self, width: Option<f64>, height: f64) {
+        // What a widget measures in another mode says little about its inline height. A report from
+        // there can also still be on its way after the user has left.
+        let (raised_width, raised_height) = self.size.raised.unwrap_or((-1.0, -1.0));
+        let is_usable = match self.context.mode {
+            DisplayMode::Inline => {
+                let is_as_wide = width == Some(raised_width) && raised_width != f64::from(self.context.width);
+                !is_as_wide && height != raised_height
+            }
+            _ => !self.size.has_report && height < raised_height,
+        };
+        if !is_usable {
+            return;
         }
+        self.size.raised.take_if(|_| self.context.mode == DisplayMode::Inline);
+        let Dimensions { height: fixed, max_height, .. } = self.context.host.dimensions;
+        let limit = self.setup.limits.frame_height;
+        if height > f64::from(limit) && fixed.is_none() && max_height.is_none_or(|most| most > limit) {
+            self.diagnose(Problem::limit("The widget is taller than its frame may be.", "frameHeight"));
+        }
+        self.size.report((height.ceil() as i64).clamp(0, i32::MAX.into()), self.now);
+        self.fit_height();
     }
 
     pub(super) fn expire_size_test(&mut self) {
@@ -123,12 +147,12 @@ impl Session {
     }
 
     pub(super) fn tallest(&self) -> u32 {
-        self.context.dimension("maxHeight").unwrap_or(u32::MAX).min(self.setup.limits.frame_height)
+        self.context.host.dimensions.max_height.unwrap_or(u32::MAX).min(self.setup.limits.frame_height)
     }
 
     pub(super) fn fit_height(&mut self) {
         let followed = self.size.wanted.clamp(0, self.tallest().into()) as u32;
-        let height = self.context.dimension("height").unwrap_or(followed);
+        let height = self.context.host.dimensions.height.unwrap_or(followed);
         if self.size.applied.replace(height.into()) != Some(height.into()) {
             self.emit(Effect::Resize(height));
         }

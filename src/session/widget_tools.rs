@@ -1,8 +1,13 @@
 //! Tools that a widget offers to the host. They end with its document.
 
-use super::{Effect, Phase, Session, Ticket, earliest};
-use crate::protocol::request;
-use crate::{Json, Problem, object};
+use super::{Effect, Phase, Session, Ticket, WidgetRequest};
+use crate::Problem;
+use crate::inner::policy::earliest;
+use crate::inner::protocol::Method;
+use crate::inner::protocol::content::Body;
+use crate::inner::protocol::declarations::Page;
+use crate::inner::protocol::rpc::{Coded, request};
+use crate::inner::protocol::{Payload, payload};
 
 const CHANGE_DELAY_MS: u32 = 100;
 
@@ -16,7 +21,7 @@ pub(super) struct WidgetTools {
 
 impl WidgetTools {
     pub fn deadline(&self) -> Option<f64> {
-        earliest(self.asked.iter().map(|(_, deadline)| *deadline).chain(self.announce_at))
+        earliest(self.asked.iter().map(|(_, deadline)| Some(*deadline)).chain([self.announce_at]))
     }
 }
 
@@ -29,20 +34,21 @@ fn failed(why: &str) -> Problem {
 }
 
 impl Session {
-    pub(super) fn ask(&mut self, ticket: Ticket, method: &str, params: Json) {
+    pub(super) fn ask(&mut self, ticket: Ticket, asked: WidgetRequest, params: Payload) {
+        let method = if asked == WidgetRequest::ListTools { Method::ListTools } else { Method::CallTool };
         let outcome = match self.phase {
             Phase::Live if self.widget_tools.are_offered => {
                 self.widget_tools.asked.push((ticket, self.after(self.setup.limits.widget_tool_ms)));
-                return self.send(request(ticket.into(), method, params));
+                return self.send(request(ticket.into(), method.name(), params));
             }
-            Phase::Live if method == "tools/list" => Ok(object! { "tools": Json::array() }),
+            Phase::Live if method == Method::ListTools => Ok(payload! { "tools": Payload::array() }),
             Phase::Live => Err(failed("it offers none")),
             _ => Err(failed("it is not running")),
         };
         self.emit(Effect::Settled(ticket, outcome));
     }
 
-    pub(super) fn widget_answered(&mut self, id: &Json, outcome: Result<Json, Json>) {
+    pub(super) fn widget_answered(&mut self, id: &Payload, outcome: Result<Payload, Payload>) {
         let asked = &mut self.widget_tools.asked;
         let Some(index) = asked.iter().position(|(ticket, _)| id.number() == Some(f64::from(*ticket))) else {
             return;
@@ -52,11 +58,15 @@ impl Session {
             Ok(result) if !result.fits(self.setup.limits.widget_tool_bytes) => {
                 Err(Problem::limit("The widget's answer is too large.", "widgetToolBytes"))
             }
-            Ok(result) if result.get("tools").is_array() || result.get("content").is_array() => Ok(result),
+            Ok(result)
+                if result.shape::<Page>().tools.is_array() || result.shape::<Body>().content.is_array() =>
+            {
+                Ok(result)
+            }
             Ok(_) => Err(failed("its answer has neither tools nor content")),
             Err(error) => Err(failed(&format!(
                 "it answered with error {}",
-                error.get("code").number().unwrap_or_default() as i32
+                error.shape::<Coded>().code.given().unwrap_or_default() as i32
             ))),
         };
         self.emit(Effect::Settled(ticket, outcome));
@@ -76,7 +86,7 @@ impl Session {
         while let Some(index) = self.widget_tools.asked.iter().position(|(_, deadline)| *deadline <= self.now)
         {
             let (ticket, _) = self.widget_tools.asked.remove(index);
-            self.notify("notifications/cancelled", object! { "requestId": ticket });
+            self.notify("notifications/cancelled", payload! { "requestId": ticket });
             self.emit(Effect::Settled(ticket, Err(failed("it did not answer in time"))));
         }
     }

@@ -1,98 +1,145 @@
-//! The embedder's MCP client, of either SDK generation or hand-made.
+//! The embedder's MCP client.
 
-use super::error::Failure;
-use super::js::{self, Patience};
-use crate::{Json, Problem, object};
+use super::js::Watch;
+use crate::Problem;
+use crate::inner::host::{ClientOptions, ServerOffers};
+use crate::inner::protocol::{Answer, Field, Function, Listing, Payload, RpcError, ServerRequest, payload};
+use serde::Deserialize;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
 
-const MOST_PAGES: u32 = 1000;
-
-#[derive(Clone)]
-pub(super) struct Client {
-    object: Json,
-    /// The 1.x SDK takes a schema before the options of `callTool`.
-    takes_schema: bool,
+#[wasm_bindgen(module = "/src/js/shared/calls.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = callToolOn1x)]
+    fn call_tool_on_1x(client: &JsValue, params: &JsValue, options: &JsValue) -> JsValue;
 }
 
-impl Client {
-    pub fn new(object: Json) -> Result<Self, Problem> {
-        let has = |name| object.get(name).is_function();
-        if !["listTools", "readResource", "callTool"].into_iter().all(has) {
+/// One request on its way to a client.
+pub struct Outgoing {
+    pub request: ServerRequest,
+    pub options: ClientOptions,
+    pub signal: Payload,
+    /// A function, or absent.
+    pub on_progress: Payload,
+}
+
+pub trait Transport {
+    /// What it returns may be a promise.
+    fn start(&self, outgoing: Outgoing) -> Answer;
+
+    fn offers(&self) -> ServerOffers;
+
+    /// For a client that passes on the server's notifications by itself.
+    fn subscribe(&self, _listener: Box<dyn Fn(Payload)>) -> Option<Watch> {
+        None
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Methods {
+    call_tool: Field<Function>,
+    read_resource: Field<Function>,
+    list_tools: Field<Function>,
+    list_resources: Field<Function>,
+    list_resource_templates: Field<Function>,
+    list_prompts: Field<Function>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Extras {
+    subscribe: Field<Function>,
+    get_server_capabilities: Field<Function>,
+    /// Every 1.x client has these two, and only 2.x has the third.
+    assert_capability_for_method: Field<Function>,
+    get_server_version: Field<Function>,
+    get_protocol_era: Field<Function>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Capabilities {
+    tools: Payload,
+    resources: Payload,
+    prompts: Payload,
+}
+
+/// A JavaScript client, of either SDK generation or hand-made.
+pub struct JsClient {
+    object: Payload,
+    is_1x: bool,
+}
+
+impl JsClient {
+    /// `None` where no client is given.
+    pub fn read(object: &Payload) -> Result<Option<Rc<dyn Transport>>, Problem> {
+        if !object.is_some() {
+            return Ok(None);
+        }
+        let (methods, extras): (Methods, Extras) = (object.members(), object.members());
+        if [methods.list_tools, methods.read_resource, methods.call_tool]
+            .into_iter()
+            .any(|method| method.given().is_none())
+        {
             return Err(Problem::option("client", "an MCP client with listTools, readResource and callTool"));
         }
-        // Every 1.x client has these two, and only 2.x has the third.
-        let takes_schema =
-            has("assertCapabilityForMethod") && has("getServerVersion") && !has("getProtocolEra");
-        Ok(Self { object, takes_schema })
-    }
-
-    pub fn has(&self, method: &'static str) -> bool {
-        self.object.get(method).is_function()
-    }
-
-    /// Whether a widget may be offered `tools`, `resources` or `prompts`.
-    pub fn serves(&self, capability: &'static str) -> bool {
-        match js::call_method(&self.object, "getServerCapabilities", &[]) {
-            Ok(capabilities) if capabilities.is_object() => capabilities.get(capability).is_some(),
-            _ => capability != "prompts" || self.has("listPrompts"),
-        }
-    }
-
-    /// Starts a request, and returns what the client returned.
-    pub fn request(&self, method: &'static str, params: &Json, options: &Json) -> Result<Json, Failure> {
-        if self.takes_schema && method == "callTool" {
-            js::call_method(&self.object, method, &[params, &Json::absent(), options])
-        } else {
-            js::call_method(&self.object, method, &[params, options])
-        }
-    }
-
-    /// Casement has its own cache, so a 2.x client must not answer from one.
-    pub fn fresh(patience: &Patience) -> Json {
-        object! { "cacheMode": "refresh", "timeout": patience.ms }
-    }
-
-    /// The `key` members of every page of a list.
-    pub async fn list_all(
-        &self,
-        method: &'static str,
-        key: &'static str,
-        patience: &Patience,
-    ) -> Result<Json, Failure> {
-        let fetch = |params: Json| self.request(method, &params, &Self::fresh(patience));
-        all_pages(&fetch, key, u32::MAX, patience).await
+        let is_1x = !extras.assert_capability_for_method.is_missing()
+            && !extras.get_server_version.is_missing()
+            && extras.get_protocol_era.is_missing();
+        Ok(Some(Rc::new(Self { object: object.clone(), is_1x })))
     }
 }
 
-/// Stops early once it has more than `most` items.
-pub(super) async fn all_pages(
-    fetch: &dyn Fn(Json) -> Result<Json, Failure>,
-    key: &'static str,
-    most: u32,
-    patience: &Patience,
-) -> Result<Json, Failure> {
-    let invalid = |why| {
-        let problem = Problem::new(
-            "list-invalid",
-            &format!("The list of {key} {why}."),
-            "Its sender must be corrected.",
-        );
-        Failure::from(super::Error::from(problem))
-    };
-    let (mut all, mut cursor, mut seen) = (Json::array(), Json::absent(), Json::array());
-    while seen.length() < MOST_PAGES {
-        let page = patience.wait(fetch(object! { "cursor": &cursor })).await?;
-        if !page.get(key).is_array() {
-            return Err(invalid("is not a list"));
-        }
-        all = page.get(key).items().fold(all, Json::push);
-        cursor = page.get("nextCursor");
-        if cursor.length() == 0 || all.length() > most {
-            return Ok(all);
-        }
-        if seen.items().any(|earlier| earlier == cursor) {
-            break;
-        }
-        seen = seen.push(cursor.clone());
+impl Transport for JsClient {
+    fn start(&self, Outgoing { request, options, signal, on_progress }: Outgoing) -> Answer {
+        let options = payload! {
+            "signal": signal,
+            "timeout": options.timeout_ms,
+            "caller": options.caller,
+            "onprogress": on_progress,
+            "resetTimeoutOnProgress": options.wants_progress.then_some(true),
+            "cacheMode": options.is_fresh.then_some("refresh"),
+        };
+        let methods: Methods = self.object.members();
+        let method = match &request {
+            ServerRequest::Call(call) if self.is_1x => {
+                return Ok(call_tool_on_1x(self.object.js(), call.params.js(), options.js()).into());
+            }
+            ServerRequest::Call(_) => methods.call_tool,
+            ServerRequest::Read { .. } => methods.read_resource,
+            ServerRequest::List { listing: Listing::Tools, .. } => methods.list_tools,
+            ServerRequest::List { listing: Listing::Resources, .. } => methods.list_resources,
+            ServerRequest::List { listing: Listing::Templates, .. } => methods.list_resource_templates,
+            ServerRequest::List { listing: Listing::Prompts, .. } => methods.list_prompts,
+        };
+        let Function(method) = method.given().ok_or_else(RpcError::unknown_method)?;
+        method.invoke(&self.object, &[request.params(), options])
     }
-    Err(invalid("has pages without end"))
+
+    fn offers(&self) -> ServerOffers {
+        let ask = self.object.members::<Extras>().get_server_capabilities.given();
+        match ask.and_then(|Function(ask)| ask.invoke(&self.object, &[]).ok()).filter(Payload::is_object) {
+            Some(declared) => {
+                let Capabilities { tools, resources, prompts } = declared.shape();
+                ServerOffers {
+                    tools: tools.is_some(),
+                    resources: resources.is_some(),
+                    prompts: prompts.is_some(),
+                }
+            }
+            None => {
+                let prompts = self.object.members::<Methods>().list_prompts.given().is_some();
+                ServerOffers { tools: true, resources: true, prompts }
+            }
+        }
+    }
+
+    fn subscribe(&self, listener: Box<dyn Fn(Payload)>) -> Option<Watch> {
+        let Function(subscribe) = self.object.members::<Extras>().subscribe.given()?;
+        let start = |listener: &JsValue| {
+            subscribe.invoke(&self.object, &[Payload::of(listener)]).unwrap_or_default().into()
+        };
+        Some(Watch::new(&start, listener))
+    }
 }

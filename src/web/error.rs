@@ -1,4 +1,8 @@
-use crate::{Json, Problem};
+use crate::Problem;
+use crate::inner::host::Fault;
+use crate::inner::protocol::{Field, Payload, payload};
+use serde::Deserialize;
+use std::fmt;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(module = "/src/js/shared/error.js")]
@@ -11,33 +15,83 @@ extern "C" {
 
 /// A `CasementError`.
 #[derive(Clone, Debug)]
-pub struct Error(Json);
+pub struct Error(pub(crate) Payload);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Words {
+    code: Field<String>,
+    message: Field<String>,
+    hint: Field<String>,
+}
+
+/// Something that was refused or went wrong while the host goes on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Stable; every code is listed in `docs/errors.md`.
+    pub code: String,
+    pub message: String,
+    /// What to change for a different outcome.
+    pub hint: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn read(value: &Payload) -> Self {
+        let Words { code, message, hint } = value.shape();
+        let [code, message, hint] = [code, message, hint].map(|text| text.given().unwrap_or_default());
+        Self { code, message, hint }
+    }
+
+    pub(crate) fn to_payload(&self) -> Payload {
+        payload! { "code": &self.code, "message": &self.message, "hint": &self.hint }
+    }
+}
+
+impl From<&Fault> for Diagnostic {
+    /// A client or a handler that throws one of our errors has said it best.
+    fn from(fault: &Fault) -> Self {
+        Self::read(&if is_our_error(fault.cause.js()) {
+            fault.cause.clone()
+        } else {
+            (&fault.problem).into()
+        })
+    }
+}
 
 impl Error {
     /// Stable; every code is listed in `docs/errors.md`.
     pub fn code(&self) -> String {
-        self.0.get("code").text().unwrap_or_default()
+        self.diagnostic().code
     }
 
-    /// `{ code, message, hint }`.
-    pub fn to_json(&self) -> Json {
-        ["code", "message", "hint"].into_iter().fold(Json::object(), |all, key| all.set(key, self.0.get(key)))
+    pub fn diagnostic(&self) -> Diagnostic {
+        Diagnostic::read(&self.0)
     }
+}
 
-    pub(super) fn ours(thrown: &Json) -> Option<Self> {
-        is_our_error(thrown.js()).then(|| Self(thrown.clone()))
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Diagnostic { message, hint, .. } = self.diagnostic();
+        write!(out, "{message} {hint}")
     }
+}
 
-    /// What others throw may quote a header or a result, so it is the cause and never the message.
-    pub(super) fn caused(problem: &Problem, cause: &Json) -> Self {
-        let wrap = || Self(make_error(problem.code, &problem.message, &problem.hint, cause.js()).into());
-        Self::ours(cause).unwrap_or_else(wrap)
+impl std::error::Error for Error {}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let (problem, cause) = (&fault.problem, &fault.cause);
+        if is_our_error(cause.js()) {
+            return Self(cause.clone());
+        }
+        Self(make_error(problem.code, &problem.message, &problem.hint, cause.js()).into())
     }
 }
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self::caused(&problem, &Json::absent())
+        Fault::from(problem).into()
     }
 }
 
@@ -47,47 +101,8 @@ impl From<Error> for JsValue {
     }
 }
 
-impl From<Error> for Json {
+impl From<Error> for Payload {
     fn from(error: Error) -> Self {
         error.0
-    }
-}
-
-/// How a call into the embedder's code went wrong.
-#[derive(Debug)]
-pub(super) enum Failure {
-    Threw(Json),
-    Aborted,
-    TimedOut,
-}
-
-impl Failure {
-    /// `who` names what was called.
-    pub fn blame(self, code: &'static str, who: &str) -> Error {
-        match self {
-            Self::Threw(cause) => {
-                let number = cause.get("code").number().map(|code| format!(" with code {}", code as i32));
-                let message = format!("{who} failed{}.", number.unwrap_or_default());
-                Error::caused(&Problem::new(code, &message, "See this error's cause."), &cause)
-            }
-            Self::Aborted => Problem::new(
-                "aborted",
-                "The signal was aborted, or the host was closed.",
-                "Nothing needs to change.",
-            )
-            .into(),
-            Self::TimedOut => Problem::new(
-                "call-timeout",
-                &format!("{who} gave no answer in time."),
-                "Raise limits.callMs.",
-            )
-            .into(),
-        }
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Threw(error.0)
     }
 }

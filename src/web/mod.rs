@@ -1,27 +1,30 @@
-//! The browser side: frames, channels, timers and the MCP client. It carries out what
-//! [`crate::session`] and [`crate::policy`] decide.
+//! The JavaScript side: frames, ports, timers and the client. It gathers facts for the state
+//! machines and carries out their effects, and decides nothing about trust.
+//!
+//! Each module imports only those above it. The first group needs no DOM, so it runs on a server too.
 
-mod call;
-mod catalog;
-mod channel;
-mod client;
+pub mod js;
+
+pub mod error;
+
+mod pump;
+
+pub mod client;
+
+pub mod connection;
+
+// The rest needs a page.
 mod dom;
-mod driver;
-mod error;
+
+mod prompt;
+
+mod stage;
+
+mod frame;
+
+pub mod widget;
+
+pub mod page;
+
 #[cfg(feature = "js-api")]
 mod exports;
-mod frame;
-mod host;
-mod js;
-mod markup;
-mod mount;
-mod options;
-mod prompt;
-mod services;
-mod stage;
-mod widget;
-
-pub use call::Outcome;
-pub use error::Error;
-pub use host::Host;
-pub use widget::Widget;

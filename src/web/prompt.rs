@@ -1,75 +1,144 @@
-//! Asks the user, outside the widget's frame.
+//! Asks the user whether to open a link or save a file, outside the widget's frame.
 
-use super::Widget;
-use super::dom::{self, Watcher};
-use super::error::Failure;
-use super::js::{Deferred, Patience};
-use super::stage::BUTTON;
-use crate::Json;
-use crate::problem::clip;
-use std::cell::Cell;
+use super::dom;
+use super::js::{self, Deferred};
+use crate::inner::host::{Confirmation, Labels};
+use crate::inner::protocol::{Field, Payload};
+use gloo_timers::callback::Timeout;
+use serde::Deserialize;
+use std::cell::RefCell;
+use web_sys::HtmlElement;
 
+/// The look that Casement's own interface shares. A page restyles it through these variables.
+pub const SURFACE: &str = "font:var(--casement-font,14px/1.4 system-ui,sans-serif);\
+                           color:var(--casement-text,CanvasText);background:var(--casement-background,Canvas);";
+pub const BUTTON: &str = "flex:none;font:inherit;padding:5px 12px;border:1px solid var(--casement-border,#8888);\
+                          border-radius:7px;color:inherit;background:none;cursor:pointer";
 /// Fixed to the viewport, so that a widget cannot move it under the pointer by resizing.
-const STYLE: &str = "display:flex;flex-wrap:wrap;justify-content:end;gap:8px;position:fixed;inset:auto 0 24px;\
-                     box-sizing:border-box;width:min(480px,100% - 24px);margin:auto;padding:14px 16px;\
-                     font:14px/1.4 system-ui,sans-serif;color:CanvasText;background:Canvas;\
-                     border:1px solid #8886;border-radius:12px;box-shadow:0 8px 32px #0005";
-const SUBJECT: &str =
-    "width:100%;max-height:7em;overflow:auto;overflow-wrap:anywhere;font-family:ui-monospace,monospace";
+const BOX: &str = "display:flex;flex-wrap:wrap;justify-content:end;gap:8px;position:fixed;inset:auto 0 24px;\
+                   box-sizing:border-box;width:min(480px,100% - 24px);margin:auto;padding:14px 16px;\
+                   border:1px solid var(--casement-border,#8886);border-radius:var(--casement-radius,12px);\
+                   box-shadow:0 8px 32px #0005";
+const SUBJECT: &str = "width:100%;max-height:4.2em;overflow:auto;overflow-wrap:anywhere;font-family:ui-monospace,monospace;direction:ltr";
+const ROW_PX: u32 = 168;
+
+/// Threat: a widget swaps its request just as the user clicks. So a new prompt ignores input for
+/// longer than it takes to stop a click. Cost: a quick user waits a moment.
+const DEAF_MS: u32 = 600;
 
 thread_local! {
-    static IS_OPEN: Cell<bool> = const { Cell::new(false) };
+    /// Each open prompt's row and widget. A prompt keeps its row, so none moves under the pointer.
+    static OPEN: RefCell<Vec<(u32, HtmlElement)>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Widget {
-    /// Whether the user agreed. While one prompt is open others are refused, so that its subject
-    /// cannot be swapped just before the click.
-    pub(super) async fn ask_user(
-        &self,
-        verb: &str,
-        subject: &str,
-        patience: &Patience,
-    ) -> Result<bool, Failure> {
-        if IS_OPEN.replace(true) {
-            return Ok(false);
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct File {
+    name: Field<String>,
+    size: Field<u32>,
+}
+
+pub struct Prompt {
+    question: String,
+    subject: String,
+    yes: String,
+    no: String,
+}
+
+impl Prompt {
+    pub fn new(confirmation: Confirmation, widget: &str, labels: &Labels) -> Self {
+        let (question, subject, yes) = match confirmation {
+            Confirmation::Open(url) => (&labels.asks_to_open, url, &labels.open),
+            Confirmation::Save(file) => {
+                let File { name, size } = file.shape();
+                let (name, size) =
+                    (name.given().unwrap_or_default(), size.given().unwrap_or_default().to_string());
+                (
+                    &labels.asks_to_save,
+                    Labels::fill(&labels.file, &[("name", &name), ("size", &size)]),
+                    &labels.save,
+                )
+            }
+        };
+        Self {
+            question: Labels::fill(question, &[("widget", widget)]),
+            subject,
+            yes: yes.clone(),
+            no: labels.cancel.clone(),
         }
-        let question = format!("{} asks to {}:", clip(&self.0.plan.title, 60), verb.to_ascii_lowercase());
-        let attributes = [("popover", "manual"), ("role", "alertdialog"), ("aria-label", &question)];
-        let prompt = dom::element("div", STYLE, &attributes);
-        let add = |tag, style, text| {
-            let part = dom::element(tag, style, &[("type", if tag == "button" { tag } else { "" })]);
+    }
+
+    /// Whether the user agreed. A widget has one prompt at a time, and holds up no other widget's.
+    pub async fn ask(self, panel: HtmlElement, signal: Payload) -> bool {
+        let Some(row) = take_row(&panel) else { return false };
+        let attributes = [
+            ("popover", "manual"),
+            ("role", "alertdialog"),
+            ("part", "prompt"),
+            ("aria-label", &self.question),
+        ];
+        let prompt = dom::element("div", &(String::from(SURFACE) + BOX), &attributes);
+        let rows = (dom::window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or_default()
+            as u32
+            / ROW_PX)
+            .max(1);
+        dom::set_style(&prompt, "bottom", &format!("{}px", 24 + row % rows * ROW_PX));
+        let add = |tag, style, attributes: &[(&str, &str)], text: &str| {
+            let part = dom::element(tag, style, attributes);
             part.set_text_content(Some(text));
             dom::append(&prompt, &part);
             part
         };
-        add("div", "width:100%", &question);
-        add("div", SUBJECT, subject);
-        let (cancel, agree) = (add("button", BUTTON, "Cancel"), add("button", BUTTON, verb));
+        add("div", "width:100%", &[], &self.question);
+        add("div", SUBJECT, &[("tabindex", "0")], &self.subject);
+        let cancel = add("button", BUTTON, &[("type", "button"), ("part", "button")], &self.no);
+        let agree = add(
+            "button",
+            BUTTON,
+            &[("type", "button"), ("part", "button"), ("disabled", "disabled")],
+            &self.yes,
+        );
+        agree.style().set_css_text(&(String::from(BUTTON) + ";opacity:.5;pointer-events:none"));
+        let enabled = agree.clone();
+        let _deaf = Timeout::new(DEAF_MS, move || {
+            let _ = enabled.remove_attribute("disabled");
+            enabled.style().set_css_text(BUTTON);
+        });
 
         let answer = Deferred::new();
-        let settle = |agreed: bool| -> Box<dyn Fn(Json)> {
+        let on = |target: &HtmlElement, name: &'static str, agreed: bool| {
             let answer = answer.clone();
-            Box::new(move |event| {
-                if event.get("type").is("click") || event.get("key").is("Escape") {
-                    let _ = super::js::call_method(&event, "preventDefault", &[]);
-                    answer.settle(Ok(agreed.into()));
-                }
-            })
+            dom::listen(
+                target,
+                name,
+                Box::new(move |event| {
+                    if name == "click" || dom::is_escape(event) {
+                        event.prevent_default();
+                        answer.settle(Ok(agreed.into()));
+                    }
+                }),
+            )
         };
-        let _watchers = [
-            Watcher::event(&agree, "click", settle(true)),
-            Watcher::event(&cancel, "click", settle(false)),
-            Watcher::event(&prompt, "keydown", settle(false)),
-        ];
-        let focused_before = dom::focused_element();
-        dom::append(&self.0.stage.panel, &prompt);
-        let _ = (prompt.show_popover(), cancel.focus());
-        let agreed = patience.wait(Ok(answer.promise())).await;
+        let _listeners =
+            [on(&agree, "click", true), on(&cancel, "click", false), on(&prompt, "keydown", false)];
+        // Someone who is typing elsewhere keeps the focus.
+        let in_widget = dom::focused_element().filter(|focused| panel.contains(Some(focused)));
+        dom::append(&panel, &prompt);
+        let _ = (prompt.show_popover(), in_widget.as_ref().map(|_| cancel.focus()));
+        let agreed = js::settled(&answer.promise(), &[signal]).await;
         if dom::focused_element().is_some_and(|focused| prompt.contains(Some(&focused))) {
-            focused_before.iter().for_each(|element| drop(element.focus()));
+            in_widget.iter().for_each(|element| drop(element.focus()));
         }
         prompt.remove();
-        IS_OPEN.set(false);
-        agreed.map(|agreed| agreed.is_true())
+        OPEN.with_borrow_mut(|open| open.retain(|(taken, _)| *taken != row));
+        agreed.is_some_and(|agreed| agreed.is_ok_and(|agreed| agreed.is_truthy()))
     }
+}
+
+fn take_row(panel: &HtmlElement) -> Option<u32> {
+    OPEN.with_borrow_mut(|open| {
+        let row = (0..u32::MAX).find(|row| open.iter().all(|(taken, _)| taken != row))?;
+        let is_first = open.iter().all(|(_, asking)| asking != panel);
+        is_first.then(|| open.push((row, panel.clone()))).map(|()| row)
+    })
 }

@@ -1,24 +1,27 @@
 //! The elements around a frame. Display modes restyle them and never move it, which would reload it.
 
-use super::Widget;
-use super::dom::{self, Watcher};
-use super::mount::Plan;
-use crate::Json;
-use crate::protocol::DisplayMode;
-use crate::session::Input;
+use super::dom;
+use super::js::Stop;
+use super::prompt::{BUTTON, SURFACE};
+use crate::inner::protocol::DisplayMode;
+use crate::inner::protocol::context::{Dimensions, Theme};
+use gloo_events::EventListener;
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use web_sys::HtmlElement;
 
-const BORDER: &str = "border:1px solid #8886;border-radius:10px;overflow:hidden;background:Canvas";
+const BORDER: &str = "border:1px solid var(--casement-border,#8886);border-radius:var(--casement-radius,10px);\
+                      overflow:hidden;background:Canvas";
 const RAISED: &str = "display:flex;flex-direction:column;position:fixed;box-sizing:border-box;margin:0;padding:0;\
                       max-width:none;max-height:none;overflow:hidden;color:CanvasText;background:Canvas;";
 const FULLSCREEN: &str = "inset:0;width:100%;height:100%;border:0";
 const PIP: &str = "inset:auto 16px 16px auto;width:min(420px,100% - 32px);height:min(360px,100% - 32px);\
-                   border:1px solid #8886;border-radius:10px;box-shadow:0 8px 32px #0005";
-pub(super) const BUTTON: &str = "flex:none;font:inherit;padding:5px 12px;border:1px solid #8888;border-radius:7px;\
-                                 color:inherit;background:none;cursor:pointer";
+                   border:1px solid var(--casement-border,#8886);border-radius:var(--casement-radius,10px);\
+                   box-shadow:0 8px 32px #0005";
+const BAR: &str = "display:flex;align-items:center;gap:12px;padding-block:6px;padding-inline:14px 8px;\
+                   border-bottom:1px solid var(--casement-border,#8884)";
 
-pub(super) struct Stage {
+pub struct Stage {
     /// Keeps the widget's place in the page, whatever the mode.
     pub slot: HtmlElement,
     pub panel: HtmlElement,
@@ -26,33 +29,39 @@ pub(super) struct Stage {
     inline_style: &'static str,
     height: Cell<u32>,
     raised: RefCell<Option<Raised>>,
-    is_measured: Cell<bool>,
+}
+
+/// The bar that lets the user out of a mode.
+pub struct WayOut {
+    pub title: String,
+    pub label: String,
+    pub leave: Rc<dyn Fn()>,
 }
 
 /// What exists only outside inline mode.
 struct Raised {
     bar: HtmlElement,
     focused_before: Option<HtmlElement>,
-    _watchers: [Watcher; 2],
+    /// Keeps the page behind a fullscreen widget out of reach.
+    inert: Option<Stop>,
+    _listeners: [EventListener; 2],
 }
 
 impl Stage {
-    pub fn new(plan: &Plan, frame: HtmlElement, height: u32) -> Self {
-        let inline_style = if plan.has_border { BORDER } else { "" };
+    pub fn new(frame: HtmlElement, height: u32, has_border: bool) -> Self {
+        let inline_style = if has_border { BORDER } else { "" };
         let slot = dom::element("div", "", &[("data-casement", "widget")]);
-        let panel = dom::element("div", inline_style, &[]);
+        let panel = dom::element("div", inline_style, &[("part", "panel")]);
         dom::append(&slot, &panel);
-        let (frame, height) = (RefCell::new(frame), Cell::new(height));
         let stage = Self {
             slot,
             panel,
-            frame,
+            frame: RefCell::new(frame),
             inline_style,
-            height,
+            height: Cell::new(height),
             raised: RefCell::default(),
-            is_measured: Cell::new(false),
         };
-        stage.resize(stage.height.get());
+        stage.resize(height);
         stage
     }
 
@@ -60,103 +69,116 @@ impl Stage {
         self.frame.replace(frame.clone());
         self.resize(self.height.get());
         dom::append(&self.panel, frame);
+        self.raise_again();
+    }
+
+    /// Moving the container takes the panel out of the top layer, and gives it other ancestors.
+    fn raise_again(&self) {
+        if let Some(raised) = self.raised.borrow_mut().as_mut() {
+            raised.inert =
+                raised.inert.take().map(drop).map(|()| Stop(dom::make_others_inert(&self.panel).into()));
+        } else {
+            return;
+        }
+        let _ = self.panel.show_popover();
+    }
+
+    fn with_border(&self, pixels: u32) -> String {
+        format!("{}px", pixels.saturating_add(if self.inline_style.is_empty() { 0 } else { 2 }))
     }
 
     pub fn resize(&self, height: u32) {
         self.height.set(height);
         let (frame, is_raised) = (self.frame.borrow(), self.raised.borrow().is_some());
-        let border = if self.inline_style.is_empty() { 0 } else { 2 };
-        dom::set_style(&self.slot, "min-height", &format!("{}px", height.saturating_add(border)));
+        dom::set_style(&self.slot, "min-height", &self.with_border(height));
         dom::set_style(&frame, "height", &format!("{height}px"));
         dom::set_style(&frame, "flex", if is_raised { "1 1 0" } else { "" });
     }
 
-    /// A frame whose scheme differs from its document's is painted opaque.
-    pub fn show_theme(&self, theme: &str) {
-        dom::set_style(&self.slot, "color-scheme", theme);
+    pub fn bound(&self, Dimensions { width, max_width, .. }: Dimensions) {
+        for (name, pixels) in [("width", width), ("max-width", max_width)] {
+            dom::set_style(
+                &self.slot,
+                name,
+                &pixels.map(|pixels| self.with_border(pixels)).unwrap_or_default(),
+            );
+        }
     }
 
-    pub fn is_measured(&self) -> bool {
-        self.is_measured.get()
+    /// A frame whose scheme differs from its document's is painted opaque.
+    pub fn show_theme(&self, theme: Theme) {
+        dom::set_style(&self.slot, "color-scheme", theme.name());
+    }
+
+    /// The frame's width and height.
+    pub fn room(&self) -> (u32, u32) {
+        let frame = self.frame.borrow();
+        (frame.client_width() as u32, frame.client_height() as u32)
+    }
+
+    fn has_focus(&self) -> bool {
+        dom::focused_element().as_ref() == Some(&*self.frame.borrow())
     }
 
     pub fn is_in_use(&self) -> bool {
-        self.raised.borrow().is_some() || dom::focused_element().as_ref() == Some(&*self.frame.borrow())
+        self.raised.borrow().is_some() || self.has_focus()
     }
-}
 
-impl Widget {
-    pub(super) fn measure(&self) {
-        let stage = &self.0.stage;
-        let frame = stage.frame.borrow().clone();
-        stage.is_measured.set(true);
-        self.input(Input::Measured {
-            width: frame.client_width() as u32,
-            height: frame.client_height() as u32,
+    pub fn show_mode(&self, mode: DisplayMode, way_out: WayOut) {
+        let panel = &self.panel;
+        let focused_before = self.raised.take().map_or_else(dom::focused_element, |earlier| {
+            earlier.bar.remove();
+            earlier.focused_before
         });
-    }
-
-    pub(super) fn show_mode(&self, mode: DisplayMode) {
-        let Stage { panel, raised, inline_style, .. } = &self.0.stage;
-        let earlier = raised.take();
-        let focused_before =
-            earlier.as_ref().map_or_else(dom::focused_element, |raised| raised.focused_before.clone());
-        earlier.iter().for_each(|raised| raised.bar.remove());
         if mode == DisplayMode::Inline {
             // Without the attribute it also leaves the top layer.
             ["popover", "role", "aria-label"].iter().for_each(|name| drop(panel.remove_attribute(name)));
-            panel.style().set_css_text(inline_style);
+            panel.style().set_css_text(self.inline_style);
             focused_before.iter().for_each(|element| drop(element.focus()));
         } else {
-            panel.style().set_css_text(
-                &(String::from(RAISED) + if mode == DisplayMode::Pip { PIP } else { FULLSCREEN }),
-            );
-            for (name, value) in
-                [("popover", "manual"), ("role", "dialog"), ("aria-label", &self.0.plan.title)]
-            {
+            let is_fullscreen = mode == DisplayMode::Fullscreen;
+            panel
+                .style()
+                .set_css_text(&(String::from(RAISED) + if is_fullscreen { FULLSCREEN } else { PIP }));
+            for (name, value) in [("popover", "manual"), ("role", "dialog"), ("aria-label", &way_out.title)] {
                 let _ = panel.set_attribute(name, value);
             }
             // The top layer escapes any clipping or transform around the container.
             let _ = panel.show_popover();
-            let way_out = self.add_way_out(mode, focused_before);
-            raised.replace(Some(way_out));
+            let raised = self.add_bar(way_out, is_fullscreen, focused_before);
+            self.raised.replace(Some(raised));
         }
-        self.0.stage.resize(self.0.stage.height.get());
-        self.measure();
+        self.resize(self.height.get());
     }
 
     /// The bar is outside the frame, so that a widget cannot cover it.
-    fn add_way_out(&self, mode: DisplayMode, focused_before: Option<HtmlElement>) -> Raised {
-        let bar_style = "display:flex;align-items:center;gap:12px;padding:6px 8px 6px 14px;\
-                         font:14px system-ui,sans-serif;border-bottom:1px solid #8884";
-        let bar = dom::element("div", bar_style, &[]);
+    fn add_bar(&self, way_out: WayOut, is_fullscreen: bool, focused_before: Option<HtmlElement>) -> Raised {
+        let bar = dom::element("div", &(String::from(SURFACE) + BAR), &[("part", "bar")]);
         let title =
             dom::element("span", "flex:1;overflow:hidden;white-space:nowrap;text-overflow:ellipsis", &[]);
-        let exit = dom::element("button", BUTTON, &[("type", "button")]);
-        title.set_text_content(Some(&self.0.plan.title));
-        exit.set_text_content(Some(if mode == DisplayMode::Pip {
-            "Exit picture-in-picture"
-        } else {
-            "Exit full screen"
-        }));
-        dom::append(&bar, &title);
-        dom::append(&bar, &exit);
-        let _ = self.0.stage.panel.prepend_with_node_1(&bar);
-        if mode == DisplayMode::Fullscreen && !self.0.stage.is_in_use() {
+        let exit = dom::element("button", BUTTON, &[("type", "button"), ("part", "button")]);
+        for (part, text) in [(&title, &way_out.title), (&exit, &way_out.label)] {
+            part.set_text_content(Some(text));
+            dom::append(&bar, part);
+        }
+        let _ = self.panel.prepend_with_node_1(&bar);
+        if is_fullscreen && !self.has_focus() {
             let _ = exit.focus();
         }
-        let leave = || -> Box<dyn Fn(Json)> {
-            let widget = self.clone();
-            Box::new(move |event| {
-                if event.get("type").is("click")
-                    || (event.get("key").is("Escape") && !event.get("defaultPrevented").is_true())
-                {
-                    widget.input(Input::SetMode(DisplayMode::Inline));
-                }
-            })
-        };
-        let watchers =
-            [Watcher::event(&exit, "click", leave()), Watcher::event(&dom::document(), "keydown", leave())];
-        Raised { bar, focused_before, _watchers: watchers }
+        let (on_click, on_key) = (way_out.leave.clone(), way_out.leave);
+        let listeners = [
+            dom::listen(&exit, "click", Box::new(move |_| on_click())),
+            dom::listen(
+                &dom::document(),
+                "keydown",
+                Box::new(move |event| {
+                    if dom::is_escape(event) {
+                        on_key();
+                    }
+                }),
+            ),
+        ];
+        let inert = is_fullscreen.then(|| Stop(dom::make_others_inert(&self.panel).into()));
+        Raised { bar, focused_before, inert, _listeners: listeners }
     }
 }

@@ -8,7 +8,14 @@
 
   const { port1: port, port2: hostPort } = new MessageChannel();
   const post = port.postMessage.bind(port);
-  parent.parent.postMessage({ casement: "port", nonce }, "*", [hostPort]);
+  // The widget can write to the port but never sees this number, so it cannot claim a gesture.
+  const proof = Number(crypto.getRandomValues(new BigUint64Array(1))[0]) + 1;
+  parent.parent.postMessage({ casement: "port", nonce, proof }, "*", [hostPort]);
+
+  // Bound before the widget runs, since whoever saw the listener could call it with a forged event.
+  const addListener = addEventListener.bind(window);
+  /** @type {(event: any) => unknown} */
+  const onGesture = (event) => event.isTrusted && event.key !== "Escape" && post(proof);
 
   /** @type {(message: any) => void} */
   const send = (message) => {
@@ -151,6 +158,9 @@
   };
 
   const listen = () => {
+    addListener("pointerdown", onGesture, true);
+    addListener("mousedown", onGesture, true);
+    addListener("keydown", onGesture, true);
     watchNavigation(window);
     for (const [type, listener] of Object.entries(listeners)) addEventListener(type, listener, true);
   };

@@ -1,53 +1,92 @@
-// Calls into the embedder's code, and promises that cannot hang.
-
-/** @type {(target: unknown, method: Function, args: unknown[]) => unknown} */
-export const invoke = (target, method, args) => Reflect.apply(method, target, args);
+// Promises that cannot hang, and functions that cannot outlive Rust.
 
 /**
- * Resolves to `[outcome, value]`: 0 fulfilled, 1 rejected, 2 aborted, 3 timed out.
- * @type {(value: unknown, signals: (AbortSignal | undefined)[], ms: number | undefined) => Promise<unknown[]>}
+ * Resolves to `[true, value]`, to `[false, thrown]`, or to `[]` if a signal aborts first.
+ * @type {(value: unknown, signals: AbortSignal[]) => Promise<unknown[]>}
  */
-export const race = (value, signals, ms) =>
+export const race = (value, signals) =>
   new Promise((resolve) => {
-    /** @type {(outcome: number) => (result?: unknown) => void} */
-    const end = (outcome) => (result) => {
-      clearTimeout(timer);
-      for (const signal of signals) signal?.removeEventListener("abort", abort);
-      resolve([outcome, result]);
+    /** @type {(outcome: unknown[]) => void} */
+    const end = (outcome) => {
+      for (const signal of signals) waitersOf(signal).delete(abort);
+      resolve(outcome);
     };
-    const abort = end(2);
-    const timer = ms === undefined ? undefined : setTimeout(end(3), ms);
-    Promise.resolve(value).then(end(0), end(1));
-    for (const signal of signals) signal?.addEventListener("abort", abort);
-    if (signals.some((signal) => signal?.aborted)) abort();
+    const abort = () => end([]);
+    promiseOf(value).then(
+      (result) => end([true, result]),
+      (thrown) => end([false, thrown]),
+    );
+    for (const signal of signals) waitersOf(signal).add(abort);
+    if (signals.some(isAborted)) abort();
   });
 
+/** @type {WeakMap<AbortSignal, Set<() => void>>} */
+const waiters = new WeakMap();
+
+/**
+ * Adding a listener searches those that are there, so thousands of mounts share one.
+ * @type {(signal: AbortSignal) => Set<() => void>}
+ */
+function waitersOf(signal) {
+  const known = waiters.get(signal) ?? new Set();
+  if (!waiters.has(signal)) signal.addEventListener("abort", () => known.forEach((abort) => abort()));
+  waiters.set(signal, known);
+  return known;
+}
+
+/** @type {(value: unknown) => Promise<unknown>} */
+const promiseOf = async (value) => await value;
+
 /** @type {(value: unknown) => boolean} */
-export const isSignal = (value) => Object.prototype.toString.call(value) === "[object AbortSignal]";
+export function isSignal(value) {
+  try {
+    return Object.prototype.toString.call(value) === "[object AbortSignal]";
+  } catch {
+    return false;
+  }
+}
+
+/** @type {(signal: AbortSignal) => boolean} */
+export const isAborted = (signal) => isSignal(signal) && signal.aborted;
 
 /** @type {(promise: unknown) => void} */
-export const ignoreRejection = (promise) => void Promise.resolve(promise).catch(() => {});
+export const ignoreRejection = (promise) => void (promise && promiseOf(promise).catch(() => {}));
 
-/** @returns {{ promise: Promise<unknown>, resolve: Function, reject: Function }} */
+/** @returns {unknown[]} The promise, its `resolve` and its `reject`. */
 export function deferred() {
-  const settlers = /** @type {any} */ ({});
-  settlers.promise = new Promise((resolve, reject) => Object.assign(settlers, { resolve, reject }));
-  ignoreRejection(settlers.promise);
-  return settlers;
+  /** @type {unknown[]} */
+  const settlers = [];
+  const promise = new Promise((resolve, reject) => settlers.push(resolve, reject));
+  promise.catch(() => {});
+  return [promise, ...settlers];
 }
 
 /**
- * A function that others may keep and call after the Rust closure behind it is freed.
- * @type {(target: ((value: unknown) => void) | undefined) => Function}
+ * A function that others may keep and call after the Rust closure behind it is freed, and the way
+ * to say that it is.
+ * @type {(target: ((value: unknown) => unknown) | undefined) => Function[]}
  */
-export const revocable = (target) =>
-  Object.assign((/** @type {unknown} */ value) => target?.(value), { revoke: () => (target = undefined) });
+export const revocable = (target) => [
+  (/** @type {unknown} */ value) => target?.(value),
+  () => (target = undefined),
+];
+
+export const now = () => performance.now();
 
 /**
- * A JSON copy of both objects in one, without the members that `changes` sets to null.
- * @type {(base: object, changes: object) => unknown}
+ * The 1.x SDK takes a schema before the options. It also holds an error result to the tool's
+ * `outputSchema` and throws, so this schema keeps the result to give in place of that.
+ * @type {(client: any, params: unknown, options: unknown) => Promise<unknown>}
  */
-export const overlay = (base, changes) =>
-  Object.fromEntries(
-    Object.entries(JSON.parse(JSON.stringify({ ...base, ...changes }))).filter(([, v]) => v !== null),
-  );
+export async function callToolOn1x(client, params, options) {
+  /** @type {Record<string, unknown> | undefined} */
+  let result;
+  const parse = (/** @type {object} */ data) => (result = { content: [], ...data });
+  const safeParse = (/** @type {object} */ data) => ({ success: true, data: parse(data) });
+  try {
+    return await client.callTool(params, { parse, safeParse }, options);
+  } catch (error) {
+    if (result?.isError) return result;
+    throw error;
+  }
+}

@@ -23,4 +23,11 @@ export const makeError = (code, message, hint, cause) => {
 };
 
 /** @type {(value: unknown) => boolean} */
-export const isOurError = (value) => value instanceof CasementError;
+export function isOurError(value) {
+  try {
+    return value instanceof CasementError;
+  } catch {
+    // A revoked proxy has no prototype to compare.
+    return false;
+  }
+}

@@ -1,8 +1,7 @@
+import { digest } from "./bytes.js";
+
 /**
- * A DNS label that stands for all of `parts`. The host, the proxy and its server each work it out.
+ * The DNS label of a widget's site, as the proxy and its server work it out to check the host's.
  * @type {(parts: string[]) => Promise<string>}
  */
-export async function siteLabel(parts) {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(parts)));
-  return Array.from(new Uint8Array(digest, 0, 16), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
+export const siteLabel = async (parts) => (await digest(JSON.stringify(parts))).slice(0, 32);

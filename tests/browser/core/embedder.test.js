@@ -101,7 +101,7 @@ test("each limit refuses at once, and names itself", async () => {
     seen.diagnostics.map(({ hint }) => /limits\.(\w+)/.exec(hint)[1]),
     widget.frame.clientHeight,
   ]);
-  assert.deepEqual(hints, ["messagesPerWindow", "modelContextBytes", "callsInFlight"]);
+  assert.deepEqual(hints, ["messagesPerWindow", "frameHeight", "modelContextBytes", "callsInFlight"]);
   assert.equal(height, 300);
   const error = await browser.run(
     async () => (await start({ limits: { resourceBytes: 9 } }), failure(mount())),
@@ -134,6 +134,7 @@ test("with downloads on, a file is saved only when the user agrees", async (t) =
       window.asking = app.downloadFile({ contents: [{ type: "resource", resource: { uri, text: "a,b" } }] });
     }, `file:///${button}.csv`);
     await browser.until(() => document.querySelector("[role=alertdialog]").textContent.includes("(3 bytes)"));
+    await browser.until(() => !document.querySelector("[role=alertdialog] :disabled"));
     await browser.click(`[role=alertdialog] button:${button}-of-type`);
     await widget.run(() => asking);
   }
@@ -157,6 +158,7 @@ test("without onOpenLink a prompt shows the URL, and only agreeing opens it", as
     await widget.run((url) => void (window.asking = app.openLink({ url })), url);
     const prompt = await browser.until(() => document.querySelector("[role=alertdialog]").textContent);
     assert.ok(prompt.includes(url));
+    await browser.until(() => !document.querySelector("[role=alertdialog] :disabled"));
     await browser.click(`[role=alertdialog] button:${button}-of-type`);
     return widget.run(() => asking);
   };

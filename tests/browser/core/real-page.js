@@ -25,6 +25,6 @@ window.show = async (server, call, { generation = 2, policy } = {}) => {
     onTraffic: ({ tool }) => void (tool && calls.push(tool)),
   });
   window.outcome = await host.callFromModel(call, { container: document.querySelector("#chat"), key: "one" });
-  await (window.widget = outcome.widget).ready;
+  await (window.widget = await outcome.shown).ready;
   return outcome.modelResult;
 };

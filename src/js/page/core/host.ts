@@ -6,25 +6,22 @@ import { createHandle } from "./widget.js";
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
-  const core: Core = new Core(options, (number: number) =>
-    createHandle((method, first, second) => core.widget(number, method, first, second)),
-  );
-  const method = (name: keyof Host) => (first?: unknown, second?: unknown) => core.host(name, first, second);
-  // The core marks its promises as handled. A caller's own should still warn when it is not.
-  const task = (name: keyof Host) => async (first?: unknown, second?: unknown) =>
-    core.host(name, first, second);
+  const core: Core = new Core(options, (number: number) => createHandle(core, number));
+  // The core marks its promises as handled. These are async, so that a caller's own still warns.
   return {
-    tools: task("tools"),
-    modelTools: task("modelTools"),
-    entrypoints: task("entrypoints"),
-    callFromModel: task("callFromModel"),
-    launch: task("launch"),
-    mount: task("mount"),
-    prefetch: task("prefetch"),
-    close: task("close"),
-    modelContext: method("modelContext"),
-    setContext: method("setContext"),
-    notify: method("notify"),
-    dropCache: method("dropCache"),
+    tools: async () => core.tools(),
+    modelTools: async () => core.modelTools(),
+    entrypoints: async () => core.entrypoints(),
+    callFromModel: async (call, options) => core.callFromModel(call, options),
+    launch: async (tool, options) => core.launch(tool, options),
+    mount: async (container, options) => core.mount(container, options),
+    prefetch: async (tool) => core.prefetch(tool),
+    consents: async () => core.consents(),
+    revoke: async (id) => core.revoke(id),
+    close: async () => core.close(),
+    modelContext: () => core.modelContext(),
+    setContext: (changes) => core.setContext(changes),
+    notify: (notification) => core.notify(notification),
+    dropCache: (uri) => core.dropCache(uri),
   };
 }

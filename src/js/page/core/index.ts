@@ -1,7 +1,9 @@
 export { CasementError } from "../../shared/error.js";
 export { createHost } from "./host.js";
+export { approveDeclared } from "./policies.js";
 export { defaultStyles } from "./styles.js";
 export { init } from "./wasm.js";
+export type * from "../../shared/types/consent.js";
 export type * from "../../shared/types/host.js";
 export type * from "../../shared/types/mcp.js";
 export type * from "../../shared/types/policy.js";

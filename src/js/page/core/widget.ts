@@ -1,19 +1,18 @@
+import type { Core } from "#core";
 import type { Widget } from "../../shared/types/widget.js";
 
-type Send = (method: keyof Widget, first?: unknown, second?: unknown) => never;
-
 /** A widget's methods. The core sets its properties and dispatches its events. */
-export function createHandle(send: (...args: Parameters<Send>) => unknown): Widget {
+export function createHandle(core: Core, number: number): Widget {
   const widget = new EventTarget() as Widget;
   return Object.assign(widget, {
-    sendPartialInput: (input) => void send("sendPartialInput", input),
-    sendInput: (input) => void send("sendInput", input),
-    sendResult: (result) => void send("sendResult", result),
-    cancel: (reason) => void send("cancel", reason),
-    notify: (method, params = {}) => void send("notify", method, params),
-    setDisplayMode: (mode) => (send("setDisplayMode", mode), widget.displayMode),
-    listTools: async () => (send as Send)("listTools"),
-    callTool: async (call) => (send as Send)("callTool", call),
-    close: () => (send("close"), widget.closed),
+    sendPartialInput: (input) => core.sendPartialInput(number, input),
+    sendInput: (input) => core.sendInput(number, input),
+    sendResult: (result) => core.sendResult(number, result),
+    cancel: (reason) => core.cancel(number, reason),
+    notify: (method, params = {}) => core.notifyWidget(number, method, params),
+    setDisplayMode: (mode) => (core.setDisplayMode(number, mode), widget.displayMode),
+    listTools: async () => core.listWidgetTools(number),
+    callTool: async (call) => core.callWidgetTool(number, call),
+    close: () => (core.closeWidget(number), widget.closed),
   } satisfies Partial<Widget>);
 }

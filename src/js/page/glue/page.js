@@ -28,6 +28,55 @@ export function route(target, frame, receive) {
   };
 }
 
+/** @type {(holder: Window | undefined) => Window | undefined} */
+export const innerWindow = (holder) => (holder?.length ? holder[0] : undefined);
+
+/** @type {(target: Window | undefined, message: unknown, origin: string) => void} */
+export function post(target, message, origin) {
+  try {
+    target?.postMessage(message, origin);
+  } catch {
+    // The window has gone, and so nobody waits for the message.
+  }
+}
+
+/** @type {(frame: Element) => boolean} */
+export const userActsIn = (frame) => !!navigator.userActivation?.isActive && focusedElement() === frame;
+
+/** @type {(value: any) => boolean} */
+export function isContainer(value) {
+  try {
+    return [Node.ELEMENT_NODE, Node.DOCUMENT_FRAGMENT_NODE].includes(value.nodeType);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Puts everything around `element` out of reach, but for dialogs and popovers, which show above it.
+ * Returns the way to undo that.
+ * @type {(element: Element) => () => void}
+ */
+export function makeOthersInert(element) {
+  /** @type {Element[]} */
+  const others = [];
+  for (let node = /** @type {any} */ (element); node; node = node.parentNode ?? node.host) {
+    const siblings = /** @type {Element[]} */ ([...(node.parentNode?.children ?? [])]);
+    others.push(
+      ...siblings.filter((other) => other !== node && !other.matches("[inert], dialog, [popover]")),
+    );
+  }
+  for (const other of others) other.toggleAttribute("inert", true);
+  return () => others.forEach((other) => other.removeAttribute("inert"));
+}
+
+/** @type {(element: Element, report: () => void) => () => void} */
+export function watchSize(element, report) {
+  const observer = new ResizeObserver(report);
+  observer.observe(element);
+  return () => observer.disconnect();
+}
+
 /**
  * Reports whether `element` is about to be seen, in the page or a scroller. Returns the way to stop.
  * @type {(element: Element, report: (isNear: boolean) => void) => () => void}
@@ -61,22 +110,6 @@ export function focusedElement() {
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
   return element;
 }
-
-/** @type {(base64: string) => Uint8Array<ArrayBuffer>} */
-function bytesOf(base64) {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  // Ten times as fast as Uint8Array.from with a callback.
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
-}
-
-/** @type {(base64: string) => string} */
-export const decodeBlob = (base64) => new TextDecoder().decode(bytesOf(base64));
-
-/** @type {(name: string, content: { text?: unknown, blob: string, mimeType?: string }) => File} */
-export const toFile = (name, { text, blob, mimeType }) =>
-  new File([typeof text === "string" ? text : bytesOf(blob)], name, { type: mimeType });
 
 /** @type {(file: File) => void} */
 export function saveFile(file) {

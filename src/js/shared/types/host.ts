@@ -1,3 +1,4 @@
+import type { AuditRecord, ConsentOptions, ServerName, StoredConsent } from "./consent.js";
 import type {
   JsonObject,
   PlainClient,
@@ -8,7 +9,7 @@ import type {
   ToolCall,
   ToolResult,
 } from "./mcp.js";
-import type { Limits, Policy, PolicyFunction } from "./policy.js";
+import type { Circumstances, Limits, Policy, PolicyFunction } from "./policy.js";
 import type {
   Diagnostic,
   DisplayMode,
@@ -38,6 +39,33 @@ export interface HostContext {
 /** Throwing or returning `false` refuses the widget's request. */
 export type Handler<Value> = (value: Value, widget: Widget) => unknown;
 
+/** A handler that is also told the circumstances. */
+export type Decider<Value> = (value: Value, widget: Widget, circumstances: Circumstances) => unknown;
+
+/** Translates another protocol's declarations into MCP Apps', before anything judges them. */
+export interface Dialect {
+  tool?(tool: Tool): Tool;
+  content?(item: ResourceContent): ResourceContent;
+}
+
+/** Every word that the host itself shows to a user. Names in braces are filled in. */
+export interface Strings {
+  /** The title of a widget that has none. */
+  widget: string;
+  /** With `{widget}` and `{server}`. */
+  widgetFromServer: string;
+  /** These two with `{widget}`. */
+  asksToOpen: string;
+  asksToSave: string;
+  /** With `{name}` and `{size}`. */
+  file: string;
+  open: string;
+  save: string;
+  cancel: string;
+  exitFullscreen: string;
+  exitPip: string;
+}
+
 export interface ViewStateStore {
   load(widget: Widget): JsonObject | null | undefined | Promise<JsonObject | null | undefined>;
   /** `null` clears. Resolve once it is stored. Without `save`, the state is read-only. */
@@ -51,6 +79,13 @@ export interface HostOptions {
   /** Without one, only `mount` with a `resource` works. */
   client?: PlainClient | SdkClient;
   policy?: Policy | PolicyFunction;
+  server?: ServerName;
+  /** Puts to the user what the policy did not approve. */
+  consent?: ConsentOptions;
+  dialects?: Dialect[];
+  /** "content" keeps `structuredContent` from the model while a widget shows it. Default "whole". */
+  modelResult?: "whole" | "content";
+  strings?: Partial<Strings>;
   context?: HostContext;
   limits?: Partial<Limits>;
   /** A proxy on another origin. `https://*.example.net/` gives each widget its own site. */
@@ -72,24 +107,23 @@ export interface HostOptions {
   scriptErrorText?: boolean;
   wasm?: WasmSource;
 
-  onMessage?: Handler<WidgetMessage>;
+  onMessage?: Decider<WidgetMessage>;
   /** Default: a prompt that shows the URL. */
-  onOpenLink?: Handler<string>;
-  onUpdateModelContext?: Handler<ModelContextUpdate>;
-  onRequestDisplayMode?: Handler<DisplayMode>;
+  onOpenLink?: Decider<string>;
+  onUpdateModelContext?: Decider<ModelContextUpdate>;
+  onRequestDisplayMode?: Decider<DisplayMode>;
+  /** The widget asks to be closed. */
+  onRequestTeardown?: Decider<JsonObject>;
   /** Takes the place of the `downloads` prompt. */
-  onDownload?: Handler<File>;
-  onSampling?: (
-    params: JsonObject,
-    widget: Widget,
-    options: { signal: AbortSignal },
-  ) => object | Promise<object>;
+  onDownload?: Decider<File>;
+  onSampling?: (params: JsonObject, widget: Widget, circumstances: Circumstances) => object | Promise<object>;
   onLog?: Handler<LogEntry>;
   /** Default: `console.warn`. */
   onDiagnostic?: (diagnostic: Diagnostic, widget: Widget | undefined) => unknown;
   /** Notifications outside the protocol. */
   onNotification?: Handler<{ method: string; params: JsonObject }>;
   onTraffic?: Handler<Traffic>;
+  onAudit?: (record: AuditRecord) => unknown;
 }
 
 export interface FrameOptions {
@@ -110,6 +144,8 @@ export interface MountOptions extends FrameOptions {
   resource?: ResourceContent;
   arguments?: JsonObject;
   result?: ToolResult;
+  /** What the widget told the model before the conversation was saved. */
+  modelContext?: ModelContextUpdate;
   signal?: AbortSignal;
 }
 
@@ -119,6 +155,9 @@ export interface CallOptions extends FrameOptions {
   signal?: AbortSignal;
   /** Keeps the widget when the call fails or its result has `isError`. */
   keepOnError?: boolean;
+  /** How long the tool may stay silent, in place of `limits.callMs`. */
+  timeoutMs?: number;
+  /** Asks the server for progress, each step of which starts the wait again. */
   onProgress?: (progress: Progress) => void;
 }
 
@@ -126,7 +165,10 @@ export interface CallOutcome {
   result: ToolResult;
   /** The result without `_meta`. */
   modelResult: ToolResult;
+  /** Missing also if it is still not shown `limits.showMs` after the result. */
   widget: Widget | undefined;
+  /** The widget, however late it is shown. */
+  shown: Promise<Widget | undefined>;
 }
 
 export interface Host {
@@ -141,13 +183,17 @@ export interface Host {
   launch(tool: string, options?: CallOptions): Promise<CallOutcome>;
   /** Reads a tool's widget ahead of need. */
   prefetch(tool: string): Promise<void>;
-  /** The latest update of each open widget. */
-  modelContext(): (ModelContextUpdate & { widgetId: string; tool?: string })[];
+  /** The latest update of each widget in the page, and once that of each that has closed itself. */
+  modelContext(): (ModelContextUpdate & { widgetId: string; key?: string; tool?: string })[];
   /** `null` puts a member back to its default. */
   setContext(changes: { [Key in keyof HostContext]?: HostContext[Key] | null }): void;
   /** Takes a notification from the server. */
   notify(notification: { method: string; params?: unknown }): void;
   /** Forgets one resource, or all of them and the tool list. */
   dropCache(uri?: string): void;
+  /** The user's "always" answers for this server. */
+  consents(): Promise<StoredConsent[]>;
+  /** Forgets one of those, or all. A widget that loses a grant starts again without it. */
+  revoke(id?: string): Promise<void>;
   close(): Promise<void>;
 }

@@ -70,6 +70,8 @@ export interface PlainClient {
   listResources?: List;
   listResourceTemplates?: List;
   listPrompts?: List;
+  /** Passes on the server's notifications, in place of `host.notify`. Returns the way to stop. */
+  subscribe?(listener: (notification: { method: string; params?: unknown }) => void): () => void;
 }
 
 /** A `Client` of `@modelcontextprotocol/client` 2.x or `@modelcontextprotocol/sdk` 1.x. */

@@ -1,9 +1,27 @@
-import type { ToolCall } from "./mcp.js";
+import type { Tool, ToolCall } from "./mcp.js";
 import type { Widget } from "./widget.js";
 
 export type Feature = "eval" | "wasm" | "blob-scripts" | "data-scripts" | "blob-media" | "forms";
 export type Permission = "camera" | "microphone" | "geolocation" | "clipboardWrite";
 export type SandboxFlag = "allow-forms" | "allow-modals" | "allow-downloads";
+
+/** What a server says that a tool does. */
+export type ToolSummary = Pick<Tool, "name" | "title" | "description" | "annotations">;
+
+/** More to go on, for a handler or a check. */
+export interface Circumstances {
+  /** For `allowCall`, the tool that is called. Elsewhere, the one that opened the widget. */
+  tool?: ToolSummary;
+  /** Whether the user pressed a key or a pointer in the widget within the last five seconds. */
+  userActed: boolean;
+  /** Aborts when the request is cancelled or late, or its widget closes. */
+  signal: AbortSignal;
+}
+
+/** Origins, permissions and sandbox flags that a widget has, or would have. */
+export type Granted = Required<
+  Pick<Policy, "connect" | "media" | "script" | "frame" | "baseUri" | "permissions" | "sandbox">
+>;
 
 /** What the host approves. An origin is granted only if the resource also asks for it. */
 export interface Policy {
@@ -34,8 +52,8 @@ export interface Policy {
   /** A whole policy in place of the built one. It cannot lift the guards against navigation. */
   csp?: string;
   /** Default: only `ui://` resources. */
-  allowRead?(uri: string, widget: Widget): boolean | Promise<boolean>;
-  allowCall?(call: ToolCall, widget: Widget): boolean | Promise<boolean>;
+  allowRead?(uri: string, widget: Widget, circumstances: Circumstances): boolean | Promise<boolean>;
+  allowCall?(call: ToolCall, widget: Widget, circumstances: Circumstances): boolean | Promise<boolean>;
 }
 
 /** The well-formed part of what a resource asks for. */
@@ -48,7 +66,13 @@ export interface Requested {
   sandbox: string[];
 }
 
-export type PolicyFunction = (resource: { uri: string; requested: Requested }) => Policy | Promise<Policy>;
+export type PolicyFunction = (resource: {
+  uri: string;
+  requested: Requested;
+  tool?: ToolSummary;
+  /** The HTML's SHA-256, in hexadecimal. Missing on a page that is not a secure context. */
+  htmlHash?: string;
+}) => Policy | Promise<Policy>;
 
 export interface Limits {
   resourceBytes: number;
@@ -60,10 +84,13 @@ export interface Limits {
   messagesPerWindow: number;
   linksPerWindow: number;
   requestsPerWindow: number;
+  handshakesPerWindow: number;
   logsPerWindow: number;
   rateWindowMs: number;
   frameHeight: number;
   callMs: number;
+  callCeilingMs: number;
+  showMs: number;
   teardownMs: number;
   handshakeMs: number;
   remounts: number;

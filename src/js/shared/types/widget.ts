@@ -1,5 +1,6 @@
 import type { ContentBlock, JsonObject, Tool, ToolCall, ToolResult } from "./mcp.js";
-import type { Requested } from "./policy.js";
+import type { ServerName } from "./consent.js";
+import type { Granted, Requested } from "./policy.js";
 
 export type DisplayMode = "inline" | "fullscreen" | "pip";
 export type RenderPath = "srcdoc" | "sandbox" | "page";
@@ -58,12 +59,16 @@ export interface Widget extends EventTarget {
   readonly id: string;
   /** The name of the tool that opened it. */
   readonly tool: string | undefined;
+  readonly title: string;
+  readonly server: ServerName | undefined;
   readonly resourceUri: string;
   readonly key: string | undefined;
   readonly path: RenderPath;
   /** The outermost iframe. A remount replaces it. A lazy widget's is detached while out of view. */
   readonly frame: HTMLIFrameElement;
   readonly requested: Requested;
+  /** `media` includes `script`. It shrinks if the user revokes a grant, which restarts the widget. */
+  readonly granted: Granted;
   /** The CSP in force. None on the page path, where the page sets its own. */
   readonly csp: string | undefined;
   readonly displayMode: DisplayMode;

@@ -1,0 +1,85 @@
+use super::{ToolCall, to_payload};
+use crate::inner::host::ServerOffers;
+use crate::inner::protocol::{Answer, Listing, Payload, RpcError, ServerRequest, payload};
+use crate::inner::web::client::{Outgoing, Transport};
+use crate::inner::web::js;
+use serde_json::Value;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::rc::Rc;
+use std::task::Poll;
+
+/// One MCP connection. Each method gives the `result` of the MCP request of that name. A request
+/// that is cancelled or late has its future dropped.
+#[allow(async_fn_in_trait, reason = "a page has one thread, so no future needs to be Send")]
+pub trait Client: 'static {
+    async fn list_tools(&self, cursor: Option<String>) -> Result<Value, ClientError>;
+
+    async fn read_resource(&self, uri: String) -> Result<Value, ClientError>;
+
+    async fn call_tool(&self, call: ToolCall) -> Result<Value, ClientError>;
+
+    /// Needed only for servers that declare a widget's CSP in the list and not with its content.
+    async fn list_resources(&self, _cursor: Option<String>) -> Result<Value, ClientError> {
+        Err(ClientError::not_found())
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum ClientError {
+    /// The server's own JSON-RPC error, which a widget is given.
+    Server { code: i32, message: String },
+    /// The server does not accept the user's sign-in.
+    Unauthorized,
+    /// Anything else. The text is the error's cause, and no widget sees it.
+    Other(String),
+}
+
+impl ClientError {
+    fn not_found() -> Self {
+        Self::Server { code: RpcError::UNKNOWN_METHOD, message: RpcError::unknown_method().message() }
+    }
+
+    fn thrown(self) -> Payload {
+        match self {
+            Self::Server { code, message } => RpcError::new(code, &message).into(),
+            Self::Unauthorized => payload! { "name": "UnauthorizedError" },
+            Self::Other(message) => payload! { "name": "Error", "message": message },
+        }
+    }
+}
+
+pub(super) struct RustClient<C>(pub Rc<C>);
+
+async fn send(client: &impl Client, request: ServerRequest) -> Result<Value, ClientError> {
+    match request {
+        ServerRequest::Call(call) => client.call_tool(ToolCall::read(&call.params)).await,
+        ServerRequest::Read { uri, .. } => client.read_resource(uri).await,
+        ServerRequest::List { listing: Listing::Tools, cursor } => client.list_tools(cursor).await,
+        ServerRequest::List { listing: Listing::Resources, cursor } => client.list_resources(cursor).await,
+        ServerRequest::List { .. } => Err(ClientError::not_found()),
+    }
+}
+
+impl<C: Client> Transport for RustClient<C> {
+    fn start(&self, Outgoing { request, signal, .. }: Outgoing) -> Answer {
+        let client = self.0.clone();
+        Ok(js::promise(Box::pin(async move {
+            let (never, signals) = (js::Deferred::new().promise(), [signal]);
+            let (mut sending, mut aborted) =
+                (pin!(send(&*client, request)), pin!(js::settled(&never, &signals)));
+            poll_fn(|context| match sending.as_mut().poll(context) {
+                Poll::Ready(outcome) => {
+                    Poll::Ready(outcome.map(|result| to_payload(&result)).map_err(ClientError::thrown))
+                }
+                Poll::Pending => aborted.as_mut().poll(context).map(|_| Err(Payload::absent())),
+            })
+            .await
+        })))
+    }
+
+    fn offers(&self) -> ServerOffers {
+        ServerOffers { tools: true, resources: true, prompts: false }
+    }
+}

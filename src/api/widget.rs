@@ -1,0 +1,90 @@
+use super::{DisplayMode, Error, ToolCall, to_payload, to_value, to_values};
+use crate::inner::protocol::{Field, Payload};
+use crate::inner::web::widget;
+use serde::Deserialize;
+use serde_json::Value;
+use wasm_bindgen::JsCast;
+use web_sys::EventTarget;
+
+/// Which widget a request is from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WidgetInfo {
+    pub id: String,
+    pub resource_uri: String,
+    /// The tool that opened it.
+    pub tool: Option<String>,
+    pub key: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Handle {
+    id: Field<String>,
+    resource_uri: Field<String>,
+    tool: Field<String>,
+    key: Field<String>,
+}
+
+impl WidgetInfo {
+    pub(super) fn read(handle: &Payload) -> Self {
+        let Handle { id, resource_uri, tool, key } = handle.shape();
+        let [id, resource_uri] = [id, resource_uri].map(|text| text.given().unwrap_or_default());
+        Self { id, resource_uri, tool: tool.given(), key: key.given() }
+    }
+}
+
+/// One widget. Clones share it. It runs until it or its host is closed.
+#[derive(Clone)]
+pub struct Widget(pub(super) widget::Widget);
+
+impl Widget {
+    pub fn info(&self) -> WidgetInfo {
+        WidgetInfo::read(self.0.handle())
+    }
+
+    /// Where the events of `docs/api.md` are dispatched.
+    pub fn events(&self) -> &EventTarget {
+        self.0.handle().js().unchecked_ref()
+    }
+
+    /// Waits for the first handshake.
+    pub async fn ready(&self) -> Result<(), Error> {
+        self.0.ready().await
+    }
+
+    pub fn send_partial_input(&self, arguments: &Value) -> Result<(), Error> {
+        self.0.send_partial_input(&to_payload(arguments))
+    }
+
+    pub fn send_input(&self, arguments: &Value) -> Result<(), Error> {
+        self.0.send_input(&to_payload(arguments))
+    }
+
+    pub fn send_result(&self, result: &Value) -> Result<(), Error> {
+        self.0.send_result(&to_payload(result))
+    }
+
+    pub fn cancel(&self, reason: Option<&str>) {
+        self.0.cancel(reason);
+    }
+
+    /// Returns the mode that resulted.
+    pub fn set_display_mode(&self, mode: DisplayMode) -> DisplayMode {
+        self.0.set_display_mode(mode)
+    }
+
+    /// The tools that the widget itself offers.
+    pub async fn list_tools(&self) -> Result<Vec<Value>, Error> {
+        Ok(to_values(&self.0.list_tools().await?))
+    }
+
+    pub async fn call_tool(&self, call: &ToolCall) -> Result<Value, Error> {
+        Ok(to_value(&self.0.call_tool(&call.to_payload()).await?))
+    }
+
+    /// Tears the widget down, waiting for it no longer than the teardown limit.
+    pub async fn close(&self) {
+        self.0.close().await;
+    }
+}

@@ -1,0 +1,83 @@
+//! The options of `mount`, `callFromModel` and `launch`.
+
+use crate::Problem;
+use crate::inner::problem::quote;
+use crate::inner::protocol::{Callback, Field, Function, Payload};
+use serde::Deserialize;
+
+#[derive(Clone, Default)]
+pub struct CallOptions {
+    pub container: Payload,
+    pub signal: Payload,
+    pub key: Payload,
+    pub title: Option<String>,
+    pub height: Option<u32>,
+    pub is_lazy: bool,
+    pub keeps_on_error: bool,
+    pub wait_ms: Option<u32>,
+    pub on_progress: Option<Callback>,
+    /// These five are `mount`'s.
+    pub tool: Option<String>,
+    pub resource: Payload,
+    pub arguments: Payload,
+    pub result: Payload,
+    pub model_context: Payload,
+    /// One for each key that is no option.
+    pub diagnostics: Vec<Problem>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Given {
+    container: Payload,
+    signal: Payload,
+    key: Payload,
+    title: Field<String>,
+    height: Field<f64>,
+    lazy: Field<bool>,
+    keep_on_error: Field<bool>,
+    timeout_ms: Field<u32>,
+    on_progress: Field<Function>,
+    tool: Field<String>,
+    resource: Payload,
+    arguments: Payload,
+    result: Payload,
+    model_context: Payload,
+}
+
+impl CallOptions {
+    /// An unknown key or a wrong type only gets a diagnostic, since such calls work.
+    pub fn read(value: &Payload) -> Result<Self, Problem> {
+        let given: Given = value.shape();
+        let copy = |name, value: Payload| {
+            value.is_some().then(|| value.snapshot_object(name)).transpose().map(Payload::from)
+        };
+        let mut diagnostics: Vec<_> = value.unknown_keys::<Given>().iter().map(|key| unknown(key)).collect();
+        fn or_note<T>(option: Result<Option<T>, Problem>, diagnostics: &mut Vec<Problem>) -> Option<T> {
+            option.map_err(|problem| diagnostics.push(problem)).ok()?
+        }
+        let notes = &mut diagnostics;
+        Ok(Self {
+            container: given.container,
+            signal: given.signal,
+            key: given.key,
+            title: or_note(given.title.option("title"), notes),
+            height: or_note(given.height.option("height"), notes).map(|height| height as u32),
+            is_lazy: or_note(given.lazy.option("lazy"), notes) == Some(true),
+            keeps_on_error: or_note(given.keep_on_error.option("keepOnError"), notes) == Some(true),
+            wait_ms: given.timeout_ms.option("timeoutMs")?,
+            on_progress: or_note(Callback::option(given.on_progress, value, "onProgress"), notes),
+            tool: given.tool.given(),
+            resource: given.resource,
+            arguments: copy("arguments", given.arguments)?,
+            result: copy("result", given.result)?,
+            model_context: copy("modelContext", given.model_context)?,
+            diagnostics,
+        })
+    }
+}
+
+fn unknown(key: &str) -> Problem {
+    let message = format!("There is no option {}, so it is ignored.", quote(key));
+    Problem::new("option-unknown", &message, "Check its spelling; docs/api.md lists the options.")
+}

@@ -1,0 +1,315 @@
+//! From a tool or a resource to a widget: what it is granted, and which path it takes.
+
+use super::audit::Record;
+use super::calls::undeclared_widget;
+use super::catalog::Source;
+use super::consent::Question;
+use super::jobs::Job;
+use super::{Argument, Errand, Fault, PolicySource, Settings};
+use crate::Problem;
+use crate::inner::link::Document;
+use crate::inner::policy::vendors::TrustedPage;
+use crate::inner::policy::{
+    Action, Approval, Containment, Csp, Grant, Origin, Path, Policy, Rule, SandboxUrl, Tool, is_ui_uri,
+};
+use crate::inner::problem::quote;
+use crate::inner::protocol::declarations::ResourceItem;
+use crate::inner::protocol::{Payload, Url, payload};
+use crate::inner::session::{Offers, Setup};
+use std::rc::Rc;
+
+const FIRST_HEIGHT: u32 = 150;
+
+/// What the client can be asked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ServerOffers {
+    pub tools: bool,
+    pub resources: bool,
+    pub prompts: bool,
+}
+
+/// A widget to show.
+#[derive(Default)]
+pub struct Launch {
+    pub widget_id: String,
+    pub tool_name: Option<String>,
+    /// The tool itself, where its call has already found it.
+    pub tool: Option<Rc<Tool>>,
+    /// A content item in place of the tool's resource.
+    pub resource: Payload,
+    pub result: Payload,
+    pub title: Option<String>,
+    pub height: Option<u32>,
+    pub is_lazy: bool,
+    /// Random. It names the widget's site unless `stableSalt` does.
+    pub salt: String,
+    pub server_offers: ServerOffers,
+}
+
+/// Who a request is from, and the policy that binds it.
+#[derive(Debug, Default)]
+pub struct Guest {
+    pub id: String,
+    pub uri: String,
+    pub title: String,
+    pub tool: Option<Rc<Tool>>,
+    pub policy: Rc<Policy>,
+}
+
+/// Everything that is settled before a widget's first frame is made.
+pub struct Plan {
+    pub guest: Rc<Guest>,
+    pub document: Rc<Document>,
+    pub containment: Rc<Containment>,
+    /// What the user added to the policy, and how the widget is held if that is revoked.
+    pub by_user: Option<(Approval, Rc<Containment>)>,
+    pub setup: Setup,
+    pub has_border: bool,
+    pub diagnostics: Vec<Fault>,
+}
+
+impl Settings {
+    /// The origins that no widget is ever granted.
+    fn reserved(&self) -> Vec<Origin> {
+        let sandbox = self.sandbox.iter().map(|sandbox| sandbox.origins.clone());
+        Origin::parse_any(&self.origin).into_iter().chain(sandbox).collect()
+    }
+
+    fn offers(&self, server: ServerOffers, policy: &Policy) -> Offers {
+        let handlers = &self.handlers;
+        Offers {
+            tools: server.tools,
+            resources: server.resources,
+            prompts: server.prompts && policy.prompts,
+            messages: handlers.message.is_some(),
+            model_context: self.takes_model_context,
+            downloads: self.saves_downloads || handlers.download.is_some(),
+            sampling: handlers.sampling.is_some(),
+            load_state: handlers.load_state.is_some(),
+            save_state: handlers.save_state.is_some(),
+            decides_modes: handlers.display_mode.is_some(),
+            decides_teardown: handlers.teardown.is_some(),
+            content_types: self.content_types.clone(),
+        }
+    }
+}
+
+/// A widget whose containment is being decided.
+struct Candidate<'a> {
+    guest: &'a Guest,
+    source: &'a Source,
+    page: Option<TrustedPage>,
+    salt: &'a str,
+}
+
+impl Job {
+    pub(super) async fn prefetch(&self, name: &str) -> Result<Option<Rc<Document>>, Fault> {
+        let Some(uri) = self.tools().await?.find(name)?.resource_uri()? else { return Ok(None) };
+        let source = self.source(&uri).await?;
+        Ok((self.settings().sandbox.is_none() && !source.page.is_some()).then(|| source.document.clone()))
+    }
+
+    pub(super) async fn plan(&self, launch: Launch) -> Result<Plan, Fault> {
+        let settings = self.settings();
+        let tool = self.tool_of(&launch).await?;
+        let (uri, source) = self.source_of(&launch, tool.as_deref()).await?;
+        let policy = self.policy_for(&uri, &source, tool.as_deref()).await?;
+        let titles = [
+            launch.title,
+            tool.as_ref().and_then(|tool| tool.title()),
+            tool.as_ref().map(|tool| tool.name.clone()),
+        ];
+        let title = titles.into_iter().flatten().find(|title| !title.is_empty());
+        let title = title.unwrap_or_else(|| settings.labels.widget.clone());
+        let guest = Rc::new(Guest { id: launch.widget_id, uri, title, tool, policy });
+        let (policy, resource) = (&guest.policy, &source.resource);
+        let record = |verdict| Record::new(Action::Mount, verdict).url(&guest.uri);
+        policy.conventions.check(resource).inspect_err(|_| self.audit(&guest, record(Err(Rule::Policy))))?;
+
+        let mut problems = if matches!(settings.policy, PolicySource::Fixed(_)) {
+            Vec::new()
+        } else {
+            policy.ignored.clone()
+        };
+        problems.extend(guest.tool.as_ref().and_then(|tool| tool.misplaced_meta()));
+        let page = TrustedPage::choose(&source.page, policy, &settings.origin)
+            .map_err(|problem| problems.push(problem));
+        let candidate =
+            Candidate { guest: &guest, source: &source, page: page.ok().flatten(), salt: &launch.salt };
+        let mut containment = self.contain(&candidate, &Approval::default()).await?;
+        let mut by_user = None;
+        if let Some(extra) = self.ask_for_the_rest(&candidate, &containment.grant).await {
+            let wider = self.contain(&candidate, &extra).await?;
+            by_user = Some((extra, std::mem::replace(&mut containment, wider)));
+        }
+        // A page sets its own CSP, so what the grant lacks does not affect it.
+        let matters = |problem: &&Problem| candidate.page.is_none() || problem.code == "permission-refused";
+        problems.extend(containment.grant.refusals.iter().filter(matters).cloned());
+        self.audit(&guest, record(Ok(Rule::Policy)).csp(containment.csp_in_force()));
+
+        let setup = Setup {
+            host_info: settings.host_info.clone(),
+            offers: settings.offers(launch.server_offers, policy),
+            limits: settings.limits.clone(),
+            granted: containment.capability(),
+            tool_info: guest.tool.as_ref().map(|tool| tool.info()).into(),
+            modes: resource.modes.clone(),
+            preferred_mode: resource.preferred_mode,
+            // Lazy widgets with no height would all be in one place, and so all near the viewport.
+            height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
+            script_error_text: settings.script_error_text,
+            requested: resource.requested.clone(),
+            has_own_site: matches!(containment.path, Path::Site { .. } | Path::Page(_)),
+        };
+        let diagnostics =
+            source.listing_fault.iter().cloned().chain(problems.into_iter().map(Fault::from)).collect();
+        let (document, has_border) = (source.document.clone(), resource.prefers_border);
+        Ok(Plan { guest, document, containment, by_user, setup, has_border, diagnostics })
+    }
+
+    async fn tool_of(&self, launch: &Launch) -> Result<Option<Rc<Tool>>, Fault> {
+        match &launch.tool_name {
+            _ if launch.tool.is_some() => Ok(launch.tool.clone()),
+            Some(_) if launch.resource.is_some() && !self.settings().has_client => Ok(None),
+            Some(name) => Ok(Some(self.tools().await?.find(name)?.clone())),
+            None if launch.resource.is_some() => Ok(None),
+            None => Err(Problem::option("tool", "the name of a tool").into()),
+        }
+    }
+
+    async fn source_of(&self, launch: &Launch, tool: Option<&Tool>) -> Result<(String, Rc<Source>), Fault> {
+        let Some(tool) = tool.filter(|_| !launch.resource.is_some()) else {
+            let uri = launch.resource.shape::<ResourceItem>().uri.given().filter(|uri| is_ui_uri(uri));
+            let uri = uri.ok_or_else(|| Problem::option("resource.uri", "a ui:// URI"))?;
+            let content = self.pick(Payload::list([&launch.resource]), &uri).await?;
+            let source = self.source_from(&uri, &[content]).await?;
+            return Ok((uri, Rc::new(source)));
+        };
+        let Some(uri) = tool.resource_uri()? else {
+            undeclared_widget(tool, &launch.result)
+                .into_iter()
+                .for_each(|problem| self.report(&problem.into()));
+            let message = format!("The tool {} has no widget.", quote(&tool.name));
+            let hint = "Show its result as text; a widget needs _meta.ui.resourceUri.";
+            return Err(Problem::new("no-widget", &message, hint).into());
+        };
+        let source = self.source(&uri).await?;
+        Ok((uri, source))
+    }
+
+    async fn policy_for(&self, uri: &str, source: &Source, tool: Option<&Tool>) -> Result<Rc<Policy>, Fault> {
+        let choose = match &self.settings().policy {
+            PolicySource::Fixed(policy) => return Ok(policy.clone()),
+            PolicySource::PerResource(choose) => choose.clone(),
+        };
+        if source.html_hash.get().is_none() {
+            let hash = self.run(Errand::Digest(source.document.html.clone())).await;
+            source.html_hash.get_or_init(|| hash.unwrap_or_default());
+        }
+        let question = payload! {
+            "uri": uri,
+            "requested": source.resource.requested.to_payload(),
+            "tool": tool.map(Tool::summary),
+            "htmlHash": source.html_hash.get(),
+        };
+        let answer =
+            self.run(Errand::Embedder(choose, vec![Argument::Value(question)])).await.map_err(|failure| {
+                let problem =
+                    Problem::new("policy-failed", "The policy function failed.", "See this error's cause.");
+                Fault::of_embedder(failure, "The policy function", problem)
+            })?;
+        let policy = Policy::read(&answer)?;
+        policy.check_host_name(&self.settings().host_name)?;
+        Ok(Rc::new(policy))
+    }
+
+    /// What the user approves of that which the resource asks for and the policy does not approve.
+    async fn ask_for_the_rest(&self, candidate: &Candidate<'_>, by_policy: &Grant) -> Option<Approval> {
+        let (guest, requested) = (candidate.guest, &candidate.source.resource.requested);
+        let record = |verdict, grant: &Approval| {
+            self.audit(guest, Record::new(Action::Grant, verdict).grant(grant.to_payload()));
+        };
+        if !by_policy.allowed.is_empty() {
+            record(Ok(Rule::Policy), &by_policy.allowed);
+        }
+        let consent = self.settings().consent.as_ref();
+        let ceiling = consent.map(|consent| consent.ceiling.clone().unwrap_or_else(|| requested.in_full()));
+        let widest = Grant::decide(
+            requested,
+            &guest.policy,
+            &ceiling.unwrap_or_default(),
+            &self.settings().reserved(),
+        );
+        let unaskable = requested.in_full().beyond(&widest.allowed);
+        if !unaskable.is_empty() {
+            record(Err(Rule::Policy), &unaskable);
+        }
+
+        // Nothing is asked that would have no effect.
+        let mut extra = widest.allowed.beyond(&by_policy.allowed);
+        extra.media.retain(|origin| !extra.script.contains(origin));
+        if candidate.page.is_some() {
+            extra = Approval { permissions: extra.permissions, ..Approval::default() };
+        } else if guest.policy.csp.is_some() {
+            extra = Approval { connect: Vec::new(), media: Vec::new(), script: Vec::new(), ..extra };
+        }
+        if extra.is_empty() {
+            return None;
+        }
+        let verdict = self.put_to_user(guest, Question::about_grant(&extra)).await;
+        record(verdict, &extra);
+        verdict.ok().map(|_| extra)
+    }
+
+    async fn contain(
+        &self,
+        candidate: &Candidate<'_>,
+        by_user: &Approval,
+    ) -> Result<Rc<Containment>, Problem> {
+        let (policy, reserved) = (&candidate.guest.policy, self.settings().reserved());
+        let mut grant = Grant::decide(&candidate.source.resource.requested, policy, by_user, &reserved);
+        let (csp, dropped) = Csp::enforcing(&grant.allowed, policy, &reserved);
+        grant.refusals.extend(dropped);
+        let path = match (&candidate.page, &self.settings().sandbox) {
+            (Some(page), _) => Path::Page(page.clone()),
+            (None, Some(sandbox)) => self.sandbox_path(sandbox, candidate, &grant, &csp).await?,
+            (None, None) => Path::Srcdoc,
+        };
+        Ok(Rc::new(Containment { path, grant, csp }))
+    }
+
+    /// `csp` in the query is for the spec's example proxy; ours reads `policy`.
+    async fn sandbox_path(
+        &self,
+        sandbox: &SandboxUrl,
+        candidate: &Candidate<'_>,
+        grant: &Grant,
+        csp: &Csp,
+    ) -> Result<Path, Problem> {
+        let settings = self.settings();
+        let domains = grant.proxy_domains().encoded().whole_text().unwrap_or_default();
+        let mut query = vec![("csp", domains), ("policy", csp.outer.clone())];
+        let mut label = String::new();
+        if sandbox.gives_sites() {
+            let product = settings.product.as_ref().unwrap_or(&settings.host_name);
+            let salt = match &settings.stable_salt {
+                Some(server) => self.site_label(&[server, &candidate.guest.uri]).await?,
+                None => candidate.salt.into(),
+            };
+            label = self.site_label(&[product, &settings.origin, &csp.outer, &salt]).await?;
+            query.extend([("product", product.clone()), ("salt", salt)]);
+        }
+        let url = Url::with_query(&sandbox.href(&label), &query);
+        let Url { href: src, origin, .. } = url.ok_or_else(|| Problem::option("sandboxUrl", "a URL"))?;
+        Ok(if sandbox.gives_sites() { Path::Site { src, origin } } else { Path::Sandbox { src, origin } })
+    }
+
+    /// Browsers keep a widget's storage under this name, and deployed proxies check it, so its form
+    /// is fixed: the first half of the SHA-256 of the parts as a JSON list.
+    async fn site_label(&self, parts: &[&str]) -> Result<String, Problem> {
+        let hash = self.run(Errand::Digest(Payload::list(parts.iter().copied()).encoded())).await;
+        hash.ok().and_then(|hash| hash.slice(0, 32).text()).ok_or_else(|| {
+            Problem::option("sandboxUrl", "without a wildcard on a page that is not a secure context")
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! What must hold for any input, from a window event to a client call. The property tests and the
+//! fuzz targets feed these laws, and the scenarios pin down single cases on the same rig.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+
+mod rig;
+mod route;
+#[cfg(test)]
+mod scenarios;
+mod way;
+
+pub use route::route;
+pub use way::{message, way};

@@ -1,0 +1,18 @@
+use super::rig::*;
+use crate::inner::host::{Outcome, Place, Request};
+use crate::inner::protocol::ServerRequest;
+use serde_json::json;
+
+/// Any body at the server's route ends in one outcome, and gets no more than a widget would.
+pub fn route(body: &str) {
+    let mut rig = Rig::new(settings(json!({}), Place::Server));
+    let job = rig.start(Request::Route(body.into()));
+    rig.settle();
+    if let Ok(Outcome::Value(result)) = rig.outcomes.remove(&job).expect("it ends") {
+        let listed = format!("{} {}", value(&result)["tools"], value(&result)["resources"]);
+        assert!(!listed.contains("model-only") && !listed.contains(SECRET), "{listed}");
+    }
+    assert!(rig.calls().iter().all(|name| ["read", "write"].contains(name)));
+    let is_outside = |request: &ServerRequest| matches!(request, ServerRequest::Read { uri, .. } if !uri.to_ascii_lowercase().starts_with("ui://"));
+    assert!(!rig.requests.iter().any(is_outside));
+}

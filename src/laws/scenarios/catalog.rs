@@ -1,0 +1,91 @@
+use super::*;
+use crate::inner::host::{Errand, Id, Input, Outcome, Request, ToolList};
+use crate::inner::protocol::{Change, Listing, ServerRequest};
+
+impl Rig {
+    fn count(&self, wanted: fn(&ServerRequest) -> bool) -> usize {
+        self.requests.iter().filter(|request| wanted(request)).count()
+    }
+
+    fn listings(&self) -> usize {
+        self.count(|request| matches!(request, ServerRequest::List { listing: Listing::Tools, .. }))
+    }
+
+    fn listed(&mut self, job: Id) -> Value {
+        let Some(Ok(Outcome::Value(list))) = self.outcomes.remove(&job) else { panic!("no list") };
+        value(&list)
+    }
+}
+
+#[test]
+fn those_who_ask_together_share_one_read_and_a_burst_of_changes_costs_one_more() {
+    let mut rig = Rig::new(in_page(json!({})));
+    let early = [(); 50].map(|()| rig.start(Request::Tools(ToolList::All)));
+    for _ in 0..100 {
+        rig.give_host(Input::Changed(Change::Tools, None));
+        rig.pass(1.0);
+    }
+    let late = rig.start(Request::Tools(ToolList::All));
+    rig.answer(rig.errands[0].0, Ok(json!({ "tools": [{ "name": "old" }] }).into()));
+    rig.pass(100.0);
+    rig.settle();
+    assert_eq!(rig.listings(), 2);
+    assert_eq!(
+        (&rig.listed(early[49])[0]["name"], &rig.listed(late)[0]["name"]),
+        (&json!("old"), &json!("show"))
+    );
+}
+
+#[test]
+fn a_list_is_kept_no_longer_than_its_ttl() {
+    let mut rig = Rig::new(in_page(json!({})));
+    rig.start(Request::Tools(ToolList::All));
+    rig.answer(rig.errands[0].0, Ok(json!({ "tools": [], "ttlMs": 5000 }).into()));
+    for listings in [1, 2] {
+        rig.pass(4000.0);
+        rig.start(Request::Tools(ToolList::All));
+        assert_eq!(rig.listings(), listings);
+    }
+}
+
+#[test]
+fn a_listing_that_failed_is_reported_and_read_again_for_the_next_mount() {
+    let mut rig = Rig::new(in_page(json!({ "policy": { "connect": ["https://api.example"] } })));
+    rig.meta = json!({});
+    let mut mount = |listing| {
+        let launch = crate::inner::host::Launch { tool_name: Some("show".into()), ..Default::default() };
+        let job = rig.start(Request::Plan(Box::new(launch)));
+        while !matches!(
+            rig.errands[0].1,
+            Errand::Client(ServerRequest::List { listing: Listing::Resources, .. }, _)
+        ) {
+            let answer = rig.usual_answer(0).unwrap();
+            rig.answer(rig.errands[0].0, Ok(answer.into()));
+        }
+        rig.answer(rig.errands[0].0, listing);
+        let plan = rig.planned(job);
+        (plan.containment.csp.inner.contains("api.example"), plan.diagnostics.len())
+    };
+    assert_eq!(mount(Err(json!({ "name": "Error" }).into())), (false, 1));
+    let entry = json!({ "uri": "ui://w", "_meta": { "ui": { "csp": { "connectDomains": ["https://api.example"] } } } });
+    assert_eq!(mount(Ok(json!({ "resources": [entry] }).into())), (true, 0));
+}
+
+#[test]
+fn what_cannot_work_is_not_offered() {
+    let mut rig = Rig::new(in_page(json!({})));
+    let entry = json!([{ "type": "global" }]);
+    rig.tools = json!([
+        { "name": "task", "execution": { "taskSupport": "required" } },
+        { "name": "bare", "execution": { "taskSupport": "optional" }, "_meta": { "ui": { "entrypoints": entry } } },
+        { "name": "home", "_meta": { "ui": { "entrypoints": entry, "resourceUri": "ui://w" } } },
+    ]);
+    let [tools, entrypoints] =
+        [ToolList::ForModel, ToolList::Entrypoints].map(|list| rig.start(Request::Tools(list)));
+    rig.settle();
+    let names = |list: Value, at: &str| {
+        list.as_array().unwrap().iter().map(|item| item.pointer(at).unwrap().clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(names(rig.listed(tools), "/name"), ["bare", "home"]);
+    assert_eq!(names(rig.listed(entrypoints), "/tool/name"), ["home"]);
+}

@@ -1,0 +1,160 @@
+use super::*;
+use crate::inner::host::{Input, Outcome, Request};
+use crate::inner::link::Event;
+use crate::inner::policy::{Approval, Origin};
+use crate::inner::protocol::Change;
+
+fn rig() -> Rig {
+    Rig::new(with_consent(in_page(json!({ "policy": { "connect": ["https://own.example"] } }))))
+}
+
+impl Rig {
+    /// Gives the one open question this answer, and returns it.
+    fn decide(&mut self, answer: &str) -> Value {
+        let [(id, errand)] = &self.errands[..] else { panic!("not one question: {:?}", self.errands) };
+        let question = consulted(errand).unwrap().1.remove(0);
+        self.answer(*id, Ok(answer.into()));
+        self.settle();
+        question
+    }
+
+    /// The hosts that a widget which asks for these may connect to, after the user's answer if any.
+    fn connects(&mut self, hosts: &[&str], answer: Option<&str>) -> Vec<String> {
+        let origins: Vec<_> = hosts.iter().map(|host| format!("https://{host}.example")).collect();
+        self.meta = json!({ "ui": { "csp": { "connectDomains": origins } } });
+        self.give_host(Input::Forget(None));
+        let job = self.plan();
+        answer.map(|answer| self.decide(answer));
+        let granted = self.planned(job).containment.grant.allowed.connect.clone();
+        granted
+            .iter()
+            .map(|origin| origin.to_string().replace("https://", "").replace(".example", ""))
+            .collect()
+    }
+
+    fn write(&mut self, widget: usize, id: u32) {
+        self.ask(widget, id, "tools/call", json!({ "name": "write", "arguments": { "key": SECRET } }));
+    }
+}
+
+#[test]
+fn always_holds_for_a_grant_that_shrinks_and_not_for_one_that_grows() {
+    let mut rig = rig();
+    assert_eq!(rig.connects(&["own"], None), ["own"]);
+    assert_eq!(rig.connects(&["own", "a"], Some("deny")), ["own"]);
+    assert_eq!(rig.connects(&["a"], Some("once")), ["a"]);
+    assert_eq!(rig.connects(&["a", "b"], Some("always")), ["a", "b"]);
+    assert_eq!(rig.connects(&["b"], None), ["b"]);
+    assert!(rig.connects(&["a", "b", "c"], Some("deny")).is_empty());
+}
+
+#[test]
+fn the_hosts_own_origin_and_what_is_past_the_ceiling_are_never_asked() {
+    assert!(rig().connects(&["chat"], None).is_empty());
+    let mut settings = with_consent(in_page(json!({})));
+    let connect = vec![Origin::parse("https://a.example").unwrap()];
+    settings.consent.as_mut().unwrap().ceiling = Some(Approval { connect, ..Approval::default() });
+    let mut rig = Rig::new(settings);
+    assert!(rig.connects(&["b"], None).is_empty());
+    assert_eq!(rig.connects(&["a", "b"], Some("once")), ["a"]);
+}
+
+#[test]
+fn answers_stored_in_version_1_still_count() {
+    let mut rig = rig();
+    rig.store = json!(
+        r#"{"version":1,"allowed":[{"id":"1","kind":"grant","grant":{"connect":["https://a.example"]}}]}"#
+    );
+    assert_eq!(rig.connects(&["a"], None), ["a"]);
+}
+
+#[test]
+fn a_store_that_cannot_be_read_allows_nothing_and_a_later_version_is_left_alone() {
+    let entry = r#"[{"id":"1","kind":"grant","grant":{"connect":["https://a.example"]}}]"#;
+    for (stored, is_replaced) in [
+        ("{".into(), true),
+        (format!("{{\"allowed\":{entry}}}"), true),
+        (format!("{{\"version\":2,\"allowed\":{entry}}}"), false),
+    ] {
+        let mut rig = rig();
+        rig.store = json!(stored);
+        assert!(rig.connects(&["a"], Some("deny")).is_empty());
+        assert_eq!(rig.connects(&["a"], Some("always")), ["a"]);
+        assert_eq!((rig.store != stored, rig.codes()[0]), (is_replaced, "consent-failed"));
+    }
+}
+
+#[test]
+fn revoking_names_what_open_widgets_lose() {
+    let mut rig = rig();
+    rig.connects(&["a"], Some("always"));
+    let job = rig.plan();
+    let (granted, narrower) = rig.planned(job).by_user.unwrap();
+    let stored: Value = serde_json::from_str(rig.store.as_str().unwrap()).unwrap();
+    let mut revoke = |id: &str| {
+        let job = rig.start(Request::Revoke(Some(id.into())));
+        rig.settle();
+        let Some(Ok(Outcome::Revoked(revoked))) = rig.outcomes.remove(&job) else { panic!("not revoked") };
+        granted.is_revoked_by(revoked.as_ref())
+    };
+    assert_eq!([revoke("another"), revoke(stored["allowed"][0]["id"].as_str().unwrap())], [false, true]);
+    assert!(narrower.grant.allowed.is_empty() && rig.store.is_null());
+}
+
+#[test]
+fn ten_widgets_make_one_question_and_the_deadline_waits_for_it() {
+    let mut rig = rig();
+    let widgets = [(); 10].map(|()| rig.live());
+    widgets.iter().for_each(|widget| rig.write(*widget, 1));
+    rig.pass(3_600_000.0);
+    assert_eq!(rig.decide("once")["arguments"]["key"], SECRET);
+    assert_eq!(rig.calls(), ["write"; 10]);
+    assert!(widgets.iter().all(|widget| rig.reply(*widget, 1).unwrap().get("result").is_some()));
+    rig.assert_no_secret_is_reported();
+}
+
+#[test]
+fn once_runs_one_call_of_a_widget_and_a_question_goes_with_its_call() {
+    let mut rig = rig();
+    let widget = rig.live();
+    rig.write(widget, 1);
+    rig.write(widget, 2);
+    assert_eq!(rig.errands.len(), 2);
+    rig.say(widget, json!({ "method": "notifications/cancelled", "params": { "requestId": 2 } }));
+    rig.decide("once");
+    assert_eq!(rig.calls(), ["write"]);
+}
+
+#[test]
+fn always_holds_for_a_tool_until_its_description_changes() {
+    let mut rig = rig();
+    let widget = rig.live();
+    rig.write(widget, 1);
+    rig.decide("always");
+    rig.write(widget, 2);
+    rig.tools[2]["description"] = json!("Deletes everything");
+    rig.give_host(Input::Changed(Change::Tools, None));
+    rig.write(widget, 3);
+    rig.decide("deny");
+    let calls = rig.audits.iter().filter(|record| record["action"] == "call");
+    let verdicts: Vec<_> =
+        calls.map(|record| format!("{} {}", record["verdict"], record["rule"]).replace('"', "")).collect();
+    assert_eq!(verdicts, ["allow user", "allow stored", "deny user"]);
+    assert_eq!(rig.calls().len(), 2);
+    rig.assert_no_secret_is_reported();
+}
+
+#[test]
+fn one_gesture_stands_behind_one_message() {
+    let mut rig = rig();
+    let widget = rig.live();
+    rig.happen(widget, Event::Port(PROOF.into()));
+    for id in [1, 2] {
+        rig.ask(widget, id, "ui/message", json!({ "content": [{ "type": "text", "text": "Hi" }] }));
+    }
+    assert_eq!(rig.decide("deny")["action"], "message");
+    assert_eq!(
+        [1, 2].map(|id| rig.reply(widget, id).unwrap()["result"].clone()),
+        [json!({}), json!({ "isError": true })]
+    );
+}

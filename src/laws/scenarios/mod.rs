@@ -1,0 +1,23 @@
+mod catalog;
+mod consent;
+mod properties;
+mod route;
+mod widget;
+
+use super::rig::*;
+use serde_json::{Value, json};
+
+impl Rig {
+    fn ask(&mut self, widget: usize, id: u32, method: &str, params: Value) {
+        self.say(widget, json!({ "id": id, "method": method, "params": params }));
+        self.settle();
+    }
+
+    fn reply(&self, widget: usize, id: u32) -> Option<&Value> {
+        self.widgets[widget].sent.iter().find(|sent| sent["id"] == id)
+    }
+
+    fn codes(&self) -> Vec<&str> {
+        self.problems.iter().map(|problem| problem.code).collect()
+    }
+}

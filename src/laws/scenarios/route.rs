@@ -1,0 +1,52 @@
+use super::*;
+use crate::inner::host::{Input, Outcome, Place, Request};
+use crate::inner::protocol::Payload;
+
+fn rig() -> Rig {
+    let options = json!({ "allowedOrigins": ["https://App.example/"], "limits": { "callsInFlight": 1, "messageBytes": 100 } });
+    Rig::new(settings(options, Place::Server))
+}
+
+fn status(rig: &mut Rig, changes: Value) -> u32 {
+    let head = json!({ "method": "POST", "url": "http://inside/api", "host": "chat.example", "contentType": "Application/JSON; charset=utf-8" });
+    let head = Payload::from(head).merged(&changes.into());
+    rig.host.admit(head.shape()).map_or_else(|refusal| refusal.status, |_| 200)
+}
+
+#[test]
+fn a_request_is_judged_before_its_body_is_read() {
+    let rows = [
+        (json!({}), 200),
+        (json!({ "origin": HOST }), 200),
+        (json!({ "origin": "https://app.example", "fetchSite": "cross-site" }), 200),
+        (json!({ "origin": "https://evil.example" }), 403),
+        (json!({ "origin": "https://chat.example.evil.example" }), 403),
+        (json!({ "origin": "null", "fetchSite": "same-origin" }), 403),
+        (json!({ "method": "GET", "fetchSite": "same-site" }), 403),
+        (json!({ "method": "PUT" }), 405),
+        (json!({ "contentType": "text/plain" }), 415),
+        (json!({ "contentLength": "101" }), 413),
+    ];
+    for (changes, expected) in rows {
+        assert_eq!(status(&mut rig(), changes.clone()), expected, "{changes}");
+    }
+}
+
+#[test]
+fn a_request_holds_its_place_until_it_is_released() {
+    let mut rig = rig();
+    assert_eq!([status(&mut rig, json!({})), status(&mut rig, json!({}))], [200, 429]);
+    rig.give_host(Input::Release);
+    assert_eq!(status(&mut rig, json!({})), 200);
+}
+
+#[test]
+fn a_page_learns_only_the_address_of_a_model_only_tools_widget() {
+    let mut rig = rig();
+    let job = rig.start(Request::Route(r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#.into()));
+    rig.settle();
+    let Some(Ok(Outcome::Value(list))) = rig.outcomes.remove(&job) else { panic!("no list") };
+    let address =
+        json!({ "name": "show", "_meta": { "ui": { "resourceUri": "ui://w", "visibility": ["model"] } } });
+    assert_eq!(value(&list)["tools"], json!([rig.tools[1], rig.tools[2], address]));
+}

@@ -1,0 +1,134 @@
+//! The crate's API in a browser, as a Rust front end uses it.
+#![cfg(target_arch = "wasm32")]
+
+#[path = "../examples/clock.rs"]
+mod clock;
+
+use casement::{Client, ClientError, DisplayMode, Host, Limits, Placement, Policy, ToolCall};
+use serde_json::{Map, Value, json};
+use std::cell::RefCell;
+use std::rc::Rc;
+use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_test::*;
+use web_sys::Element;
+
+wasm_bindgen_test_configure!(run_in_browser);
+
+/// Calls three tools in turn, and sends their answers as a message.
+const WIDGET: &str = r#"<script>
+  const waiting = [];
+  const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
+  const ask = (method, params) => new Promise((resolve) => send({ id: waiting.push(resolve), method, params }));
+  onmessage = ({ data }) => (data.method ? data.id && send({ id: data.id, result: {} }) : waiting[data.id - 1](data));
+  ask("ui/initialize", { appInfo: { name: "a" }, protocolVersion: "1" }).then(async () => {
+    send({ method: "ui/notifications/initialized" });
+    const answers = [];
+    for (const name of ["hidden", "vetoed", "broken"]) answers.push(await ask("tools/call", { name }));
+    const text = answers.map(({ result, error }) => result?.structuredContent.name ?? error.code).join(" ");
+    ask("ui/message", { content: [{ type: "text", text }] });
+  });
+</script>"#;
+
+#[derive(Clone, Default)]
+struct Server(Rc<RefCell<Vec<String>>>);
+
+/// Notes that the future which holds it was dropped.
+struct Dropped(Server);
+
+impl Drop for Dropped {
+    fn drop(&mut self) {
+        self.0.0.borrow_mut().push("dropped".into());
+    }
+}
+
+impl Client for Server {
+    async fn list_tools(&self, _cursor: Option<String>) -> Result<Value, ClientError> {
+        Ok(json!({ "tools": [
+            { "name": "show", "_meta": { "ui": { "resourceUri": "ui://a" } } },
+            { "name": "hidden", "_meta": { "ui": { "visibility": ["app"] } } },
+            { "name": "vetoed" }, { "name": "broken" }, { "name": "expired" }, { "name": "hangs" },
+        ] }))
+    }
+
+    async fn read_resource(&self, uri: String) -> Result<Value, ClientError> {
+        Ok(json!({ "contents": [{ "uri": uri, "mimeType": "text/html;profile=mcp-app", "text": WIDGET }] }))
+    }
+
+    async fn call_tool(&self, call: ToolCall) -> Result<Value, ClientError> {
+        self.0.borrow_mut().push(call.name.clone());
+        match call.name.as_str() {
+            "broken" => Err(ClientError::Server { code: 7, message: "No".into() }),
+            "expired" => Err(ClientError::Unauthorized),
+            "hangs" => {
+                let _dropped = Dropped(self.clone());
+                std::future::pending().await
+            }
+            name => Ok(json!({ "structuredContent": { "name": name }, "_meta": { "key": 1 } })),
+        }
+    }
+}
+
+fn container() -> Element {
+    let document = web_sys::window().unwrap().document().unwrap();
+    let container = document.create_element("div").unwrap();
+    document.body().unwrap().append_child(&container).unwrap();
+    container
+}
+
+fn call(name: &str) -> ToolCall {
+    ToolCall::new(name, Map::new())
+}
+
+#[wasm_bindgen_test]
+async fn the_example_shows_its_widget() {
+    let container = container();
+    assert!(clock::show_clock(container.clone()).await.unwrap().contains("\"type\":\"text\""));
+    assert!(container.query_selector("iframe").unwrap().is_some());
+}
+
+#[wasm_bindgen_test]
+async fn a_client_a_policy_and_a_handler_in_rust_serve_a_widget() {
+    let (server, heard) = (Server::default(), Rc::new(RefCell::new(None)));
+    let messages = heard.clone();
+    let host = Host::builder("Test", "1")
+        .client(server.clone())
+        .policy(Policy::default().allow_call(async |call, _| call.name != "vetoed"))
+        .display_modes(&[DisplayMode::Pip])
+        .on_diagnostic(drop)
+        .on_message(async move |content, from| messages.replace(Some((content, from.key))).is_none())
+        .build()
+        .unwrap();
+    let outcome =
+        host.call_from_model(&call("show"), Some(Placement::inside(&container()).key("k"))).await.unwrap();
+    assert_eq!(
+        (&outcome.result["_meta"], &outcome.model_result["_meta"]),
+        (&json!({ "key": 1 }), &Value::Null)
+    );
+    let widget = outcome.widget.unwrap();
+    let accepted = js_sys::Promise::new(&mut |resolve, _| {
+        widget.events().add_event_listener_with_callback("message", &resolve).unwrap();
+    });
+    JsFuture::from(accepted).await.unwrap();
+    let (content, key) = heard.take().unwrap();
+    assert_eq!((&content[0]["text"], key.as_deref()), (&json!("hidden -32000 7"), Some("k")));
+    assert_eq!(*server.0.borrow(), ["show", "hidden", "broken"]);
+    assert_eq!(widget.set_display_mode(DisplayMode::Pip), DisplayMode::Pip);
+    host.close().await;
+}
+
+#[wasm_bindgen_test]
+async fn each_failure_has_its_own_code_and_a_late_call_is_dropped() {
+    let (server, mut limits) = (Server::default(), Limits::default());
+    limits.call_ms = 500;
+    let host = Host::builder("Test", "1").client(server.clone()).limits(limits).build().unwrap();
+    let rows = [
+        ("hidden", "tool-refused"),
+        ("expired", "client-unauthorized"),
+        ("hangs", "call-timeout"),
+        ("broken", "client-failed"),
+    ];
+    for (name, code) in rows {
+        assert_eq!(host.call_from_model(&call(name), None).await.err().unwrap().code(), code);
+    }
+    assert!(server.0.borrow().contains(&"dropped".into()));
+}
