@@ -10,8 +10,7 @@ import { root } from "./tools.mjs";
 const PANICS =
   /^(core|alloc|std)\b.*(::panicking::|panic_already|panic_access_error|_fail(ed)?\b|handle_(alloc_)?error|capacity_overflow)/;
 /** They put serde's errors into words, which nothing reads, and bring the formatting of floats with them. */
-const UNREAD_WORDS =
-  /^<(serde_core::de::Unexpected as core::fmt::Display|wasm_bindgen::JsValue as core::fmt::Debug)>::fmt/;
+const UNREAD_WORDS = /^<(serde_core::de::Unexpected|T as serde_core::de::Expected|wasm_bindgen::JsValue as core::fmt::Debug)/;
 const PASSES = [
   "-ocimfs",
   "60",
@@ -21,6 +20,7 @@ const PASSES = [
   "-Oz",
   "-Oz",
   "--zero-filled-memory",
+  "--low-memory-unused",
   "--strip-debug",
   "--strip-producers",
   "--strip-target-features",
@@ -56,8 +56,9 @@ function withBarePanics(bytes) {
   const { getName, setBody } = /** @type {any} */ (binaryen).Function;
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const found = module.getFunctionByIndex(index);
-    if (PANICS.test(getName(found))) setBody(found, module.unreachable());
-    if (UNREAD_WORDS.test(getName(found))) setBody(found, module.i32.const(0));
+    const name = getName(found).replaceAll(/\[\w{15,16}\]/g, "");
+    if (PANICS.test(name)) setBody(found, module.unreachable());
+    if (UNREAD_WORDS.test(name)) setBody(found, module.i32.const(0));
   }
   return module.emitBinary();
 }

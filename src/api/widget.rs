@@ -18,7 +18,7 @@ pub struct WidgetInfo {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Handle {
     id: Field<String>,
     resource_uri: Field<String>,

@@ -14,7 +14,7 @@ use serde::Deserialize;
 
 /// What is known of an HTTP request before its body is read.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Head {
     method: Payload,
     url: Field<String>,
@@ -33,14 +33,13 @@ pub struct Refusal {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Labelled {
     caller: Payload,
 }
 
 /// What the page says about the widget. Anyone can write it, so no verdict rests on it.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Caller {
     widget_id: Field<String>,
     resource_uri: Field<String>,

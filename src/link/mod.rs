@@ -45,7 +45,6 @@ words! {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Report {
     casement: Field<Signal>,
     nonce: Field<String>,

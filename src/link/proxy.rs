@@ -9,7 +9,6 @@ use crate::inner::protocol::{Payload, payload};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Ready {
     /// Only our own proxy sets it.
     casement: Payload,

@@ -28,7 +28,7 @@ pub struct Policy {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Given {
     connect: Payload,
     media: Payload,

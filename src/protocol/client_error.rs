@@ -4,7 +4,6 @@ use super::{Field, Payload, RpcError};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Thrown {
     name: Payload,
     code: Payload,

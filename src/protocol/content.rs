@@ -17,7 +17,6 @@ words! {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Block {
     #[serde(rename = "type")]
     pub kind: Field<ContentType>,
@@ -31,7 +30,7 @@ pub struct Block {
 
 /// A tool's result, a message or an update of the model's context.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Body {
     pub role: Payload,
     pub content: Payload,

@@ -41,7 +41,7 @@ words! {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Given {
     theme: Field<Theme>,
     platform: Field<Platform>,
@@ -59,7 +59,7 @@ struct Given {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct GivenDimensions {
     width: Field<f64>,
     max_width: Field<f64>,
@@ -68,7 +68,6 @@ struct GivenDimensions {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Insets {
     top: Field<f64>,
     right: Field<f64>,
@@ -77,14 +76,12 @@ struct Insets {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Styles {
     variables: Payload,
     css: Payload,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Css {
     fonts: Payload,
 }

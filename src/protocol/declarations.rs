@@ -5,7 +5,6 @@ use serde::Deserialize;
 
 /// Anything that can carry MCP Apps metadata: a tool, a resource, a result.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Carrier {
     _meta: Payload,
     /// Where a gateway keeps it.
@@ -16,14 +15,12 @@ struct Carrier {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Extensions {
     #[serde(rename = "io.modelcontextprotocol/ui")]
     ui: Payload,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Meta {
     pub ui: Payload,
     #[serde(rename = "ui/resourceUri")]
@@ -43,7 +40,7 @@ impl Meta {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct ToolDefinition {
     pub name: Field<String>,
     pub title: Payload,
@@ -55,20 +52,19 @@ pub struct ToolDefinition {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Annotations {
     pub read_only_hint: Field<bool>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Execution {
     pub task_support: Payload,
 }
 
 /// A schema or an entrypoint.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Typed {
     #[serde(rename = "type")]
     pub kind: Payload,
@@ -76,7 +72,6 @@ pub struct Typed {
 
 /// A tool's `_meta.ui`.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct ToolUi {
     #[serde(rename = "resourceUri")]
     pub resource_uri: Payload,
@@ -92,7 +87,7 @@ pub struct ToolUi {
 
 /// A resource's `_meta.ui`.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct ResourceUi {
     pub csp: Payload,
     pub permissions: Payload,
@@ -105,7 +100,7 @@ pub struct ResourceUi {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Domains {
     pub connect_domains: Payload,
     pub resource_domains: Payload,
@@ -123,7 +118,7 @@ pub struct Domains {
 
 /// An item of a `resources/read` result, or an entry in a list of resources or templates.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct ResourceItem {
     pub uri: Field<String>,
     pub uri_template: Field<String>,
@@ -134,7 +129,7 @@ pub struct ResourceItem {
 
 /// The result of a read, or one page of a list.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Page {
     pub contents: Payload,
     pub tools: Payload,

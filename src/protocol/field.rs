@@ -1,46 +1,46 @@
-//! The members of a shape: a struct that is read from a [`Payload`].
+//! The typed members of a shape.
 //!
-//! Reading a shape cannot fail. Each member says whether it was there and of its type, so that
+//! Each member says whether it was there and of its type, so that
 //! its reader can choose between a default, a refusal and an error that names it.
 
 use super::{Kind, Payload};
 use crate::Problem;
-use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, Visitor};
+use serde::de::{Deserialize, Deserializer};
+use std::marker::PhantomData;
 
-#[derive(Debug, Default)]
-pub enum Field<T> {
-    /// Left out, or `null`.
-    #[default]
-    Missing,
-    Wrong,
-    Given(T),
-}
+/// A member that should be a `T`. It is converted only when it is asked for.
+pub struct Field<T>(Payload, PhantomData<T>);
 
-impl<T> Field<T> {
-    pub fn given(self) -> Option<T> {
-        if let Self::Given(value) = self { Some(value) } else { None }
-    }
-
-    pub fn is_missing(&self) -> bool {
-        matches!(self, Self::Missing)
-    }
-
-    pub fn is_wrong(&self) -> bool {
-        matches!(self, Self::Wrong)
+impl<T> Default for Field<T> {
+    fn default() -> Self {
+        Self(Payload::absent(), PhantomData)
     }
 }
 
 impl<T: Leaf> Field<T> {
+    /// `None` if it is missing or of another type.
+    pub fn given(&self) -> Option<T> {
+        T::read(&self.0)
+    }
+
+    /// Left out, or `null`.
+    pub fn is_missing(&self) -> bool {
+        !self.0.is_some()
+    }
+
     /// The option called `name`, if it was given.
-    pub fn option(self, name: &str) -> Result<Option<T>, Problem> {
-        if self.is_wrong() { Err(Problem::option(name, &T::expected())) } else { Ok(self.given()) }
+    pub fn option(&self, name: &str) -> Result<Option<T>, Problem> {
+        match self.given() {
+            None if !self.is_missing() => Err(Problem::option(name, &T::expected())),
+            given => Ok(given),
+        }
     }
 }
 
-impl<'de, T: Leaf> Deserialize<'de> for Field<T> {
+impl<'de, T> Deserialize<'de> for Field<T> {
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let value = Payload::deserialize(deserializer)?;
-        Ok(if value.is_some() { T::read(&value).map_or(Self::Wrong, Self::Given) } else { Self::Missing })
+        Payload::deserialize(deserializer).map(|value| Self(value, PhantomData))
     }
 }
 
@@ -136,61 +136,5 @@ impl<T: Leaf> Leaf for Vec<T> {
 
     fn expected() -> String {
         String::from("a list, each entry ") + &T::expected()
-    }
-}
-
-impl Payload {
-    /// The keys of this object that the shape `T` does not name.
-    pub fn unknown_keys<T: DeserializeOwned>(&self) -> Vec<String> {
-        let mut names: &[&str] = &[];
-        let _ = T::deserialize(NameCollector(&mut names));
-        self.keys_outside(names)
-    }
-
-    fn keys_outside(&self, names: &[&str]) -> Vec<String> {
-        let given = self.entries().into_iter().filter(|(_, value)| value.is_some());
-        given.map(|(key, _)| key).filter(|key| !names.contains(&key.as_str())).collect()
-    }
-
-    /// Reads options whose names all start with `prefix`. An unknown key is an error, so that a
-    /// typo cannot switch a check off.
-    pub fn options<T: DeserializeOwned + Default>(&self, prefix: &str) -> Result<T, Problem> {
-        self.check_options(prefix, self.unknown_keys::<T>()).map(|()| self.shape())
-    }
-
-    fn check_options(&self, prefix: &str, unknown: Vec<String>) -> Result<(), Problem> {
-        match unknown.first() {
-            _ if self.is_some() && !self.is_object() => {
-                Err(Problem::option(prefix.strip_suffix('.').unwrap_or("options"), "an object"))
-            }
-            Some(key) => Err(Problem::option(&format!("{prefix}{key}"), "left out: there is no such option")),
-            None => Ok(()),
-        }
-    }
-}
-
-/// Learns a shape's member names from its derive, which is the only place that lists them.
-struct NameCollector<'a>(&'a mut &'static [&'static str]);
-
-impl<'de> Deserializer<'de> for NameCollector<'_> {
-    type Error = de::value::Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-        Err(de::Error::custom(""))
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        names: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Self::Error> {
-        *self.0 = names;
-        self.deserialize_any(visitor)
-    }
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
-        newtype_struct seq tuple tuple_struct map enum identifier ignored_any
     }
 }

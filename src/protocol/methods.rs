@@ -79,7 +79,6 @@ pub struct ToolCall {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct CallParams {
     name: Field<String>,
     arguments: Payload,
@@ -87,7 +86,7 @@ struct CallParams {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct CallMeta {
     progress_token: Payload,
 }
@@ -104,7 +103,6 @@ impl ToolCall {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct ReadParams {
     uri: Field<String>,
     cursor: Field<String>,

@@ -9,6 +9,7 @@ mod field;
 mod methods;
 mod payload;
 pub mod rpc;
+mod shape;
 mod url;
 
 pub use callback::{Answer, Callback};

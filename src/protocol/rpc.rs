@@ -53,7 +53,6 @@ impl From<RpcError> for Payload {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Envelope {
     pub jsonrpc: Payload,
     pub id: Payload,
@@ -126,13 +125,11 @@ pub fn leading_id(head: &str) -> Payload {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Named {
     pub name: Payload,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Coded {
     pub code: Field<f64>,
 }

@@ -8,7 +8,7 @@ use crate::inner::protocol::{Payload, payload};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Greeting {
     app_info: Payload,
     /// The spec's sample without an SDK uses MCP's own names.
@@ -18,7 +18,7 @@ struct Greeting {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Capabilities {
     tools: Payload,
     available_display_modes: Payload,

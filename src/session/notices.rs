@@ -6,20 +6,18 @@ use crate::inner::protocol::{DisplayMode, Field, Notice, Payload, Word, payload}
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Size {
     width: Field<f64>,
     height: Field<f64>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Cancelled {
     request_id: Payload,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Log {
     level: Field<String>,
     logger: Field<String>,

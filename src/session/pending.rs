@@ -44,7 +44,6 @@ pub(super) struct Pending {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Progress {
     progress: Field<f64>,
     total: Field<f64>,

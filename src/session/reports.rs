@@ -12,7 +12,6 @@ use crate::inner::protocol::{Field, Payload, Url};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub(super) struct Violation {
     directive: Field<String>,
     blocked: Field<String>,
@@ -21,7 +20,6 @@ pub(super) struct Violation {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub(super) struct ScriptError {
     name: Payload,
     message: Field<String>,

@@ -14,7 +14,6 @@ use serde::Deserialize;
 
 /// The parameters of the requests that take just one.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Params {
     url: Field<String>,
     mode: Field<String>,
@@ -23,7 +22,7 @@ struct Params {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Sampling {
     messages: Payload,
     max_tokens: Field<f64>,

@@ -36,7 +36,7 @@ pub trait Transport {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Methods {
     call_tool: Field<Function>,
     read_resource: Field<Function>,
@@ -47,7 +47,7 @@ struct Methods {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Extras {
     subscribe: Field<Function>,
     get_server_capabilities: Field<Function>,
@@ -58,7 +58,6 @@ struct Extras {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Capabilities {
     tools: Payload,
     resources: Payload,
@@ -77,7 +76,7 @@ impl JsClient {
         if !object.is_some() {
             return Ok(None);
         }
-        let (methods, extras): (Methods, Extras) = (object.members(), object.members());
+        let (methods, extras): (Methods, Extras) = (object.shape(), object.shape());
         if [methods.list_tools, methods.read_resource, methods.call_tool]
             .into_iter()
             .any(|method| method.given().is_none())
@@ -101,7 +100,7 @@ impl Transport for JsClient {
             "resetTimeoutOnProgress": options.wants_progress.then_some(true),
             "cacheMode": options.is_fresh.then_some("refresh"),
         };
-        let methods: Methods = self.object.members();
+        let methods: Methods = self.object.shape();
         let method = match &request {
             ServerRequest::Call(call) if self.is_1x => {
                 return Ok(call_tool_on_1x(self.object.js(), call.params.js(), options.js()).into());
@@ -118,7 +117,7 @@ impl Transport for JsClient {
     }
 
     fn offers(&self) -> ServerOffers {
-        let ask = self.object.members::<Extras>().get_server_capabilities.given();
+        let ask = self.object.shape::<Extras>().get_server_capabilities.given();
         match ask.and_then(|Function(ask)| ask.invoke(&self.object, &[]).ok()).filter(Payload::is_object) {
             Some(declared) => {
                 let Capabilities { tools, resources, prompts } = declared.shape();
@@ -129,14 +128,14 @@ impl Transport for JsClient {
                 }
             }
             None => {
-                let prompts = self.object.members::<Methods>().list_prompts.given().is_some();
+                let prompts = self.object.shape::<Methods>().list_prompts.given().is_some();
                 ServerOffers { tools: true, resources: true, prompts }
             }
         }
     }
 
     fn subscribe(&self, listener: Box<dyn Fn(Payload)>) -> Option<Watch> {
-        let Function(subscribe) = self.object.members::<Extras>().subscribe.given()?;
+        let Function(subscribe) = self.object.shape::<Extras>().subscribe.given()?;
         let start = |listener: &JsValue| {
             subscribe.invoke(&self.object, &[Payload::of(listener)]).unwrap_or_default().into()
         };

@@ -18,7 +18,6 @@ extern "C" {
 pub struct Error(pub(crate) Payload);
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Words {
     code: Field<String>,
     message: Field<String>,

@@ -32,7 +32,6 @@ thread_local! {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct File {
     name: Field<String>,
     size: Field<u32>,

@@ -26,14 +26,12 @@ words! {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Stored {
     version: Field<u32>,
     allowed: Payload,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct StoredEntry {
     id: Field<String>,
     kind: Field<Kind>,

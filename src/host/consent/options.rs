@@ -35,7 +35,6 @@ pub struct Consent {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Given {
     ask: Field<Function>,
     store: Payload,
@@ -44,7 +43,6 @@ struct Given {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct GivenStore {
     get: Field<Function>,
     set: Field<Function>,
@@ -59,7 +57,7 @@ impl Consent {
         };
         let read_store = || {
             // The ready store is a function with these three as its members.
-            let GivenStore { get, set, delete } = store.members();
+            let GivenStore { get, set, delete } = store.shape();
             Ok::<_, Problem>(Store {
                 get: required(get, &store, "consent.store.get")?,
                 set: required(set, &store, "consent.store.set")?,

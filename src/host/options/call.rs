@@ -27,7 +27,7 @@ pub struct CallOptions {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Given {
     container: Payload,
     signal: Payload,
@@ -48,11 +48,11 @@ struct Given {
 impl CallOptions {
     /// An unknown key or a wrong type only gets a diagnostic, since such calls work.
     pub fn read(value: &Payload) -> Result<Self, Problem> {
-        let given: Given = value.shape();
+        let (given, unknown_keys): (Given, _) = value.shape_and_rest();
         let copy = |name, value: Payload| {
             value.is_some().then(|| value.snapshot_object(name)).transpose().map(Payload::from)
         };
-        let mut diagnostics: Vec<_> = value.unknown_keys::<Given>().iter().map(|key| unknown(key)).collect();
+        let mut diagnostics: Vec<_> = unknown_keys.iter().map(|key| unknown(key)).collect();
         fn or_note<T>(option: Result<Option<T>, Problem>, diagnostics: &mut Vec<Problem>) -> Option<T> {
             option.map_err(|problem| diagnostics.push(problem)).ok()?
         }

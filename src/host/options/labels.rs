@@ -10,16 +10,16 @@ macro_rules! labels {
         pub struct Labels { $(pub $field: String,)* }
 
         #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
+        #[serde(rename_all = "camelCase")]
         struct Given { $($field: Field<String>,)* }
 
         impl Labels {
             pub fn read(value: &Payload) -> Result<Self, Problem> {
                 let given: Given = value.options("strings.")?;
-                if false $(|| given.$field.is_wrong())* {
-                    return Err(Problem::option("strings", "an object of strings"));
-                }
-                Ok(Self { $($field: given.$field.given().unwrap_or_else(|| $default.into()),)* })
+                let read = |field: &Field<String>, default: &str| {
+                    field.option("strings.*").map(|given| given.unwrap_or_else(|| default.into()))
+                };
+                Ok(Self { $($field: read(&given.$field, $default)?,)* })
             }
         }
 

@@ -103,7 +103,7 @@ pub struct Settings {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Given {
     host_info: Payload,
     server: Payload,
@@ -143,7 +143,6 @@ struct Given {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Names {
     id: Field<String>,
     name: Field<String>,
@@ -151,14 +150,12 @@ struct Names {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct GivenStore {
     load: Field<Function>,
     save: Field<Function>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct GivenDialect {
     tool: Field<Function>,
     content: Field<Function>,
@@ -169,7 +166,7 @@ impl Settings {
     pub fn read(options: &Payload, place: Place) -> Result<Self, Problem> {
         let given: Given = options.options("")?;
         let handler = |field, name| Callback::option(field, options, name);
-        let GivenStore { load, save } = given.view_state.members();
+        let GivenStore { load, save } = given.view_state.shape();
         let handlers = Handlers {
             message: handler(given.on_message, "onMessage")?,
             open_link: handler(given.on_open_link, "onOpenLink")?,

@@ -20,14 +20,8 @@ export const kind = (value) =>
 /** @type {(value: any, key: PropertyKey) => unknown} */
 export const get = (value, key) => safely(() => value?.[key]);
 
-/** @type {ProxyHandler<unknown[]>} */
-const READ_SAFELY = { get: ([value], key) => get(value, key), has: () => false };
-
-/**
- * What serde reads a struct from.
- * @type {(value: unknown) => object}
- */
-export const view = (value) => new Proxy([value], READ_SAFELY);
+/** @type {(value: unknown, key: string) => unknown} */
+export const member = (value, key) => (kind(value) > 5 ? get(value, key) : undefined);
 
 /** @type {(value: any, key: string | number, member: unknown) => void} */
 export const set = (value, key, member) =>

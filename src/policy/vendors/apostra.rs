@@ -31,7 +31,7 @@ pub struct PageParams {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 struct GivenParams {
     product_brand: Field<Brand>,
     host_corner: Field<Corner>,
@@ -49,14 +49,13 @@ impl PageParams {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct PageMeta {
     #[serde(rename = "scope3/widget-page")]
     page: Payload,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Declared {
     url: Field<String>,
     appearance_params: Payload,

@@ -1,12 +1,12 @@
 use super::{Kind, LONGEST_TEXT};
-use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use serde::de::{Deserialize, Deserializer};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(module = "/src/js/shared/payload.js")]
 extern "C" {
     fn kind(value: &JsValue) -> u8;
-    fn view(value: &JsValue) -> JsValue;
+    fn member(value: &JsValue, key: &JsValue) -> JsValue;
     fn get(value: &JsValue, index: u32) -> JsValue;
     fn set(value: &JsValue, key: &JsValue, member: &JsValue);
     fn length(value: &JsValue) -> u32;
@@ -34,6 +34,8 @@ extern "C" {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Payload(JsValue);
 
+pub type SerdeError = serde_wasm_bindgen::Error;
+
 const WORD_SLOTS: usize = 509;
 
 thread_local! {
@@ -55,9 +57,15 @@ fn word(text: &'static str) -> JsValue {
 }
 
 impl<'de> Deserialize<'de> for Payload {
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        serde_wasm_bindgen::preserve::deserialize(deserializer).map(Self)
+        Ok(preserved(deserializer))
     }
+}
+
+#[inline(never)]
+fn preserved<'de>(deserializer: impl Deserializer<'de>) -> Payload {
+    serde_wasm_bindgen::preserve::deserialize(deserializer).map(Payload).unwrap_or_default()
 }
 
 impl Payload {
@@ -77,8 +85,8 @@ impl Payload {
         Self(js_sys::Array::new().into())
     }
 
-    pub(super) fn deserialize_object<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_wasm_bindgen::from_value(view(&self.0)).ok()
+    pub(in crate::inner::protocol) fn member_for_serde(&self, key: &'static str) -> serde_wasm_bindgen::Deserializer {
+        member(&self.0, &word(key)).into()
     }
 
     /// The value that this JSON text stands for; absent if it is not JSON.

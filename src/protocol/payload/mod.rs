@@ -9,9 +9,9 @@
 mod backend;
 
 pub use backend::Payload;
+pub(super) use backend::SerdeError;
 
 use crate::Problem;
-use serde::de::DeserializeOwned;
 
 /// Longer strings are payload: [`Payload::text`] will not copy them.
 const LONGEST_TEXT: u32 = 65_536;
@@ -37,16 +37,6 @@ macro_rules! payload {
 pub(crate) use payload;
 
 impl Payload {
-    /// The members that `T` names. They are all missing if this is not an object.
-    pub fn shape<T: DeserializeOwned + Default>(&self) -> T {
-        if self.is_object() { self.members() } else { T::default() }
-    }
-
-    /// Like [`Payload::shape`], for the embedder's objects, any of which may be a function too.
-    pub fn members<T: DeserializeOwned + Default>(&self) -> T {
-        self.deserialize_object().unwrap_or_default()
-    }
-
     pub fn is_absent(&self) -> bool {
         self.kind() == Kind::Absent
     }

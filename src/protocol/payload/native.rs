@@ -1,15 +1,17 @@
 //! The operations of `browser.rs`, which describes them, on `serde_json`.
 
 use super::{Kind, LONGEST_TEXT};
-use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use serde::de::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Payload(Option<Value>);
 
+pub type SerdeError = serde_json::Error;
+
 impl<'de> Deserialize<'de> for Payload {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Value::deserialize(deserializer).map(Self::from)
+        Vec::<Value>::deserialize(deserializer).map(|mut member| Self(member.pop()))
     }
 }
 
@@ -42,8 +44,9 @@ impl Payload {
         self.value().and_then(Value::as_object).cloned().into_iter().flatten()
     }
 
-    pub(super) fn deserialize_object<T: DeserializeOwned>(&self) -> Option<T> {
-        T::deserialize(self.value().filter(|value| value.is_object())?).ok()
+    /// A list of one or of none, since JSON has no value for a member that is absent.
+    pub(in crate::inner::protocol) fn member_for_serde(&self, key: &'static str) -> Value {
+        self.value().and_then(|value| value.get(key)).into_iter().cloned().collect()
     }
 
     pub fn decoded(&self) -> Self {
