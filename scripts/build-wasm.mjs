@@ -1,8 +1,8 @@
 // Compiles the crate into build/wasm/.
-import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { transform } from "esbuild";
+import { build } from "esbuild";
 import { ensureWasmTarget, root, run, wasmBindgen } from "./tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -15,8 +15,11 @@ const out = join(root, "build", "wasm");
 async function minifyFrameScripts() {
   const [from, to] = [join(root, "src/js/frame"), join(root, "build/frame")];
   mkdirSync(to, { recursive: true });
-  for (const name of readdirSync(from).filter((name) => name.endsWith(".js"))) {
-    const { code } = await transform(readFileSync(join(from, name), "utf8"), { minify: true });
+  for (const [name, entry] of Object.entries({ "guard.js": "guard/main.js", "shell.js": "shell.js" })) {
+    const options = { bundle: true, minify: true, ignoreAnnotations: true };
+    const { outputFiles } = await build({ entryPoints: [join(from, entry)], write: false, ...options });
+    // A line break would shift the line numbers of the widget's errors.
+    const code = outputFiles[0]?.text.trim() ?? "";
     const path = join(to, name);
     // Rewriting an unchanged file would make cargo rebuild.
     if (!existsSync(path) || readFileSync(path, "utf8") !== code) writeFileSync(path, code);

@@ -40,10 +40,32 @@ words! {
     }
 }
 
+fn embeds_widget(block: &Payload) -> bool {
+    block.shape::<Block>().resource.shape::<ResourceItem>().uri.given().is_some_and(|uri| is_ui_uri(&uri))
+}
+
 impl Settings {
+    fn shows_embedded(&self) -> bool {
+        self.dialects.iter().any(|dialect| dialect.shows_embedded)
+    }
+
+    /// The content item to show for a result. A widget that the tool declares wins over it.
+    pub fn embedded_widget(&self, tool: &Tool, result: &Payload) -> Payload {
+        if !self.shows_embedded() || !matches!(tool.resource_uri(), Ok(None)) {
+            return Payload::absent();
+        }
+        let block = result.shape::<Body>().content.items().find(embeds_widget);
+        block.map(|block| block.shape::<Block>().resource).into()
+    }
+
     pub fn model_result(&self, result: &Payload, is_shown: bool) -> Payload {
-        let whole = for_model(result);
-        let content = whole.shape::<Body>().content;
+        let mut whole = for_model(result);
+        let mut content = whole.shape::<Body>().content;
+        if self.shows_embedded() && content.is_array() {
+            // The HTML is for the user, and would fill the model's context.
+            content = Payload::list(content.items().filter(|block| !embeds_widget(block)));
+            whole = whole.set("content", content.clone());
+        }
         if self.model_result == ModelResult::Whole || !is_shown || content.items().next().is_none() {
             return whole;
         }
@@ -83,7 +105,8 @@ impl Job {
             let message = "The tool's result is not a JSON object.";
             return Err(Problem::new("client-failed", message, "Correct the client's callTool.").into());
         }
-        if let Some(problem) = undeclared_widget(&admitted.tool, &result) {
+        let is_shown = self.settings().embedded_widget(&admitted.tool, &result).is_some();
+        if let Some(problem) = undeclared_widget(&admitted.tool, &result).filter(|_| !is_shown) {
             self.report(&problem.into());
         }
         Ok(result)
@@ -92,15 +115,12 @@ impl Job {
 
 /// Explains why a result that seems to carry a widget shows none.
 pub(super) fn undeclared_widget(tool: &Tool, result: &Payload) -> Option<Problem> {
-    let is_embedded = |block: Payload| {
-        block.shape::<Block>().resource.shape::<ResourceItem>().uri.given().is_some_and(|uri| is_ui_uri(&uri))
-    };
     let meta = Meta::of(result);
     let (what, hint) = match tool.resource_uri() {
         Ok(None) if meta.ui.shape::<ToolUi>().resource_uri.or(meta.flat_resource_uri).is_some() => {
             ("names a widget", "The server must set _meta.ui.resourceUri on the tool, not on its result.")
         }
-        Ok(None) if result.shape::<Body>().content.items().any(is_embedded) => (
+        Ok(None) if result.shape::<Body>().content.items().any(|block| embeds_widget(&block)) => (
             "embeds a ui:// resource",
             "That is the older mcp-ui form. Add mcpUi from casement/dialects to dialects.",
         ),

@@ -65,6 +65,8 @@ pub struct Plan {
     pub by_user: Option<(Approval, Rc<Containment>)>,
     pub setup: Setup,
     pub has_border: bool,
+    /// It reads its result as it starts, so a call should show it only once that is there.
+    pub awaits_result: bool,
     pub diagnostics: Vec<Fault>,
 }
 
@@ -159,12 +161,22 @@ impl Job {
             height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
             script_error_text: settings.script_error_text,
             requested: resource.requested.clone(),
+            permissions: containment.grant.allowed.permissions.clone(),
             has_own_site: matches!(containment.path, Path::Site { .. } | Path::Page(_)),
         };
         let diagnostics =
             source.listing_fault.iter().cloned().chain(problems.into_iter().map(Fault::from)).collect();
         let (document, has_border) = (source.document.clone(), resource.prefers_border);
-        Ok(Plan { guest, document, containment, by_user, setup, has_border, diagnostics })
+        Ok(Plan {
+            guest,
+            document,
+            containment,
+            by_user,
+            setup,
+            has_border,
+            awaits_result: resource.awaits_result,
+            diagnostics,
+        })
     }
 
     async fn tool_of(&self, launch: &Launch) -> Result<Option<Rc<Tool>>, Fault> {
@@ -178,10 +190,12 @@ impl Job {
     }
 
     async fn source_of(&self, launch: &Launch, tool: Option<&Tool>) -> Result<(String, Rc<Source>), Fault> {
-        let Some(tool) = tool.filter(|_| !launch.resource.is_some()) else {
-            let uri = launch.resource.shape::<ResourceItem>().uri.given().filter(|uri| is_ui_uri(uri));
+        let embedded = tool.map(|tool| self.settings().embedded_widget(tool, &launch.result));
+        let resource = launch.resource.clone().or(embedded.into());
+        let Some(tool) = tool.filter(|_| !resource.is_some()) else {
+            let uri = resource.shape::<ResourceItem>().uri.given().filter(|uri| is_ui_uri(uri));
             let uri = uri.ok_or_else(|| Problem::option("resource.uri", "a ui:// URI"))?;
-            let content = self.pick(Payload::list([&launch.resource]), &uri).await?;
+            let content = self.pick(Payload::list([&resource]), &uri).await?;
             let source = self.source_from(&uri, &[content]).await?;
             return Ok((uri, Rc::new(source)));
         };

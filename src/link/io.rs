@@ -50,6 +50,8 @@ pub enum Heard {
     Unreadable(Malformed),
     /// The user pressed a key or a pointer in the widget.
     Gesture,
+    /// The widget took the focus from a field that the user was typing in, and had to give it back.
+    FocusTaken,
     /// The frame fired `load` again, so its document may have been replaced.
     Reloaded,
     /// The widget replaced its document.

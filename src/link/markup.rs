@@ -24,7 +24,7 @@ impl Document {
         Self { html, halves: OnceCell::new() }
     }
 
-    /// Takes the HTML cut at the start of its head, which only a browser's parser can find. It is
+    /// Takes the HTML cut at the start of its head. It is
     /// escaped for the wrapper here, so that each mount only joins the halves.
     pub fn keep_halves(&self, halves: &Payload) {
         self.halves.get_or_init(|| [0, 1].map(|half| escape(&halves.at(half))));

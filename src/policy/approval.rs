@@ -12,6 +12,7 @@ words! {
         DataScripts = "data-scripts",
         BlobMedia = "blob-media",
         Forms = "forms",
+        Modals = "modals",
     }
 }
 

@@ -37,7 +37,7 @@ impl Grant {
         };
         let mut granted = Self { allowed, refusals };
         granted.decide_permissions(&requested, &approved);
-        granted.decide_flags(&requested, &approved, policy.has(Feature::Forms));
+        granted.decide_flags(&requested, &approved, policy);
         granted
     }
 
@@ -56,9 +56,10 @@ impl Grant {
         }
     }
 
-    fn decide_flags(&mut self, requested: &Requested, approved: &Approval, has_forms: bool) {
+    fn decide_flags(&mut self, requested: &Requested, approved: &Approval, policy: &Policy) {
         let is_granted = |flag: &SandboxFlag| {
-            (*flag == SandboxFlag::Forms && has_forms)
+            (*flag == SandboxFlag::Forms && policy.has(Feature::Forms))
+                || (*flag == SandboxFlag::Modals && policy.has(Feature::Modals))
                 || (approved.sandbox.contains(flag)
                     && requested.sandbox.iter().any(|asked| asked == flag.name()))
         };

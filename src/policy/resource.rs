@@ -42,6 +42,7 @@ pub fn pick_content(contents: &Payload, uri: &str) -> Result<Payload, Problem> {
 pub struct Resource {
     pub requested: Requested,
     pub prefers_border: bool,
+    pub awaits_result: bool,
     pub modes: Option<Vec<DisplayMode>>,
     pub preferred_mode: Option<DisplayMode>,
     pub declares_csp_and_sandbox: bool,
@@ -53,6 +54,7 @@ impl Resource {
         Self {
             requested: Requested::read(&ui),
             prefers_border: ui.prefers_border.given().or(ui.prefers_border_snake_case.given()) == Some(true),
+            awaits_result: ui.awaits_result.given() == Some(true),
             modes: DisplayMode::declared(&ui.available_display_modes),
             preferred_mode: ui.preferred_display_mode.given(),
             declares_csp_and_sandbox: !ui.csp.entries().is_empty() && ui.sandbox.items().next().is_some(),

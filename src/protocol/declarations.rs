@@ -97,6 +97,9 @@ pub struct ResourceUi {
     pub prefers_border_snake_case: Field<bool>,
     pub available_display_modes: Payload,
     pub preferred_display_mode: Field<DisplayMode>,
+    /// Set by a dialect whose widgets read their result as they start.
+    #[serde(rename = "casement/awaitsResult")]
+    pub awaits_result: Field<bool>,
 }
 
 #[derive(Default, Deserialize)]

@@ -40,6 +40,10 @@ words! {
         Violation = "casement/violation",
         ScriptError = "casement/error",
         FormBlocked = "casement/form",
+        Lack = "casement/lack",
+        FailedLoad = "casement/load",
+        /// From a dialect, whose widget looked for its result too early.
+        Restart = "casement/restart",
     }
 }
 

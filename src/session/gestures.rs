@@ -1,17 +1,23 @@
-//! Whether the user has just acted in the widget.
+//! Whether the user has just acted in the widget, and what it does without them.
+
+use super::Session;
+use crate::Problem;
 
 /// As long as a browser counts a user as active.
 const RECENT_MS: f64 = 5000.0;
+const MOST_THEFTS: usize = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Gestures {
     last: Option<f64>,
     has_sent_message: bool,
+    /// When it lately took the focus.
+    thefts: Vec<f64>,
 }
 
 impl Gestures {
     pub fn note(&mut self, now: f64) {
-        *self = Self { last: Some(now), has_sent_message: false };
+        (self.last, self.has_sent_message) = (Some(now), false);
     }
 
     pub fn is_recent(&self, now: f64) -> bool {
@@ -21,5 +27,29 @@ impl Gestures {
     /// One gesture stands behind one message, so that a click cannot start ten turns.
     pub fn spend_on_message(&mut self, now: f64) -> bool {
         !std::mem::replace(&mut self.has_sent_message, true) && self.is_recent(now)
+    }
+}
+
+impl Session {
+    /// Threat: a widget that takes the focus again and again gets most of what the user types. So
+    /// one that insists is removed. Cost: it has the keys of the moments until then.
+    pub(super) fn focus_taken(&mut self) {
+        let (now, thefts) = (self.now, &mut self.gestures.thefts);
+        thefts.retain(|at| now - at < RECENT_MS);
+        thefts.push(now);
+        let hint = "A widget may take the focus only after the user has acted in it.";
+        if thefts.len() > MOST_THEFTS {
+            self.finish(Some(Problem::new(
+                "focus-taken",
+                "The widget kept taking the focus, so it was removed.",
+                hint,
+            )));
+        } else {
+            self.diagnose(Problem::new(
+                "focus-taken",
+                "The widget took the focus while the user was typing.",
+                hint,
+            ));
+        }
     }
 }

@@ -26,6 +26,7 @@ pub(super) struct Watch {
     /// Why the last `ui/initialize` was refused.
     pub refused_greeting: Option<&'static str>,
     remounts: u32,
+    has_restarted: bool,
 }
 
 impl Watch {
@@ -54,7 +55,11 @@ impl Session {
             return false;
         }
         self.phase = Phase::Idle;
-        self.watch = Watch { remounts: self.watch.remounts, ..Watch::default() };
+        self.watch = Watch {
+            remounts: self.watch.remounts,
+            has_restarted: self.watch.has_restarted,
+            ..Watch::default()
+        };
         self.abort_work();
         self.drop_widget_tools();
         self.size.forget_document();
@@ -82,6 +87,13 @@ impl Session {
         } else {
             let message = "The widget kept loading other documents, so it was removed.";
             self.finish(Some(Problem::new("remount-limit", message, HINT)));
+        }
+    }
+
+    pub(super) fn restart_once(&mut self) {
+        if self.phase == Phase::Live && !std::mem::replace(&mut self.watch.has_restarted, true) {
+            self.leave_document();
+            self.emit(Effect::Remount);
         }
     }
 
@@ -163,8 +175,7 @@ impl Session {
         self.diagnose(Problem::new(
             "handshake-stalled",
             &format!("The widget has not started: {cause}."),
-            "See its other diagnostics, check that the host page's frame-src lets its frame load, \
-             or raise limits.handshakeMs.",
+            "See its other diagnostics, or raise limits.handshakeMs. A plain page needs no handshake.",
         ));
         self.emit(Effect::Stalled);
     }

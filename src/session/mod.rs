@@ -4,6 +4,7 @@ mod context;
 mod gestures;
 mod handshake;
 mod io;
+mod lacks;
 mod launch;
 mod lifecycle;
 mod notices;
@@ -123,6 +124,7 @@ impl Session {
             Heard::Message { .. } | Heard::Unreadable(_) if self.phase == Phase::Idle => {}
             Heard::Message { message, by_window } => self.receive(&message, by_window),
             Heard::Unreadable(malformed) => self.reject(malformed),
+            Heard::FocusTaken => self.focus_taken(),
             Heard::Gesture => self.gestures.note(self.now),
             Heard::Reloaded => self.probe(),
             Heard::SecondDocument => self.second_document(),

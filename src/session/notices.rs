@@ -1,7 +1,7 @@
 //! Notifications from a widget.
 
 use super::pending::Reply;
-use super::{Effect, Service, Session, rate, reports};
+use super::{Effect, Service, Session, lacks, rate, reports};
 use crate::inner::protocol::{DisplayMode, Field, Notice, Payload, Word, payload};
 use serde::Deserialize;
 
@@ -30,6 +30,8 @@ impl Session {
         let rate = match notice {
             Some(Notice::Violation | Notice::FormBlocked) => Some(rate::Kind::Violation),
             Some(Notice::ScriptError) => Some(rate::Kind::ScriptError),
+            Some(Notice::Lack) => Some(rate::Kind::Lack),
+            Some(Notice::FailedLoad) => Some(rate::Kind::FailedLoad),
             Some(Notice::Log) | None => Some(rate::Kind::Log),
             Some(_) => None,
         };
@@ -54,6 +56,11 @@ impl Session {
             Notice::Violation => self.diagnose(reports::violation(params.shape(), &self.setup)),
             Notice::ScriptError => self.diagnose(reports::script_error(params.shape(), &self.setup)),
             Notice::FormBlocked => self.diagnose(reports::form_blocked()),
+            Notice::Lack => lacks::lack(params.shape(), &self.setup)
+                .into_iter()
+                .for_each(|problem| self.diagnose(problem)),
+            Notice::FailedLoad => self.diagnose(lacks::failed_load(params.shape())),
+            Notice::Restart => self.restart_once(),
             Notice::Log => {
                 let Log { level, logger, data } = params.shape();
                 let level = level.given().unwrap_or_else(|| "info".into());

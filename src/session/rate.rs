@@ -15,6 +15,8 @@ pub(super) enum Kind {
     Log,
     Violation,
     ScriptError,
+    Lack,
+    FailedLoad,
     /// Errors that answer no request.
     Fault,
 }
@@ -26,7 +28,7 @@ impl Kind {
             Self::Link => (limits.links_per_window, "linksPerWindow"),
             Self::Request => (limits.requests_per_window, "requestsPerWindow"),
             Self::Handshake => (limits.handshakes_per_window, "handshakesPerWindow"),
-            Self::Log | Self::Violation | Self::ScriptError | Self::Fault => {
+            Self::Log | Self::Violation | Self::ScriptError | Self::Lack | Self::FailedLoad | Self::Fault => {
                 (limits.logs_per_window, "logsPerWindow")
             }
         }

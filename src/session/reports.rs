@@ -86,6 +86,7 @@ pub(super) fn violation(report: Violation, setup: &Setup) -> Problem {
 }
 
 pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
+    let is_withheld = matches!(&report.message, Field::Given(text) if text == "Script error.");
     let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",
@@ -105,7 +106,10 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
         "SecurityError" if setup.has_own_site => {
             "The widget has a site of its own. If it uses storage or cookies, this browser is set to block them in third-party frames."
         }
-        "SecurityError" => "Storage and cookies need a site of the widget's own: set a wildcard sandboxUrl.",
+        "SecurityError" => "IndexedDB and caches need a site of the widget's own: set a wildcard sandboxUrl.",
+        _ if is_withheld => {
+            "This browser withholds the error of a classic script. It gives that of a <script type=\"module\">."
+        }
         _ if with_text => "The widget's code must be corrected.",
         _ => "Set scriptErrorText to see the error's text, or open the browser's console.",
     };
@@ -116,7 +120,7 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
 pub(super) fn form_blocked() -> Problem {
     Problem::new(
         "form-blocked",
-        "The widget has a form, whose submit event the sandbox holds back.",
-        "Add \"forms\" to policy.features.",
+        "The widget tried to send a form to an address, which no widget may do.",
+        "The widget must handle the submit event itself, for example by calling a tool.",
     )
 }

@@ -1,6 +1,6 @@
 //! What stays fixed for the life of a widget.
 
-use crate::inner::policy::{Limits, Requested};
+use crate::inner::policy::{Limits, Permission, Requested};
 use crate::inner::protocol::content::ContentTypes;
 use crate::inner::protocol::{DisplayMode, Method};
 use crate::inner::protocol::{Payload, payload};
@@ -52,9 +52,10 @@ pub struct Setup {
     pub modes: Option<Vec<DisplayMode>>,
     pub preferred_mode: Option<DisplayMode>,
     pub height: u32,
-    /// These three only choose the words of a diagnostic.
+    /// These only choose the words of a diagnostic.
     pub script_error_text: bool,
     pub requested: Requested,
+    pub permissions: Vec<Permission>,
     pub has_own_site: bool,
 }
 

@@ -5,7 +5,7 @@
 //! of reports is interrupted by moving the frame a little the other way: only a report that
 //! depends on the frame follows.
 
-use super::{Effect, Session};
+use super::{Effect, Phase, Session};
 use crate::Problem;
 use crate::inner::protocol::DisplayMode;
 use crate::inner::protocol::context::Dimensions;
@@ -131,6 +131,10 @@ impl Session {
         let limit = self.setup.limits.frame_height;
         if height > f64::from(limit) && fixed.is_none() && max_height.is_none_or(|most| most > limit) {
             self.diagnose(Problem::limit("The widget is taller than its frame may be.", "frameHeight"));
+        }
+        if self.phase == Phase::Loading && !self.size.has_report {
+            // A page with no handshake has drawn itself. That is news even if the frame fits it.
+            self.size.applied = None;
         }
         self.size.report((height.ceil() as i64).clamp(0, i32::MAX.into()), self.now);
         self.fit_height();

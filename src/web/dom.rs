@@ -39,6 +39,14 @@ extern "C" {
     pub fn save_file(file: &JsValue);
 }
 
+#[wasm_bindgen(module = "/src/js/page/glue/focus.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = watchFocus)]
+    pub fn watch_focus(frame: &HtmlElement, report: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = inviteFocus)]
+    pub fn invite_focus(frame: &HtmlElement);
+}
+
 #[wasm_bindgen(module = "/src/js/page/glue/fonts.js")]
 extern "C" {
     #[wasm_bindgen(js_name = inlineFonts)]

@@ -31,6 +31,8 @@ pub enum Report {
 struct Port {
     port: MessagePort,
     _listener: EventListener,
+    /// Only a guard can say that the user clicked, so only a frame with one is watched.
+    _focus: Watch,
 }
 
 impl Drop for Port {
@@ -209,7 +211,12 @@ impl Frame {
         let frame = self.clone();
         for effect in effects {
             match effect {
-                Effect::Heard(heard) => (frame.report)(Report::Heard(heard)),
+                Effect::Heard(heard) => {
+                    if matches!(heard, Heard::Gesture) {
+                        dom::invite_focus(&frame.element);
+                    }
+                    (frame.report)(Report::Heard(heard));
+                }
                 Effect::OpenPort(port) => frame.open_port(JsValue::from(port).unchecked_into()),
                 Effect::ClosePort => drop(frame.port.take()),
                 Effect::Post { message, origin } => {
@@ -232,9 +239,23 @@ impl Frame {
             }),
         );
         port.start();
-        self.port.replace(Some(Port { port, _listener: listener }));
+        let frame = self.clone();
+        let focus = Watch::new(
+            &|report| dom::watch_focus(&self.element, report),
+            Box::new(move |news| frame.clone().focus_moved(news)),
+        );
+        self.port.replace(Some(Port { port, _listener: listener, _focus: focus }));
         let theme = self.link.borrow().theme;
         self.show_theme(theme);
+    }
+
+    /// `is_held` says whether the user's keyboard is elsewhere. It is null if this frame took it.
+    fn focus_moved(self: Rc<Self>, is_held: Payload) {
+        if is_held.is_some() {
+            self.post_to_port(&payload! { "isFocusHeld": is_held });
+        } else {
+            (self.report)(Report::Heard(Heard::FocusTaken));
+        }
     }
 
     /// It is built without markup or script, as a strict host page demands.

@@ -7,6 +7,8 @@ const URI = "ui://test/widget";
 const MIME = "text/html;profile=mcp-app";
 const tool = (name, ui) => ({ name, inputSchema: { type: "object" }, ...(ui && { _meta: { ui } }) });
 
+const setup = () => JSON.parse(new URLSearchParams(location.search).get("setup"));
+
 /** Tests change `server` freely; `calls`, `reads` and `aborted` record what arrived. */
 async function connect(server) {
   const capabilities = { tools: { listChanged: true }, resources: { listChanged: true }, prompts: {} };
@@ -42,10 +44,11 @@ async function connect(server) {
 
 /**
  * Makes `server` and `host`. The resource is the puppet unless `html` is given; `body` goes before
- * the puppet's script. The URL's `setup` holds what picks the render path.
+ * the puppet's script. The URL's `setup` holds what picks the render path. `dialect` turns
+ * one on, and has the server declare its widget in it.
  */
-async function start({ html, body = "", ui, meta, policy, ...options } = {}) {
-  const { sandboxUrl, pageOrigin } = JSON.parse(new URLSearchParams(location.search).get("setup"));
+async function start({ html, body = "", ui, meta, policy, dialect = setup().dialect, ...options } = {}) {
+  const { sandboxUrl, pageOrigin } = setup();
   const text = html ?? `<!doctype html><body>${body}${await (await fetch("/puppet.html")).text()}`;
   const _meta = { ui, ...meta };
   if (pageOrigin) {
@@ -69,6 +72,11 @@ async function start({ html, body = "", ui, meta, policy, ...options } = {}) {
     reads: [],
     aborted: [],
   });
+  if (dialect) {
+    options.dialects = [(await import("/dist/dialects.js"))[dialect]];
+    server.content.mimeType = dialect === "openai" ? "text/html+skybridge" : "text/html";
+    if (dialect === "openai") server.tools[0]._meta = { "openai/outputTemplate": URI };
+  }
   const record = (list) => (value) => void seen[list].push(value);
   return (window.host = await Casement.createHost({
     hostInfo: { name: "Test host", version: "1" },
@@ -91,6 +99,9 @@ async function show(options, launch) {
   await start(options);
   window.widget = await mount(launch);
   await widget.ready;
+  // That was the dialect's own handshake. The puppet's follows.
+  if (setup().dialect && !options?.html)
+    await new Promise((resolve) => widget.addEventListener("ready", resolve));
 }
 
 const seen = { messages: [], links: [], logs: [], diagnostics: [], traffic: [] };

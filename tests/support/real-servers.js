@@ -9,10 +9,11 @@ const outfile = join(root, "build", `relay-${process.pid}.js`);
 await build({ entryPoints: [join(root, "src/js/cli/relay.ts")], outfile, format: "esm" });
 const { createRelay } = await import(pathToFileURL(outfile));
 
-/** `extraArgs` maps a server's name to more arguments for it. */
-export function realServers(extraArgs = {}) {
+/** `extraArgs` maps a server's name to more arguments for it. `others` maps a name to a command. */
+export function realServers(extraArgs = {}, others = {}) {
   const relays = new Map();
   const start = (name) => {
+    if (others[name]) return new StdioClientTransport({ stderr: "ignore", ...others[name] });
     const script = join(root, "node_modules", `@modelcontextprotocol/server-${name}`, "dist/index.js");
     // Without --stdio these servers listen on every interface.
     const args = [script, "--stdio", ...(extraArgs[name] ?? [])];

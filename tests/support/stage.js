@@ -13,6 +13,9 @@ import { hostSite, listener, send, serve } from "./servers.js";
 export const PATHS = ["srcdoc", "sandbox", "site", "page"];
 export const CONTAINED_PATHS = PATHS.slice(0, 3);
 
+/** A contained path with a dialect on, in which the server then declares its widget. */
+export const DIALECT_PATHS = ["srcdoc in the openai dialect", "site in the mcpUi dialect"];
+
 export const inlineScript = (code) => `<script>${code.replaceAll("</script", "<\\/script")}</script>`;
 export const puppetScript = async () =>
   inlineScript(await bundleFile("tests/support/puppet.js", { format: "iife" }));
@@ -51,6 +54,10 @@ export async function openStage({ routes = {}, browser: browserOptions } = {}) {
     site: { sandboxUrl: `http://*.localhost:${sandbox.port}/` },
     page: { pageOrigin: pages.origin },
   };
+  for (const name of DIALECT_PATHS) {
+    const [, path, dialect] = /(\w+) in the (\w+)/.exec(name);
+    setups[name] = { ...setups[path], dialect };
+  }
   return {
     site,
     sandbox,

@@ -51,6 +51,7 @@ impl Default for PolicySource {
 pub struct Dialect {
     pub tool: Option<Callback>,
     pub content: Option<Callback>,
+    pub shows_embedded: bool,
 }
 
 #[derive(Debug, Default)]
@@ -156,9 +157,11 @@ struct GivenStore {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct GivenDialect {
     tool: Field<Function>,
     content: Field<Function>,
+    shows_embedded: Field<bool>,
 }
 
 impl Settings {
@@ -271,9 +274,13 @@ fn read_dialects(list: &Payload) -> Result<Vec<Dialect>, Problem> {
         return Err(Problem::option("dialects", "a list of dialects from casement/dialects"));
     }
     let read = |dialect: Payload| {
-        let GivenDialect { tool, content } = dialect.shape();
+        let GivenDialect { tool, content, shows_embedded } = dialect.shape();
         let hook = |field| Callback::option(field, &dialect, "dialects");
-        Ok(Dialect { tool: hook(tool)?, content: hook(content)? })
+        Ok(Dialect {
+            tool: hook(tool)?,
+            content: hook(content)?,
+            shows_embedded: shows_embedded.given() == Some(true),
+        })
     };
     list.items().map(read).collect()
 }

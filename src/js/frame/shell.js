@@ -7,7 +7,12 @@
 
   document.addEventListener(
     "load",
-    ({ target }) => target instanceof HTMLIFrameElement && loads++ && tell("reloaded"),
+    ({ target }) => {
+      if (!(target instanceof HTMLIFrameElement)) return;
+      // A frame that is about to be written to first loads as an empty page.
+      const isEmpty = loads === 0 && !target.srcdoc && target.contentDocument?.URL === "about:blank";
+      if (!isEmpty && loads++) tell("reloaded");
+    },
     true,
   );
   addEventListener("securitypolicyviolation", ({ effectiveDirective, disposition }) => {

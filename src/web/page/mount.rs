@@ -11,7 +11,7 @@ use crate::inner::session::Input;
 use crate::inner::web::connection::signals_of;
 use crate::inner::web::dom;
 use crate::inner::web::error::{Diagnostic, Error};
-use crate::inner::web::js::{self, Abort};
+use crate::inner::web::js::{self, Abort, Deferred};
 use crate::inner::web::pump::Driver;
 use crate::inner::web::widget::{Home, Widget};
 use gloo_timers::callback::Timeout;
@@ -32,13 +32,17 @@ pub struct Called {
 }
 
 /// A widget that loads while its tool runs. Whichever ends last gives the widget the result.
-#[derive(Default)]
 struct Showing {
     widget: RefCell<Option<Widget>>,
     result: RefCell<Option<Result<Payload, Error>>>,
+    call_ended: Deferred,
 }
 
 impl Showing {
+    fn new() -> Self {
+        Self { widget: RefCell::default(), result: RefCell::default(), call_ended: Deferred::new() }
+    }
+
     fn join(&self) {
         let (widget, result) = (self.widget.borrow().clone(), self.result.borrow().clone());
         match (widget, result) {
@@ -57,7 +61,7 @@ fn check_container(container: &Payload) -> Result<(), Problem> {
     }
 }
 
-/// Checks that a srcdoc widget can run on this page, and parses it if that is not yet done.
+/// Checks that a srcdoc widget can run on this page, and prepares it if that is not yet done.
 fn prepare_srcdoc(document: &Document) -> Result<(), Problem> {
     if dom::runs_inline_scripts() != Ok(true) {
         return Err(blocked_by_host_csp());
@@ -83,7 +87,7 @@ impl Host {
         let open = self.open()?;
         let signals = open.begin(&options)?;
         check_container(&options.container)?;
-        Ok(open.show(None, options, &signals).await?)
+        Ok(open.show(None, options, &signals, None).await?)
     }
 
     /// Calls a tool, and shows its widget in `options.container`.
@@ -95,26 +99,38 @@ impl Host {
             check_container(&options.container)?;
         }
         let admitted = open.connection.admit(gate, call, &signals).await?;
-        let (showing, stop_showing) = (Rc::new(Showing::default()), Abort::new());
+        let (showing, stop_showing) = (Rc::new(Showing::new()), Abort::new());
         let has_widget = has_container && !matches!(admitted.tool.resource_uri(), Ok(None));
-        let shown = js::promise(if has_widget {
+        let show = |resource: Payload| {
             let signals = [&signals[..], &[stop_showing.signal()]].concat();
-            Box::pin(open.clone().show_alongside(admitted.clone(), options.clone(), signals, showing.clone()))
-        } else {
-            Box::pin(async { Ok(Payload::absent()) })
-        });
+            let options = CallOptions { resource, ..options.clone() };
+            js::promise(Box::pin(open.clone().show_alongside(
+                admitted.clone(),
+                options,
+                signals,
+                showing.clone(),
+            )))
+        };
+        let mut shown = has_widget.then(|| show(Payload::absent()));
 
-        let result = open.connection.call(admitted, &options, &signals).await;
+        let result = open.connection.call(admitted.clone(), &options, &signals).await;
         let has_failed =
             result.as_ref().map_or(true, |result| result.shape::<Body>().is_error.given() == Some(true));
         let is_kept = !has_failed || options.keeps_on_error;
         if !is_kept {
             stop_showing.abort();
         }
-        if has_widget {
+        if let (Ok(result), true) = (&result, has_container && is_kept) {
+            let embedded = open.connection.settings().embedded_widget(&admitted.tool, result);
+            shown = shown.or_else(|| embedded.is_some().then(|| show(embedded.snapshot())));
+        }
+        if shown.is_some() {
             showing.result.replace(Some(result.clone().map(|result| result.snapshot())));
             showing.join();
+            showing.call_ended.settle(Ok(Payload::absent()));
         }
+        let nothing = || js::promise(Box::pin(async { Ok(Payload::absent()) }));
+        let shown = shown.unwrap_or_else(nothing);
         // A resource that is slow to come, or a user who is slow to agree, must not hold up the model.
         let (too_late, settings) = (Abort::new(), open.connection.settings());
         let signal = too_late.signal();
@@ -126,7 +142,7 @@ impl Host {
         }
         let (result, widget) = (result?, widget.filter(|_| is_kept));
         let model_result = settings.model_result(&result, widget.is_some());
-        let shown = if is_kept { shown } else { js::promise(Box::pin(async { Ok(Payload::absent()) })) };
+        let shown = if is_kept { shown } else { nothing() };
         Ok(Called { result, model_result, widget, shown })
     }
 }
@@ -146,13 +162,8 @@ impl Open {
         signals: Vec<Payload>,
         showing: Rc<Showing>,
     ) -> Result<Payload, Payload> {
-        let options = CallOptions {
-            arguments: admitted.arguments(),
-            result: Payload::absent(),
-            resource: Payload::absent(),
-            ..options
-        };
-        match self.show(Some(admitted.tool.clone()), options, &signals).await {
+        let options = CallOptions { arguments: admitted.arguments(), result: Payload::absent(), ..options };
+        match self.show(Some(admitted.tool.clone()), options, &signals, Some(&showing.call_ended)).await {
             Ok(widget) => {
                 showing.widget.replace(Some(widget.clone()));
                 showing.join();
@@ -169,6 +180,7 @@ impl Open {
         tool: Option<Rc<Tool>>,
         options: CallOptions,
         signals: &[Payload],
+        call_ended: Option<&Deferred>,
     ) -> Result<Widget, Fault> {
         let number = LAST_NUMBER.get().wrapping_add(1);
         LAST_NUMBER.set(number);
@@ -186,6 +198,11 @@ impl Open {
             server_offers: self.connection.client().map(|client| client.offers()).unwrap_or_default(),
         };
         let planned = self.connection.request(Request::Plan(Box::new(launch)), signals, None).await?;
+        if let (Outcome::Plan(plan), Some(call_ended)) = (&planned, call_ended)
+            && plan.awaits_result
+        {
+            js::settled(&call_ended.promise(), signals).await;
+        }
         let (Outcome::Plan(mut plan), false) = (planned, js::any_aborted(signals)) else {
             return Err(Fault::aborted());
         };

@@ -207,6 +207,35 @@ test("a widget that stays silent has stalled when the wait for its handshake end
   await reaches("stalled");
 });
 
+test("a saved model context is the model's again, under the widget's key", async () => {
+  await browser.run(() => {
+    add({ tool: "card", modelContext: text("Page 2") });
+    element.setAttribute("widget-key", "turn-1");
+  });
+  const { key, content } = await browser.until(() => host.modelContext()[0]);
+  assert.deepEqual([key, content[0].text], ["turn-1", "Page 2"]);
+});
+
+test("a plain page is shown with no word of loading, even one that fits the frame", async () => {
+  await browser.run(() => {
+    const page = `<body style="margin:0;min-height:100vh">Plain`;
+    add({ resource: { uri: "ui://plain", mimeType: "text/html;profile=mcp-app", text: page } });
+  });
+  await reaches("shown");
+  assert.deepEqual(await browser.run(() => shownParts()), []);
+});
+
+test("a widget that comes inside a later result takes the place of the text", async () => {
+  await browser.run(async () => {
+    const [{ createHost }, { mcpUi }] = [await import("/dist/index.js"), await import("/dist/dialects.js")];
+    add({ host: await createHost({ hostInfo, client: makeClient("a"), dialects: [mcpUi] }), tool: "plain" });
+  });
+  await reaches("text");
+  const resource = { uri: "ui://a", mimeType: "text/html", text: "<p>Embedded" };
+  await browser.run((resource) => void (element.result = { content: [{ type: "resource", resource }] }), resource);
+  await frame.until(() => document.body.innerText.trim() === "Embedded");
+});
+
 test("retry mounts a failed call anew", async () => {
   await browser.run(() => add({ tool: "broken", result: text("Sunny") }));
   await reaches("error");

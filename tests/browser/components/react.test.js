@@ -245,6 +245,11 @@ test("a stalled widget shows its fallback, and a failed one is tried again throu
   await reaches("ready");
 });
 
+test("a saved model context is the model's again", async () => {
+  await browser.run(() => render({}, { tool: "card", modelContext: text("Page 2") }));
+  assert.equal(await browser.until(() => casement.host.modelContext()[0].content[0].text), "Page 2");
+});
+
 test("a misspelt prop is named once", async () => {
   await browser.run(() => {
     for (const lazzy of [1, 2])

@@ -32,7 +32,7 @@ test("on a shared origin a widget is opaque", async () => {
   await browser.run(() => show());
   assert.equal(await widget.run(() => origin), "null");
   await assert.rejects(widget.run(() => top[0].document.title));
-  await assert.rejects(widget.run(() => localStorage.length));
+  await assert.rejects(widget.run(() => indexedDB.open("a").readyState));
 });
 
 test("a widget cannot fetch through its proxy's realm", async () => {

@@ -4,7 +4,7 @@ import { mkdtemp, readFile, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeEach, test } from "node:test";
-import { until } from "../../support/browser.js";
+import { chromiumOnly, until } from "../../support/browser.js";
 import { useStage } from "../../support/stage.js";
 
 const { browser, widget, load, outside } = await useStage();
@@ -124,7 +124,7 @@ test("a widget's own tools and its sampling are bounded", async () => {
   assert.deepEqual([await sample(), (await sample()).code], [{ model: "m" }, -32000]);
 });
 
-test("with downloads on, a file is saved only when the user agrees", async (t) => {
+test("with downloads on, a file is saved only when the user agrees", chromiumOnly("choose where downloads go"), async (t) => {
   const downloadPath = await mkdtemp(join(tmpdir(), "casement-"));
   t.after(() => rm(downloadPath, { recursive: true }));
   await browser.devtools("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
@@ -171,7 +171,7 @@ test("without onOpenLink a prompt shows the URL, and only agreeing opens it", as
 test("a script error is reported, with its text only if the host asks", async () => {
   const report = async (scriptErrorText) => {
     await load();
-    const body = "<script>throw new TypeError('hunter2')</script>";
+    const body = "<script type=module>throw new TypeError('hunter2')</script>";
     await browser.run((options) => show(options), { body, scriptErrorText });
     return browser.until(() => diagnostic("script-error").message);
   };

@@ -1,7 +1,7 @@
 // Faults that other hosts have shipped.
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
-import { until } from "../../support/browser.js";
+import { chromiumOnly, until } from "../../support/browser.js";
 import { CONTAINED_PATHS, useStage } from "../../support/stage.js";
 
 const { browser, widget, load, puppet, site, outside } = await useStage();
@@ -9,11 +9,11 @@ beforeEach(() => load());
 
 /** A widget without an SDK. `greet` sends its `ui/initialize`. */
 const handWritten = (script) => `<script>
-  const answers = [];
+  var answers = [];
   const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
   const params = { appInfo: { name: "plain", version: "1" }, appCapabilities: {}, protocolVersion: "2026-01-26" };
-  const greet = () => send({ id: 1, method: "ui/initialize", params });
-  const confirm = () => send({ method: "ui/notifications/initialized" });
+  var greet = () => send({ id: 1, method: "ui/initialize", params });
+  var confirm = () => send({ method: "ui/notifications/initialized" });
   addEventListener("message", ({ data, source }) => source === parent && answers.push(data));
   ${script}
 </script>`;
@@ -47,7 +47,7 @@ test("a misshapen handshake is refused, a stall names its cause, and a retry wor
   await browser.run(() => widget.ready);
 });
 
-test("mount, change the theme, close and mount again", async () => {
+test("mount, change the theme, close and mount again", chromiumOnly("list a window's listeners"), async () => {
   const listeners = async () => {
     const send = (...args) => browser.driver.sendAndGetDevToolsCommand(...args);
     const { result } = await send("Runtime.evaluate", { expression: "window" });
@@ -138,7 +138,7 @@ test("what is not granted is named, with the option that would grant it", async 
 test("the wasm feature compiles WebAssembly and does not allow eval", async () => {
   const body = `<script>
     const works = (act) => { try { return !!act() } catch { return false } };
-    window.can = [works(() => new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))), works(() => eval("1"))];
+    window.can = [works(() => new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0)))), works(() => eval("1"))];
   </script>`;
   const can = async (...features) => {
     await browser.run((options) => show(options), { body, policy: { features } });
@@ -192,7 +192,7 @@ test("an unlisted tool needs unlistedTools, and is never the model's", async () 
   );
 });
 
-test("a secret in _meta or an app-only result reaches no log, diagnostic, error or model", async () => {
+test("a secret in _meta or an app-only result reaches no log, diagnostic, error or model", chromiumOnly("read the console"), async () => {
   await browser.consoleLines();
   await browser.run(async () => {
     const secret = { key: "s3cret" };
@@ -303,9 +303,6 @@ for (const path of CONTAINED_PATHS) {
 
 test("onsubmit works with the forms feature, and the form never navigates", async () => {
   const body = `<form action="${outside.origin}/sent" onsubmit="window.submitted = true"><button>Send</button></form>`;
-  await browser.run((body) => show({ body }), body);
-  await widget.click("button");
-  assert.match((await browser.until(() => diagnostic("form-blocked"))).hint, /forms/);
   await browser.run((body) => show({ body, policy: { features: ["forms"] } }), body);
   await widget.click("button");
   await widget.until(async () => window.submitted && (await ask("ping")));

@@ -20,6 +20,8 @@ test("of 500 lazy widgets only those near the viewport run, and nothing moves", 
     await browser.run((index) => void chat.children[index].scrollIntoView(), index);
     await browser.run((index) => void (window.widget = widgets[index]), index);
     assert.deepEqual(await widget.until(() => all("toolinput")[0]), { arguments: { index } });
+    // WebKit's driver leaves the focus in a frame that it has entered, and a focused widget is kept.
+    await browser.run(() => (document.activeElement.blur(), focus()));
     await browser.until((far) => !widgets[far].frame.isConnected, 250 - index);
     await browser.until(() => document.querySelectorAll("iframe").length < 16);
     assert.ok((await browser.run(running)).every((near) => Math.abs(near - index) < 10));

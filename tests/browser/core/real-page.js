@@ -10,7 +10,7 @@ addEventListener("securitypolicyviolation", (event) =>
   violations.push(`${event.effectiveDirective} at ${event.sourceFile}: ${event.sample}`),
 );
 
-window.show = async (server, call, { generation = 2, policy } = {}) => {
+window.show = async (server, call, { generation = 2, policy, dialects } = {}) => {
   const sdk = GENERATIONS[generation];
   window.client = new sdk.Client({ name: "test", version: "1" }, { capabilities: clientCapabilities });
   await client.connect(new sdk.StreamableHTTPClientTransport(new URL(`/mcp/${server}`, location.href)));
@@ -19,6 +19,8 @@ window.show = async (server, call, { generation = 2, policy } = {}) => {
     ...JSON.parse(new URLSearchParams(location.search).get("setup")),
     client,
     policy,
+    scriptErrorText: true,
+    dialects: dialects && Object.values(await import("/dist/dialects.js")),
     viewState: { load: ({ key }) => states.get(key), save: (state, { key }) => void states.set(key, state) },
     onDownload: (file) => void files.push(file),
     onDiagnostic: (diagnostic) => void diagnostics.push(diagnostic),

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../shared/types/mcp.js";
 import { PROMPT_MARK } from "../../shared/generative-methods.js";
-import { request } from "./channel.js";
+import { request } from "../client.js";
 
 /** What widget code reads as `casement`. */
 export const facts: JsonObject = {

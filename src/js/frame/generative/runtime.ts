@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../shared/types/mcp.js";
 import { CODE, DONE, FAULT, THEME } from "../../shared/generative-methods.js";
 import { announce, exposeApi, facts, learn, startEvents } from "./api.js";
-import { listen, notify, request } from "./channel.js";
+import { listen, notify, request } from "../client.js";
 import { Page } from "./page.js";
 import { followSize, reportSize, takeRoom } from "./size.js";
 

@@ -1,5 +1,5 @@
 import type { HostContext } from "../../shared/types/host.js";
-import { notify } from "./channel.js";
+import { notify } from "../client.js";
 
 // The frame follows its content a moment late. A scrollbar for that moment would reflow everything.
 const noScrollbar = new CSSStyleSheet();

@@ -34,15 +34,24 @@ async function show({ html, sandbox = "", casement }: ResourceReady, hostOrigin:
   frame.sandbox.add("allow-scripts", ...sandbox.split(" ").filter((flag) => flags.includes(flag)));
   frame.style.cssText = "position:fixed;inset:0;width:100%;height:100%;border:0";
   document.documentElement.style.colorScheme = casement?.theme ?? "";
-  const srcdoc = splitDocument(html).join(casement?.head ?? "");
-  Object.assign(frame, {
-    title: "Widget",
-    referrerPolicy: "no-referrer",
-    allow: casement?.allow ?? "",
-    srcdoc,
-  });
-  document.body.append(frame);
+  Object.assign(frame, { title: "Widget", referrerPolicy: "no-referrer", allow: casement?.allow ?? "" });
   if (!casement) relay(hostOrigin);
+  if (casement && frame.sandbox.contains("allow-same-origin")) writeAtRoot(html, casement.head);
+  else document.body.append(Object.assign(frame, { srcdoc: splitDocument(html).join(casement?.head ?? "") }));
+}
+
+/**
+ * Gives the widget the address `/` of its site, since a router cannot work at about:srcdoc. It
+ * gains nothing else: a written document has this page's policy, and could have done this itself.
+ */
+function writeAtRoot(html: string, head: string): void {
+  document.body.append(frame);
+  const { document: page, history } = frame.contentWindow as Window;
+  page.open();
+  history.replaceState(null, "", "/");
+  // The neutral base would send a router back to about:srcdoc, and has nothing to hide here.
+  page.write(splitDocument(html).join(head.replace(/^<base [^>]*>/, "")));
+  Document.prototype.close.call(page);
 }
 
 /** For another host that speaks the spec's handshake. */

@@ -40,7 +40,7 @@ declare global {
   interface GlobalEventHandlersEventMap extends CasementWidgetEventMap {}
 }
 
-const INPUTS = ["host", "tool", "resource", "partialArguments", "arguments", "result", "cancelled"] as const;
+const INPUTS = ["host", "tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext"] as const;
 
 const STYLES = `:host { display: block } :host([hidden]) { display: none }
 [part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }`;

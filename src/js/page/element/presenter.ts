@@ -1,7 +1,7 @@
 // What the element and the React component share: from a description of a call to a live widget.
 import type { FrameOptions, Host } from "../../shared/types/host.js";
 import type { JsonObject, ResourceContent, ToolResult } from "../../shared/types/mcp.js";
-import type { Diagnostic, Widget } from "../../shared/types/widget.js";
+import type { Diagnostic, ModelContextUpdate, Widget } from "../../shared/types/widget.js";
 import { watchStart } from "./start.js";
 
 /** A tool call as far as it has got. Showing it calls no tool. */
@@ -16,6 +16,8 @@ export interface ShownCall {
   result?: ToolResult;
   /** Why the call will have no result. */
   cancelled?: string;
+  /** What the widget last told the model, in a restored conversation. It is read when the widget mounts. */
+  modelContext?: ModelContextUpdate;
 }
 
 export interface WidgetView {
@@ -48,6 +50,9 @@ export function textOf(result: ToolResult | undefined): string {
   const blocks = Array.isArray(result?.content) ? result.content : [];
   return blocks.flatMap((block) => (block?.type === "text" ? [block.text] : [])).join("\n");
 }
+
+const embedsResource = (result: ToolResult | undefined): boolean =>
+  Array.isArray(result?.content) && result.content.some((block) => block?.type === "resource");
 
 export const showsText = ({ state }: WidgetView): boolean =>
   ["text", "stalled", "error", "closed"].includes(state);
@@ -88,6 +93,7 @@ export class Presenter {
   #frame: FrameOptions = {};
   #widget?: Widget;
   #run?: AbortController;
+  #hasNoWidget = false;
 
   constructor(container: Element, audience: Audience) {
     this.#container = container;
@@ -99,7 +105,9 @@ export class Presenter {
     const before = this.#call;
     this.#call = call;
     this.#frame = frame;
-    if (this.#run && host === this.#host && continues(before, call)) {
+    // A tool with no widget of its own may bring one in its result.
+    const bringsWidget = this.#hasNoWidget && !before.result && embedsResource(call.result);
+    if (this.#run && host === this.#host && continues(before, call) && !bringsWidget) {
       return this.#send(before);
     }
     void this.stop();
@@ -126,11 +134,12 @@ export class Presenter {
   async #start(host: Host, frame: FrameOptions): Promise<void> {
     const { signal } = (this.#run = new AbortController());
     const report = (view: WidgetView): unknown => signal.aborted || this.#audience.onView(view);
+    const launch = this.#call;
+    this.#hasNoWidget = false;
     report({ state: "loading" });
     try {
-      const launch = this.#call;
-      const { tool, resource, result } = launch;
-      const options = { ...frame, tool, resource, arguments: launch.arguments, result, signal };
+      const { tool, resource, result, modelContext } = launch;
+      const options = { ...frame, tool, resource, arguments: launch.arguments, result, modelContext, signal };
       const widget = await host.mount(this.#container, options);
       if (signal.aborted) return await widget.close();
       this.#widget = widget;
@@ -138,7 +147,10 @@ export class Presenter {
       this.#send({ arguments: launch.arguments, result });
     } catch (thrown) {
       const error = thrown as Error & Diagnostic;
-      report(error.code === "no-widget" ? { state: "text" } : { state: "error", error });
+      if (signal.aborted || error.code !== "no-widget") return void report({ state: "error", error });
+      if (!launch.result && embedsResource(this.#call.result)) return this.retry();
+      this.#hasNoWidget = true;
+      report({ state: "text" });
     }
   }
 

@@ -1,3 +1,4 @@
+// Writes options as a policy, and reads one to describe it to the model. The core enforces it.
 import { misuse } from "../embedder.js";
 
 export const DEFAULT_CDN_ORIGINS: readonly string[] = Object.freeze([
@@ -23,11 +24,9 @@ export type Directives = Map<string, string[]>;
 const LISTS = ["cdnOrigins", "connectOrigins", "imageOrigins", "frameOrigins"] as const;
 const KEYWORDS = ["'self'", "'none'", "data:", "blob:", "https:"];
 const ORIGIN = /^https?:\/\/(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*(:\d{1,5})?$/;
-const SECURE = /^https:|^http:\/\/((.+\.)?localhost|127(\.\d+){3})(:\d+)?$/;
 
 const tidy = (source: unknown): string => String(source).trim().toLowerCase().replace(/\/$/, "");
 const isSource = (source: string): boolean => ORIGIN.test(source) || KEYWORDS.includes(source);
-const canBeFramed = (source: string): boolean => ORIGIN.test(source) && SECURE.test(source);
 
 function check(options: CspOptions): void {
   if (typeof options !== "object" || !options) throw misuse("csp", "an object or a policy string");
@@ -63,7 +62,7 @@ export function buildCsp(options: CspOptions | string = {}): string {
   return writeCsp(new Map(directives));
 }
 
-export function writeCsp(directives: Directives): string {
+function writeCsp(directives: Directives): string {
   const list = (sources: string[]): string =>
     [...new Set(sources)].filter((each) => each !== "'none'").join(" ");
   return [...directives].map(([name, sources]) => `${name} ${list(sources) || "'none'"}`).join("; ");
@@ -92,26 +91,15 @@ export function sourcesFor(directives: Directives, ...names: string[]): string[]
   );
 }
 
-/** Whether a source names the host page's origin, which no widget is granted. */
-function namesHost(source: string): boolean {
-  const host = globalThis.location?.host;
-  const named = tidy(source).replace(/^\w+:\/\/|:(80|443)$/g, "");
-  return named === "'self'" || named === host || (named.startsWith("*.") && !!host?.endsWith(named.slice(1)));
-}
+/** Sources that `buildCsp` cannot write, and `'self'`, which names nothing that a widget has. */
+export const uselessSources = (csp: CspOptions | string = {}): string[] =>
+  typeof csp === "string" ? [] : [...new Set(LISTS.flatMap((list) => csp[list] ?? []).map(tidy))].filter((source) => !isSource(source) || source === "'self'");
 
-/** What is enforced for a `csp` option, and the sources that were left out on the way. */
-export function resolveCsp(csp: CspOptions | string = {}): { directives: Directives; dropped: string[] } {
+/** What a `csp` option asks for. It throws if no widget could run under that. */
+export function askedFor(csp: CspOptions | string = {}): Directives {
   const directives = readCsp(buildCsp(csp));
-  const given = typeof csp === "string" ? [] : LISTS.flatMap((list) => csp[list] ?? []).map(tidy);
-  const dropped = given.filter((source) => !isSource(source));
-  // frame-src is also what keeps a widget from navigating away, so it never falls back or widens.
+  // The core never lets frame-src fall back to default-src.
   directives.set("frame-src", directives.get("frame-src") ?? []);
-  for (const [name, sources] of directives) {
-    const isKept = (source: string): boolean =>
-      source === "'none'" || (!namesHost(source) && (name !== "frame-src" || canBeFramed(tidy(source))));
-    dropped.push(...sources.filter((source) => !isKept(source)));
-    directives.set(name, sources.filter(isKept));
-  }
   const scripts = sourcesFor(directives, "script-src-elem", "script-src").map(tidy);
   // A browser ignores 'unsafe-inline' beside any of these.
   if (
@@ -123,5 +111,5 @@ export function resolveCsp(csp: CspOptions | string = {}): { directives: Directi
       "a policy whose script-src has 'unsafe-inline' and no nonce or hash, or nothing can run",
     );
   }
-  return { directives, dropped: [...new Set(dropped)] };
+  return directives;
 }

@@ -15,6 +15,15 @@ export const droppedSource = (source: string): Diagnostic => ({
   hint: "List plain http(s) origins in csp, other than the host page's own. Frames need https, or loopback.",
 });
 
+/** The core has refused a source in `csp`. That is for the embedder to mend, and not the model. */
+export const isAboutSource = ({ code }: Diagnostic): boolean =>
+  ["csp-source-dropped", "origin-refused", "origin-malformed"].includes(code);
+
+export const refusedSource = ({ message }: Diagnostic): Diagnostic => ({ ...droppedSource(""), message });
+
+/** The frame's runtime names a failed load with its path, and a bad frame origin is also refused. */
+export const isToldOtherwise = ({ code }: Diagnostic): boolean => ["load-failed", "policy-entry-ignored"].includes(code);
+
 export const droppedVariable = (name: string): Diagnostic => ({
   code: "theme-variable-dropped",
   message: `The theme variable ${quote(name)} is left out.`,

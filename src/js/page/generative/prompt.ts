@@ -1,7 +1,7 @@
 import { unknownOptions, warn } from "../../shared/options.js";
 import type { JsonObject } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
-import { resolveCsp, sourcesFor, type CspOptions, type Directives } from "./csp.js";
+import { askedFor, sourcesFor, type CspOptions, type Directives } from "./csp.js";
 import { OPTIONS } from "./options.js";
 import type { WidgetHandlers, WidgetOptions } from "./types.js";
 
@@ -75,7 +75,7 @@ ${list([
 ])}
 
 What it may load:
-${list(policyLines(resolveCsp(options.csp).directives))}
+${list(policyLines(askedFor(options.csp)))}
 
 Global functions, each of which returns a promise:
 ${list(functionLines(options))}
@@ -88,7 +88,7 @@ export function widgetTool(options: PromptOptions = {}): WidgetTool {
   reportUnknown("widgetTool", options);
   return {
     name: "show_widget",
-    description: `Shows the user an interactive HTML or SVG widget.\n${list(policyLines(resolveCsp(options.csp).directives))}`,
+    description: `Shows the user an interactive HTML or SVG widget.\n${list(policyLines(askedFor(options.csp)))}`,
     inputSchema: {
       type: "object",
       properties: {

@@ -4,12 +4,12 @@ import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic, Widget } from "../../shared/types/widget.js";
 import { StringMemberReader } from "./arguments.js";
 import { bootstrap } from "./bootstrap.js";
-import { resolveCsp, sourcesFor, writeCsp } from "./csp.js";
+import { askedFor, buildCsp, uselessSources, readCsp, sourcesFor } from "./csp.js";
 import { hostHandlers } from "./handlers.js";
 import { checkOptions, OPTIONS } from "./options.js";
 import { unknownOptions, warn } from "../../shared/options.js";
 import { THEME } from "../../shared/generative-methods.js";
-import { droppedSource, droppedVariable, rehint, unfinished } from "./problems.js";
+import { droppedSource, droppedVariable, isAboutSource, isToldOtherwise, refusedSource, rehint, unfinished } from "./problems.js";
 import { feedbackFor } from "./prompt.js";
 import { Run } from "./run.js";
 import { resolveTheme, themeContext, themeCss } from "./theme.js";
@@ -30,10 +30,9 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     tell(() => onError?.({ ...diagnostic, kind: diagnostic.code }));
   }
   unknownOptions("createWidget", options, OPTIONS).forEach(advise);
-  const { directives, dropped } = resolveCsp(options.csp);
-  const frameOrigins = sourcesFor(directives, "frame-src");
+  const frameOrigins = sourcesFor(askedFor(options.csp), "frame-src");
   let theme = resolveTheme(options.theme);
-  [...dropped.map(droppedSource), ...theme.dropped.map(droppedVariable)].forEach(advise);
+  [...uselessSources(options.csp).map(droppedSource), ...theme.dropped.map(droppedVariable)].forEach(advise);
 
   /** `run` takes the code. It differs from `shown` only while a replacement loads out of sight. */
   let run = new Run(report);
@@ -51,7 +50,7 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     stableSalt: options.id,
     limits: options.limits,
     wasm: options.wasm,
-    policy: { csp: writeCsp(directives), frame: frameOrigins, features: ["forms"], unlistedTools: true },
+    policy: { csp: buildCsp(options.csp), frame: frameOrigins, features: ["forms"], unlistedTools: true },
     context: {
       availableDisplayModes: options.onRequestDisplayMode ? ["inline", "fullscreen", "pip"] : ["inline"],
       ...options.context,
@@ -63,7 +62,10 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     scriptErrorText: true,
     ...hostHandlers(options),
     onNotification: ({ method, params }, widget) => runOf(widget)?.hear(method, params),
-    onDiagnostic: (diagnostic, widget) => runOf(widget)?.report(rehint(diagnostic)),
+    onDiagnostic(diagnostic, widget) {
+      if (isAboutSource(diagnostic)) advise(refusedSource(diagnostic));
+      else if (!isToldOtherwise(diagnostic)) runOf(widget)?.report(rehint(diagnostic));
+    },
   });
 
   const sendTheme = (widget?: Widget): void => widget?.notify(THEME, { css: themeCss(theme) });
@@ -149,7 +151,7 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     return {
       ok: !diagnostics.length,
       diagnostics: [...diagnostics],
-      feedback: feedbackFor(diagnostics, directives),
+      feedback: feedbackFor(diagnostics, readCsp(shown.widget?.csp ?? "")),
     };
   }
 

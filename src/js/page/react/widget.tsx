@@ -68,7 +68,7 @@ const HANDLERS = {
 } as const;
 
 const PROPS = [
-  ...(["tool", "resource", "partialArguments", "arguments", "result", "cancelled"] as const),
+  ...(["tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext"] as const),
   ...(["title", "height", "lazy", "widgetKey", "ref", "className", "style", "loading", "fallback"] as const),
   ...(["onReady", "onError", "onStalled", "onClose"] as const),
   ...Object.values(HANDLERS),

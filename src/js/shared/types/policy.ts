@@ -1,7 +1,7 @@
 import type { Tool, ToolCall } from "./mcp.js";
 import type { Widget } from "./widget.js";
 
-export type Feature = "eval" | "wasm" | "blob-scripts" | "data-scripts" | "blob-media" | "forms";
+export type Feature = "eval" | "wasm" | "blob-scripts" | "data-scripts" | "blob-media" | "forms" | "modals";
 export type Permission = "camera" | "microphone" | "geolocation" | "clipboardWrite";
 export type SandboxFlag = "allow-forms" | "allow-modals" | "allow-downloads";
 

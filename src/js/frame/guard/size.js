@@ -1,0 +1,89 @@
+// The height of a widget that reports none, or reports none of what it shows.
+import { tell } from "./channel.js";
+import { findAll, on } from "./hooks.js";
+
+const SIZE_CHANGED = "ui/notifications/size-changed";
+/** Time for a widget to speak for itself. */
+const SILENCE_MS = 300;
+/** A body's margins, with nothing between them. */
+const MARGINS_PX = 16;
+const DRAWN = "img, svg, canvas, video, iframe, input, button, textarea, select";
+
+let hasSpoken = false;
+/** A dialect has asked for a frame that fits. */
+let mustFit = false;
+/** The widget's own last report. @type {number | undefined} */
+let ownHeight;
+/** The height of the frame before any report. */
+let firstHeight = 0;
+let sentHeight = -1;
+let isSizeDue = false;
+/** @type {(() => void) | undefined} */
+let stopMeasuring;
+
+/** The room for content that is positioned, and so adds nothing to the document's height. */
+function positionedHeight() {
+  const root = findAll("body *")
+    .slice(0, 100)
+    .find(
+      (element) =>
+        /absolute|fixed/.test(getComputedStyle(element).position) &&
+        element.offsetWidth > 1 &&
+        (element.innerText.trim() || element.matches(DRAWN) || element.querySelector(DRAWN)),
+    );
+  return root ? Math.max(firstHeight, root.scrollHeight) : 0;
+}
+
+function wantedHeight() {
+  const [root, body] = [findAll(":root")[0], findAll("body")[0]];
+  if (!root || !body) return undefined;
+  if (ownHeight !== undefined) return positionedHeight() || ownHeight;
+  const overflow = root.scrollHeight > root.clientHeight ? root.scrollHeight : 0;
+  const flow = Math.ceil(root.getBoundingClientRect().height);
+  const height = body.offsetHeight ? Math.max(flow, overflow) : positionedHeight();
+  // A widget that speaks the protocol may rely on the height that the host gave it.
+  if (hasSpoken && !mustFit) return overflow || sentHeight >= 0 ? Math.max(height, firstHeight) : undefined;
+  return body.innerText.trim() || body.querySelector(DRAWN) || overflow ? height : undefined;
+}
+
+function sendHeight() {
+  isSizeDue = false;
+  if (!stopMeasuring) return;
+  firstHeight ||= innerHeight || 150;
+  const height = wantedHeight();
+  if (height !== undefined && height !== sentHeight) tell(SIZE_CHANGED, { height: (sentHeight = height) });
+}
+
+function startMeasuring() {
+  const schedule = () => {
+    // A timer, since a frame with no height gets no animation frames.
+    if (!isSizeDue) setTimeout(sendHeight, 16);
+    isSizeDue = true;
+  };
+  stopMeasuring?.();
+  const [sizes, changes] = [new ResizeObserver(schedule), new MutationObserver(schedule)];
+  for (const element of findAll(":root, body, body > *").slice(0, 20)) sizes.observe(element);
+  changes.observe(document, { childList: true, subtree: true });
+  stopMeasuring = () => (sizes.disconnect(), changes.disconnect(), (stopMeasuring = undefined));
+  schedule();
+}
+
+/** Sees each message of the widget's. Gives whether the guard reports in its place. @type {(message: any) => boolean} */
+export function takesSize(message) {
+  hasSpoken ||= message?.jsonrpc !== undefined;
+  const height = message?.method === SIZE_CHANGED ? message.params?.height : undefined;
+  if (typeof height !== "number") return false;
+  firstHeight ||= innerHeight || 150;
+  ownHeight = sentHeight = height;
+  if (height > MARGINS_PX) return (stopMeasuring?.(), false);
+  startMeasuring();
+  if (!positionedHeight()) return false;
+  sentHeight = -1;
+  return true;
+}
+
+export function watchSize() {
+  const measureIfSilent = () => ownHeight === undefined && startMeasuring();
+  on("DOMContentLoaded", () => setTimeout(measureIfSilent, SILENCE_MS));
+  on("casement-fit", () => ((mustFit = true), measureIfSilent()));
+}

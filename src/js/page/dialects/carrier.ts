@@ -1,0 +1,45 @@
+// A widget in a dialect travels inside a small MCP App, which translates for it in its own frame.
+import type { JsonObject, ResourceContent } from "../../shared/types/mcp.js";
+
+const APP_MIME_TYPE = "text/html;profile=mcp-app";
+
+/** The MIME type without its parameters. An MCP App has none here, since it needs no dialect. */
+export function kindOf({ mimeType }: ResourceContent): string | undefined {
+  if (typeof mimeType !== "string" || /;\s*profile\s*=\s*"?mcp-app/i.test(mimeType)) return undefined;
+  return mimeType.replace(/;.*/s, "").trim().toLowerCase();
+}
+
+/** Nothing for content that is empty or not UTF-8. */
+export function textOf({ text, blob }: ResourceContent): string | undefined {
+  try {
+    const bytes = (): Uint8Array => Uint8Array.from(atob(blob ?? ""), (byte) => byte.charCodeAt(0));
+    const decoded =
+      typeof text === "string" ? text : new TextDecoder("utf-8", { fatal: true }).decode(bytes());
+    return decoded.trim() ? decoded : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** For content that cannot be read: as an MCP App, it gets the host's own error for that. */
+export const unchanged = (content: ResourceContent): ResourceContent => ({
+  ...content,
+  mimeType: APP_MIME_TYPE,
+});
+
+/** `content` as an MCP App that runs `script`, which finds `data` beside it. Its own `ui` members win. */
+export function carry(
+  content: ResourceContent,
+  script: string,
+  data: unknown,
+  ui: JsonObject,
+): ResourceContent {
+  // Only these could end the element, or keep it from ending.
+  const json = JSON.stringify(data).replace(/<(?=\/script|!--)/gi, "\\u003c");
+  return {
+    uri: content.uri,
+    mimeType: APP_MIME_TYPE,
+    text: `<script type="application/json">${json}</script><script>${script}</script>`,
+    _meta: { ...content._meta, ui: { ...ui, ...(content._meta?.ui as JsonObject | undefined) } },
+  };
+}

@@ -1,0 +1,77 @@
+// Keeps the focus with the user. A frame's guard is told when to leave it alone, and a frame that
+// takes it all the same is made to give it back.
+import { focusedElement } from "./page.js";
+
+/** A click's gesture can arrive a little after the focus has moved. */
+const GESTURE_LAG_MS = 100;
+/** After this long, a move of the focus may well be a screen reader's, which no page can see. */
+const TYPING_MS = 10_000;
+const EVENTS = ["focusin", "focusout", "keydown", "blur"];
+
+/** @type {Map<Element | null, { report: (news: boolean | null) => void, isHeld?: boolean, invitedAt: number }>} */
+const frames = new Map();
+/** Where the user's keyboard is. @type {{ element: HTMLElement, at: number } | undefined} */
+let home;
+
+/** The user has acted in this frame, or the page has given it the focus. @type {(frame: Element) => void} */
+export function inviteFocus(frame) {
+  const watched = frames.get(frame);
+  if (watched) watched.invitedAt = performance.now();
+}
+
+function tellGuards() {
+  const focused = focusedElement();
+  const isInUse = !!focused?.matches("iframe, :focus-visible");
+  for (const [frame, watched] of frames) {
+    const isHeld = isInUse && (focused === frame || !frame?.parentNode?.contains(focused));
+    if (watched.isHeld !== isHeld) watched.report((watched.isHeld = isHeld));
+  }
+}
+
+function checkDeparture() {
+  const [left, at] = [home, performance.now()];
+  if (!left || at - left.at > TYPING_MS) return;
+  /** @type {[Element, number][]} */
+  const scrolls = [];
+  for (let node = /** @type {any} */ (focusedElement()); node; node = node.parentElement ?? node.getRootNode().host)
+    scrolls.push([node, node.scrollTop]);
+  setTimeout(() => {
+    const watched = frames.get(focusedElement());
+    if (!watched || watched.invitedAt > at - 1000) return void (home === left && (home = undefined));
+    left.element.focus({ preventScroll: true });
+    for (const [node, top] of scrolls) node.scrollTo({ top, behavior: "instant" });
+    watched.report(null);
+  }, GESTURE_LAG_MS);
+}
+
+/** @type {(event?: any) => void} */
+function hear(event) {
+  const element = /** @type {HTMLElement | null} */ (focusedElement());
+  if (event?.type === "blur") {
+    if (event.target === window) checkDeparture();
+  } else if (event?.type !== "focusout") {
+    const isTyping = event?.key !== "Tab" && element?.matches(":read-write");
+    home = element && isTyping ? { element, at: performance.now() } : undefined;
+  }
+  if (event?.type !== "keydown") setTimeout(tellGuards);
+}
+
+/**
+ * Reports whether the user's keyboard is elsewhere, and `null` when `frame` took it from a text
+ * field. Returns the way to stop.
+ * @type {(frame: HTMLElement, report: (news: boolean | null) => void) => () => void}
+ */
+export function watchFocus(frame, report) {
+  if (frames.size === 0) {
+    for (const type of EVENTS) addEventListener(type, hear, true);
+    hear();
+  } else setTimeout(tellGuards);
+  frames.set(frame, { report, invitedAt: -Infinity });
+  frame.focus = (options) => (inviteFocus(frame), HTMLElement.prototype.focus.call(frame, options));
+  return () => {
+    frames.delete(frame);
+    if (frames.size > 0) return;
+    home = undefined;
+    for (const type of EVENTS) removeEventListener(type, hear, true);
+  };
+}

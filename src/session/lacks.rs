@@ -1,0 +1,105 @@
+//! What a sandbox takes from a page, as diagnostics. As in `reports`, only known words and an
+//! origin are kept of what the guard says.
+
+use super::Setup;
+use crate::Problem;
+use crate::inner::policy::Origin;
+use crate::inner::protocol::{Field, Payload, Url, Word, words};
+use serde::Deserialize;
+
+words! {
+    Lack {
+        Modals = "modals",
+        Storage = "storage",
+        Routing = "routing",
+        RelativeLink = "relative-link",
+        Fullscreen = "fullscreen",
+        Clipboard = "clipboardWrite",
+        Camera = "camera",
+        Microphone = "microphone",
+        Location = "geolocation",
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Lacking {
+    what: Field<Lack>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct FailedLoad {
+    /// The name of the element that asked.
+    kind: Payload,
+    url: Field<String>,
+    relative: Field<bool>,
+}
+
+pub(super) fn lack(report: Lacking, setup: &Setup) -> Option<Problem> {
+    let (code, message, hint) = match report.what.given()? {
+        Lack::Modals => (
+            "modal-blocked",
+            "The widget called alert, confirm, prompt or print, which the sandbox ignores.",
+            "Add \"modals\" to policy.features.",
+        ),
+        Lack::Storage => (
+            "storage-temporary",
+            "What the widget keeps in storage or cookies lasts only as long as its document.",
+            if setup.has_own_site {
+                "The widget has a site of its own, but this browser is set to block storage in third-party frames."
+            } else {
+                "To make it last, set a wildcard sandboxUrl and stableSalt."
+            },
+        ),
+        Lack::Routing => (
+            "routing-unavailable",
+            "The widget uses the history for routing, but its address is always about:srcdoc.",
+            "The widget can use a memory router. Or set a wildcard sandboxUrl, served by this version's proxy.",
+        ),
+        Lack::RelativeLink => (
+            "link-refused",
+            "The widget has a relative link, and no site for it to lead to.",
+            "The widget must use an absolute https address, or handle the click itself.",
+        ),
+        Lack::Fullscreen => (
+            "method-unavailable",
+            "The widget called requestFullscreen, which no widget may do.",
+            "The widget can ask with ui/request-display-mode, if context.availableDisplayModes has fullscreen.",
+        ),
+        permission => return Some(refused_permission(permission, setup)),
+    };
+    Some(Problem::new(code, message, hint))
+}
+
+fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
+    let name = permission.name();
+    let hint = if !setup.permissions.iter().any(|granted| granted.name() == name) {
+        format!("Declare {name} in the resource's permissions and add it to policy.permissions.")
+    } else if setup.has_own_site || permission == Lack::Clipboard {
+        "It is granted here. The user, the browser or the host page's Permissions-Policy refused it.".into()
+    } else {
+        "It is granted, but needs a site of the widget's own: set a wildcard sandboxUrl.".into()
+    };
+    Problem::new("permission-refused", &format!("The browser refused the widget {name}."), &hint)
+}
+
+pub(super) fn failed_load(FailedLoad { kind, url, relative }: FailedLoad) -> Problem {
+    let kinds = [("script", "A script"), ("link", "A style sheet"), ("img", "An image")];
+    let what = kinds.into_iter().find(|(name, _)| kind.is(name)).map_or("A file", |(_, words)| words);
+    let origin = url.given().and_then(|url| Origin::parse_any(&Url::parse(&url)?.origin).ok());
+    let (place, hint) = if relative.given() == Some(true) {
+        (
+            " with a relative address".into(),
+            "A widget has no server behind its address. It must inline the file, or use an absolute \
+             https address on one of its csp.resourceDomains.",
+        )
+    } else {
+        (
+            origin.map(|origin| format!(" from {origin}")).unwrap_or_default(),
+            "The policy did not block it. Check that its server is up and has the file, and that a module \
+             is served with CORS headers.",
+        )
+    };
+    Problem::new("load-failed", &format!("{what}{place} did not load in the widget."), hint)
+}
