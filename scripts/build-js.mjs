@@ -24,7 +24,15 @@ export async function buildJs() {
   copyFileSync(join(root, "build/wasm/casement.wasm"), join(dist, "casement.wasm"));
   const external = Object.keys(manifest.peerDependencies);
   await Promise.all([
-    bundle({ entryPoints: entryPoints(), outdir: dist, format: "esm", splitting: true, external }),
+    bundle({
+      entryPoints: entryPoints(),
+      outdir: dist,
+      format: "esm",
+      splitting: true,
+      external,
+      // The server entry carries the wasm as a module of its own.
+      loader: { ".wasm": "binary" },
+    }),
     bundle({
       entryPoints: ["src/js/page/script-tag.ts"],
       outfile: manifest.unpkg,

@@ -77,7 +77,7 @@ impl Fault {
             Problem::new("client-failed", &format!("{what} failed{code}."), "See this error's cause.")
         };
         let problem = match &error {
-            ClientError::Server(error) => failed(Some(error.code)),
+            ClientError::Server(error) | ClientError::Relayed(error) => failed(Some(error.code)),
             ClientError::Other { code } => failed(*code),
             ClientError::Unauthorized => Problem::new(
                 "client-unauthorized",

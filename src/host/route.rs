@@ -30,6 +30,8 @@ pub struct Head {
 pub struct Refusal {
     pub status: u32,
     pub problem: Problem,
+    /// The origin that may read this refusal, if the request is from a listed one.
+    pub cors_origin: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,11 +66,11 @@ impl Host {
     /// caller that is no browser sends neither header, and only the embedder's sign-in stops it.
     fn judge(&self, head: Head) -> Result<Option<String>, Refusal> {
         let settings = &self.shared.settings;
-        let refuse = |status, problem| Err(Refusal { status, problem });
         let invalid =
             |message| Problem::new("message-invalid", message, "Use remoteClient to reach this route.");
         let origin = head.origin.given();
         let listed = origin.clone().filter(|origin| settings.allowed_origins.contains(origin));
+        let refuse = |status, problem| Err(Refusal { status, problem, cors_origin: listed.clone() });
         let (own, host) = (head.url.given().and_then(|url| Url::parse(&url)), head.host.given());
         let is_own = match origin.as_deref() {
             Some("null") => false,

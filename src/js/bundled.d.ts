@@ -3,3 +3,8 @@ declare module "bundle:*" {
   const script: string;
   export default script;
 }
+
+declare module "*.wasm" {
+  const bytes: Uint8Array;
+  export default bytes;
+}

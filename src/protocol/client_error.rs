@@ -10,6 +10,8 @@ struct Thrown {
     status: Field<f64>,
     message: Field<String>,
     data: Payload,
+    /// On an error of `remoteClient`: the answer that the server host wrote for the widget.
+    reply: Payload,
 }
 
 /// The names that the SDKs give to a server's own JSON-RPC error.
@@ -22,6 +24,8 @@ const NO_CONNECTION: [&str; 6] =
 #[derive(Debug, PartialEq)]
 pub enum ClientError {
     Server(RpcError),
+    /// A server host refused the request, or could not complete it.
+    Relayed(RpcError),
     Unauthorized,
     Unreachable,
     /// The 1.x SDK compiles output schemas with `eval`.
@@ -33,7 +37,13 @@ pub enum ClientError {
 
 impl ClientError {
     pub fn read(thrown: &Payload) -> Self {
-        let Thrown { name, code, status, message, data } = thrown.shape();
+        let Thrown { name, code, status, message, data, reply } = thrown.shape();
+        if name.is("CasementError") {
+            let Thrown { code, message, .. } = reply.shape();
+            if let (Some(code), Some(message)) = (code.number(), message.given()) {
+                return Self::Relayed(RpcError::new(code as i32, &message));
+            }
+        }
         let (number, message) = (code.number().map(|code| code as i32), message.given());
         // An HTTP status and a DOMException's code fall in this range, and so may a server's.
         let is_from_server = number.is_some_and(|number| !(-1..600).contains(&number))
@@ -59,10 +69,10 @@ impl ClientError {
     /// What a widget may learn of it.
     ///
     /// Threat: a transport error can quote a URL, a header or a response body. So only a server's
-    /// own JSON-RPC error passes. Cost: a widget cannot tell one network fault from another.
+    /// own JSON-RPC error passes, or a server host's. Cost: a widget cannot tell one network fault from another.
     pub fn for_widget(&self) -> RpcError {
         match self {
-            Self::Server(error) => error.clone(),
+            Self::Server(error) | Self::Relayed(error) => error.clone(),
             _ => RpcError::new(RpcError::INTERNAL, "The host could not complete the request"),
         }
     }

@@ -22,13 +22,11 @@ words! {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub(super) struct Lacking {
     what: Field<Lack>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub(super) struct FailedLoad {
     /// The name of the element that asked.
     kind: Payload,

@@ -25,6 +25,7 @@ extern "C" {
     pub fn watch_nearness(element: &HtmlElement, report: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = watchSize)]
     pub fn watch_size(element: &HtmlElement, report: &JsValue) -> JsValue;
+    pub fn raise(element: &HtmlElement);
     #[wasm_bindgen(js_name = makeOthersInert)]
     pub fn make_others_inert(element: &HtmlElement) -> JsValue;
     #[wasm_bindgen(catch, js_name = runsInlineScripts)]

@@ -123,7 +123,8 @@ impl Prompt {
         // Someone who is typing elsewhere keeps the focus.
         let in_widget = dom::focused_element().filter(|focused| panel.contains(Some(focused)));
         dom::append(&panel, &prompt);
-        let _ = (prompt.show_popover(), in_widget.as_ref().map(|_| cancel.focus()));
+        dom::raise(&prompt);
+        let _ = in_widget.as_ref().map(|_| cancel.focus());
         let agreed = js::settled(&answer.promise(), &[signal]).await;
         if dom::focused_element().is_some_and(|focused| prompt.contains(Some(&focused))) {
             in_widget.iter().for_each(|element| drop(element.focus()));

@@ -80,7 +80,7 @@ impl Stage {
         } else {
             return;
         }
-        let _ = self.panel.show_popover();
+        dom::raise(&self.panel);
     }
 
     fn with_border(&self, pixels: u32) -> String {
@@ -144,7 +144,7 @@ impl Stage {
                 let _ = panel.set_attribute(name, value);
             }
             // The top layer escapes any clipping or transform around the container.
-            let _ = panel.show_popover();
+            dom::raise(panel);
             let raised = self.add_bar(way_out, is_fullscreen, focused_before);
             self.raised.replace(Some(raised));
         }

@@ -87,7 +87,9 @@ export async function assertWidgetCallsTool() {
   assert.ok((await timeOtherThan(first)) > first);
 }
 
+export const mcpUrl = () => `${mcp.origin}/mcp/basic-vanillajs`;
+
 export async function assertPageWorks(origin, query = "") {
-  await browser.goto(`${origin}/?mcp=${mcp.origin}/mcp/basic-vanillajs${query}`);
+  await browser.goto(`${origin}/?mcp=${mcpUrl()}${query}`);
   await assertWidgetCallsTool();
 }

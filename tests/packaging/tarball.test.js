@@ -1,16 +1,19 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { readFileSync, readdirSync, renameSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
+import { transformSync } from "esbuild";
 import { findFreePort } from "selenium-webdriver/net/portprober.js";
 import { root } from "../../scripts/tools.mjs";
 import { until } from "../support/browser.js";
+import { blocksOf } from "../support/doc-examples.js";
 import { playgroundPage, startPlayground } from "../support/playground.js";
 import {
   assertPageWorks,
   assertWidgetCallsTool,
   browser,
+  mcpUrl,
   project,
   run,
   scratch,
@@ -62,6 +65,31 @@ test("webpack 5 with the element, with no configuration", async (t) => {
   await assertPageWorks((await serveFolder(t, folder)).origin);
 });
 
+test("the server entries in a new Node project", async () => {
+  const folder = await project("node", [tarball, CLIENT, "ai@7", "@hono/node-server"]);
+  assert.match(await run(folder, [process.execPath, "main.js", mcpUrl()]), /^get-time \d{4}-\d\d-\d\dT/);
+});
+
+test("a Next.js production build, with the route from the docs and no configuration", async (t) => {
+  const folder = await project("next", [tarball, CLIENT, "next@16", "react@19", "react-dom@19"]);
+  // As JavaScript, which spares the build a type checker.
+  const { code } = blocksOf("docs/server.md").find((block) => block.code.includes("route.ts"));
+  mkdirSync(join(folder, "app/api/widgets"), { recursive: true });
+  writeFileSync(join(folder, "app/api/widgets/route.js"), transformSync(code, { loader: "ts" }).code);
+  Object.assign(process.env, { NEXT_TELEMETRY_DISABLED: "1", MCP_URL: mcpUrl() });
+  const next = "node_modules/next/dist/bin/next";
+  await run(folder, [process.execPath, next, "build"]);
+  // A deployment takes the build, and leaves the package behind.
+  rmSync(join(folder, "node_modules/casement"), { recursive: true });
+
+  const port = await findFreePort("127.0.0.1");
+  const args = [next, "start", "--hostname", "127.0.0.1", "--port", port];
+  const server = spawn(process.execPath, args, { cwd: folder, stdio: ["ignore", "ignore", "inherit"] });
+  t.after(() => server.kill());
+  await until(async () => (await fetch(`http://127.0.0.1:${port}`)).ok);
+  await assertPageWorks(`http://127.0.0.1:${port}`);
+});
+
 test("the package alone", async (t) => {
   const folder = await project("script-tag", [tarball]);
   const installed = join(folder, "node_modules/casement");
@@ -85,7 +113,7 @@ test("the package alone", async (t) => {
   await t.test("imports under Node", async () => {
     const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
     const entries = Object.keys(exports).filter(
-      (key) => exports[key].types && !["./react", "./spec"].includes(key),
+      (key) => exports[key].types && !["./react", "./spec", "./ai"].includes(key),
     );
     const script = entries.map((key) => `import "casement${key.slice(1)}";`).join("");
     await run(folder, [process.execPath, "--input-type=module", "--eval", script]);

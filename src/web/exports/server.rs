@@ -58,8 +58,8 @@ impl ServerCore {
             Ok(origin) => {
                 payload! { "bodyBytes": self.0.settings().limits.message_bytes, "corsOrigin": origin }
             }
-            Err(Refusal { status, problem }) => {
-                payload! { "refusal": Payload::from(&problem).set("status", status.into()) }
+            Err(Refusal { status, problem, cors_origin }) => {
+                payload! { "refusal": Payload::from(&problem).set("status", status.into()), "corsOrigin": cors_origin }
             }
         });
         // Passes on the audit record of a refusal.

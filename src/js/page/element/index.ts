@@ -1,5 +1,6 @@
 import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic, Widget, WidgetEventMap } from "../../shared/types/widget.js";
+import { drawBar, STRINGS, type WidgetStrings } from "./bar.js";
 import {
   type FORWARDED_EVENTS,
   Presenter,
@@ -9,7 +10,7 @@ import {
   type WidgetView,
 } from "./presenter.js";
 
-export type { ShownCall, WidgetView };
+export type { ShownCall, WidgetStrings, WidgetView };
 
 /** Every event bubbles and leaves shadow trees. */
 export type CasementWidgetEventMap = {
@@ -23,6 +24,7 @@ export type CasementWidgetEventMap = {
 
 export interface CasementWidgetElement extends HTMLElement, ShownCall {
   host?: Host;
+  strings?: Partial<WidgetStrings>;
   /** Also the `state` attribute. */
   readonly state: WidgetView["state"];
   readonly widget: Widget | undefined;
@@ -40,7 +42,7 @@ declare global {
   interface GlobalEventHandlersEventMap extends CasementWidgetEventMap {}
 }
 
-const INPUTS = ["host", "tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext"] as const;
+const INPUTS = ["host", "tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext", "strings"] as const;
 
 const STYLES = `:host { display: block } :host([hidden]) { display: none }
 [part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }`;
@@ -61,7 +63,7 @@ function define(): void {
   sheet.replaceSync(STYLES);
 
   class CasementWidget extends HTMLElement implements CasementWidgetElement {
-    static observedAttributes = ["tool"];
+    static observedAttributes = ["tool", "bar"];
 
     static {
       for (const name of INPUTS) {
@@ -78,10 +80,11 @@ function define(): void {
     }
 
     declare tool?: string;
-    #inputs: ShownCall & { host?: Host } = {};
+    #inputs: ShownCall & Pick<CasementWidgetElement, "host" | "strings"> = {};
     #view: WidgetView = { state: "idle" };
     #scheduled = false;
     #root = this.attachShadow({ mode: "open" });
+    #bar = this.#root.appendChild(document.createElement("div"));
     #loading = addPart(this.#root, "loading", "status");
     #error = addPart(this.#root, "error", "alert");
     #fallback = addPart(this.#root, "fallback");
@@ -90,7 +93,6 @@ function define(): void {
     constructor() {
       super();
       this.#root.adoptedStyleSheets = [sheet];
-      this.#loading.slot.textContent = "Loading…";
       const container = this.#root.appendChild(document.createElement("div"));
       container.part.add("widget");
       this.#presenter = new Presenter(container, {
@@ -127,8 +129,9 @@ function define(): void {
       this.#enter({ state: "closed" });
     }
 
-    attributeChangedCallback(_name: string, _before: string | null, value: string | null): void {
-      this.tool = value ?? undefined;
+    attributeChangedCallback(name: string, _before: string | null, value: string | null): void {
+      if (name === "tool") this.tool = value ?? undefined;
+      else this.#schedule();
     }
 
     connectedCallback(): void {
@@ -145,7 +148,7 @@ function define(): void {
       this.#scheduled = true;
       queueMicrotask(() => {
         this.#scheduled = false;
-        const { host, ...call } = this.#inputs;
+        const { host, strings: _strings, ...call } = this.#inputs;
         this.#presenter.show(this.isConnected ? host : undefined, call, {
           key: this.getAttribute("widget-key") ?? undefined,
           title: this.getAttribute("label") ?? undefined,
@@ -167,6 +170,11 @@ function define(): void {
 
     #render(): void {
       this.setAttribute("state", this.state);
+      const { strings } = this.#inputs;
+      drawBar(this.#bar, this.hasAttribute("bar") ? this.widget : undefined, strings);
+      const loading = strings?.loading ?? STRINGS.loading;
+      // Writing it again would have a screen reader say it again.
+      if (this.#loading.slot.textContent !== loading) this.#loading.slot.textContent = loading;
       this.#loading.box.hidden = this.state !== "loading";
       this.#error.box.hidden = !this.error;
       this.#error.slot.textContent = this.error?.message ?? "";

@@ -53,6 +53,20 @@ export function isContainer(value) {
 }
 
 /**
+ * Shows a popover above the page. That also puts it above an open consent dialog, which takes the
+ * event as its cue to rise again.
+ * @type {(element: HTMLElement) => void}
+ */
+export function raise(element) {
+  try {
+    element.showPopover();
+  } catch {
+    // It is not in the page.
+  }
+  dispatchEvent(new Event("casement-raised"));
+}
+
+/**
  * Puts everything around `element` out of reach, but for dialogs and popovers, which show above it.
  * Returns the way to undo that.
  * @type {(element: Element) => () => void}

@@ -21,11 +21,10 @@ export function withLatestFunctions<Value extends object>(read: () => Value): Va
   const entries = Object.entries(current()).map(([key, value]) => {
     if (typeof value === "function") {
       // A handler that has since been removed refuses, until the host is replaced.
-      return [
-        key,
-        (...args: unknown[]) =>
-          current()[key] ? Reflect.apply(current()[key] as never, current(), args) : false,
-      ];
+      const latest = (...args: unknown[]): unknown =>
+        current()[key] ? Reflect.apply(current()[key] as never, current(), args) : false;
+      // A function can have members, as `localStore` does.
+      return [key, Object.assign(latest, value)];
     }
     return [key, isPlain(value) ? withLatestFunctions(() => (current()[key] ?? {}) as Members) : value];
   });

@@ -9,6 +9,7 @@ import {
   useRef,
   useState,
 } from "react";
+import { drawBar, STRINGS, type WidgetStrings } from "../element/bar.js";
 import { Presenter, type ShownCall, showsText, textOf, type WidgetView } from "../element/presenter.js";
 import { warn } from "../../shared/options.js";
 import type { FrameOptions } from "../../shared/types/host.js";
@@ -35,6 +36,9 @@ export interface CasementWidgetProps extends ShownCall, Omit<FrameOptions, "key"
   widgetKey?: string;
   /** React 19. In React 18, take `retry` from the details of `fallback`. */
   ref?: Ref<CasementWidgetHandle>;
+  /** Shows whose widget it is and what it may reach, in a line above it. */
+  bar?: boolean;
+  strings?: Partial<WidgetStrings>;
   className?: string;
   style?: CSSProperties;
   /** Shown until the widget is ready. */
@@ -71,6 +75,7 @@ const PROPS = [
   ...(["tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext"] as const),
   ...(["title", "height", "lazy", "widgetKey", "ref", "className", "style", "loading", "fallback"] as const),
   ...(["onReady", "onError", "onStalled", "onClose"] as const),
+  ...(["modelContext", "bar", "strings"] as const),
   ...Object.values(HANDLERS),
 ];
 
@@ -105,7 +110,7 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
   useEffect(() => {
     const own = new Presenter(container.current as Element, {
       onView(view) {
-        setShown((before) => (before.state === view.state && !view.error ? before : view));
+        setShown(view);
         if (view.state === "ready") latest.current.onReady?.(view.widget as Widget);
         if (view.state === "closed") latest.current.onClose?.();
         if (view.error) latest.current[view.state === "stalled" ? "onStalled" : "onError"]?.(view.error);
@@ -130,9 +135,10 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
     : host
       ? shown
       : { state: "loading" };
-  const { loading = <div role="status">Loading…</div>, fallback = defaultFallback } = props;
+  const { loading = <div role="status">{props.strings?.loading ?? STRINGS.loading}</div>, fallback = defaultFallback } = props;
   return (
     <div className={props.className} style={props.style} data-state={view.state}>
+      {props.bar && <div ref={(place) => void (place && drawBar(place, view.widget, props.strings))} />}
       {view.state === "loading" && loading}
       {showsText(view) &&
         (typeof fallback === "function"

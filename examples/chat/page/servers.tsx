@@ -1,0 +1,106 @@
+import type { StoredConsent, Host } from "casement";
+import { type ReactElement, useEffect, useState } from "react";
+import type { Session } from "../shared.js";
+import { addServer, loadSession, removeServer } from "./api.js";
+import type { Hosts } from "./hosts.js";
+
+function describe(entry: StoredConsent): string {
+  if (entry.kind === "grant") return `Uses ${[...new Set(Object.values(entry.grant).flat())].join(", ")}`;
+  return entry.kind === "tool" ? `Runs ${entry.tool}` : "Sends messages";
+}
+
+/** What the user has always allowed one server, each with a way to take it back. */
+function Allowed({ host }: { host: Host }): ReactElement {
+  const [entries, setEntries] = useState<StoredConsent[]>([]);
+  useEffect(() => void host.consents().then(setEntries), [host]);
+  const revoke = (id: string) => host.revoke(id).then(host.consents).then(setEntries);
+  return (
+    <ul className="allowed">
+      {entries.map((entry) => (
+        <li key={entry.id} className="row">
+          <span>{describe(entry)}</span>
+          <button aria-label={`Revoke: ${describe(entry)}`} onClick={() => revoke(entry.id)}>
+            Revoke
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface Props {
+  session: Session;
+  hosts: Hosts;
+  onChange(session: Session): void;
+}
+
+export function Servers({ session, hosts, onChange }: Props): ReactElement {
+  const [isOpen, setIsOpen] = useState(false);
+  const [url, setUrl] = useState("");
+  const [problem, setProblem] = useState("");
+
+  async function change(action: () => Promise<unknown>): Promise<void> {
+    try {
+      await action();
+      onChange(await loadSession());
+      setProblem("");
+    } catch (error) {
+      setProblem((error as Error).message);
+    }
+  }
+
+  async function remove(id: string): Promise<void> {
+    await hosts[id]?.revoke();
+    await removeServer(id);
+  }
+
+  return (
+    <>
+      <button id="show-servers" popoverTarget="servers">
+        Servers
+      </button>
+      <section
+        id="servers"
+        popover="auto"
+        aria-label="Servers"
+        onToggle={(event) => setIsOpen(event.newState === "open")}
+      >
+        <ul>
+          {session.servers.map(({ id, name, isAdded }) => (
+            <li key={id}>
+              <div className="row">
+                <strong>{name}</strong>
+                {isAdded ? (
+                  <button aria-label={`Remove ${name}`} onClick={() => change(() => remove(id))}>
+                    Remove
+                  </button>
+                ) : (
+                  <small>Built in</small>
+                )}
+              </div>
+              {isAdded && isOpen && hosts[id] && <Allowed host={hosts[id]} />}
+            </li>
+          ))}
+        </ul>
+        {session.canAddServers && (
+          <form className="row" action={() => change(() => addServer(url.trim()).then(() => setUrl("")))}>
+            <input
+              type="url"
+              required
+              aria-label="An MCP server’s address"
+              placeholder="https://example.com/mcp"
+              value={url}
+              onChange={(event) => setUrl(event.target.value)}
+            />
+            <button className="primary">Add</button>
+          </form>
+        )}
+        {problem && (
+          <p className="problem" role="alert">
+            {problem}
+          </p>
+        )}
+      </section>
+    </>
+  );
+}

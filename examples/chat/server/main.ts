@@ -1,0 +1,31 @@
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { parseArgs } from "node:util";
+import { serve } from "@hono/node-server";
+import { createApp } from "./app.js";
+import { Connections } from "./connections.js";
+import { chooseModel } from "./model.js";
+
+const { values } = parseArgs({
+  options: {
+    port: { type: "string", default: process.env.PORT ?? "0" },
+    "allow-adding-servers": { type: "boolean", default: false },
+    "no-build": { type: "boolean" },
+  },
+});
+
+const connections = new Connections({ idleMs: 10 * 60_000 });
+const app = createApp({
+  ...chooseModel(process.env),
+  connections,
+  canAddServers: values["allow-adding-servers"],
+  pageFolder: "build/chat/page",
+});
+
+const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: Number(values.port) });
+await once(server, "listening");
+const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+console.log(`Chat: http://127.0.0.1:${(server.address() as AddressInfo).port}/\nPress Ctrl+C to stop.`);
+await stopped;
+await connections.close();
+process.exit();

@@ -1,0 +1,97 @@
+// A question in words. All that a server or widget wrote goes in as text.
+import type { Question } from "../../shared/types/consent.js";
+import type { DialogStrings } from "./strings.js";
+
+const MOST_NAME = 80;
+const MOST_DESCRIPTION = 1000;
+const MOST_TEXT = 100_000;
+
+export function element(tag: string, part: string, ...children: (Node | string)[]): HTMLElement {
+  const made = document.createElement(tag);
+  if (part) made.setAttribute("part", part);
+  made.append(...children);
+  return made;
+}
+
+/** Spells out characters that draw nothing or reorder their neighbours, but for those that scripts need to join. */
+const visible = (text: string): string =>
+  text.replace(
+    /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+
+/** Isolated, so that a name in another script does not reorder the sentence around it. */
+function named(name: string): HTMLElement {
+  return element("bdi", "", visible(name.length > MOST_NAME ? `${name.slice(0, MOST_NAME)}…` : name));
+}
+
+function fill(template: string, names: Record<string, string>): (Node | string)[] {
+  return template.split(/\{(\w+)\}/).map((piece, at) => (at % 2 ? named(names[piece] ?? "") : piece));
+}
+
+function site(origin: string, strings: DialogStrings): HTMLElement {
+  // Never clipped, since the end of a host is what says whose it is.
+  const shown = Object.assign(element("bdi", "", origin.replace(/^https:\/\/(\*\.)?/, "")), { dir: "ltr" });
+  const [before = "", after = ""] = origin.startsWith("https://*.")
+    ? strings.anySubdomain.split("{site}")
+    : [];
+  return element("span", "site", " ", before, shown, after);
+}
+
+export function contentOf(
+  question: Question,
+  strings: DialogStrings,
+): { title: (Node | string)[]; body: Node[] } {
+  const names: Record<string, string> = { server: question.server?.name ?? strings.unnamedServer, widget: question.widget.title };
+  const say = (part: string, template: string, more = {}): HTMLElement =>
+    element("p", part, ...fill(template, { ...names, ...more }));
+
+  function quote(part: string, label: string, text: string, most = MOST_TEXT): HTMLElement {
+    const [heading, box] = [say("label", label), element("pre", part, visible(text.slice(0, most)))];
+    heading.id = part;
+    Object.assign(box, { tabIndex: 0, dir: part === "arguments" ? "ltr" : "auto" });
+    box.setAttribute("role", "group");
+    box.setAttribute("aria-labelledby", part);
+    const count = String(text.length - most);
+    const rest = text.length > most ? [say("warning clipped", strings.clipped, { count })] : [];
+    return element("div", "", heading, box, ...rest);
+  }
+
+  if (question.kind === "grant") {
+    const { grant } = question;
+    const reaches = (["script", "connect", "media", "frame", "baseUri"] as const)
+      .filter((use) => grant[use].length > 0)
+      .map((use) => element("li", "", strings[use], ...grant[use].map((origin) => site(origin, strings))));
+    const abilities = [...grant.permissions, ...grant.sandbox].map((name) =>
+      element("li", "", strings[name as keyof DialogStrings] ?? name),
+    );
+    // The short lines go first, so that a long list of sites cannot push the camera out of sight.
+    const list = element("ul", "list", ...abilities, ...reaches);
+    const body = [say("intro", strings.grantIntro), list, say("note", strings.grantNote)];
+    return { title: fill(strings.grantTitle, names), body };
+  }
+
+  if (question.action === "message") {
+    const texts = question.content.map(({ type, text }) =>
+      type === "text" ? text : strings.attachment.replace("{type}", () => type),
+    );
+    const message = quote("message", strings.message, texts.join("\n"));
+    const body = [say("intro", strings.messageIntro), message, say("note", strings.messageNote)];
+    return { title: fill(strings.messageTitle, names), body };
+  }
+
+  const { name, title, description, annotations } = question.tool;
+  const effect =
+    annotations?.destructiveHint === true
+      ? say("effect warning", strings.destructive)
+      : say("effect", annotations?.readOnlyHint === true ? strings.readOnly : strings.writes);
+  names.tool = name;
+  const body = [
+    say("intro", strings.toolIntro),
+    effect,
+    ...(description ? [quote("description", strings.description, description, MOST_DESCRIPTION)] : []),
+    quote("arguments", strings.arguments, JSON.stringify(question.arguments ?? {}, null, 2)),
+    say("note", strings.toolNote),
+  ];
+  return { title: fill(strings.toolTitle, { ...names, tool: title || name }), body };
+}

@@ -1,0 +1,93 @@
+import { CasementError, makeError } from "../../shared/error.js";
+import { type Line, LINES } from "../../shared/route.js";
+import type { PlainClient, RequestOptions, ToolCall } from "../../shared/types/mcp.js";
+import { readAnswer } from "./answer.js";
+import { Changes } from "./changes.js";
+
+type Listener = (notification: { method: string }) => void;
+
+export interface RemoteClientOptions {
+  /** A function is called for each request, so a token is always the current one. */
+  headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>);
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  /** Set "include" to send cookies to a route on another origin. */
+  credentials?: RequestCredentials;
+}
+
+export interface RemoteClient extends Required<PlainClient> {
+  /** Reports changes to the server's lists. `createHost` calls this. Returns the way to stop. */
+  subscribe(listener: Listener): () => void;
+}
+
+function checkOptions(url: unknown, options: RemoteClientOptions): void {
+  if (typeof url !== "string" && !(url instanceof URL)) {
+    throw new CasementError("invalid-option", "remoteClient needs a URL.", "Give the widgets' route.");
+  }
+  const unknown = Object.keys(options).find((key) => !["headers", "fetch", "credentials"].includes(key));
+  if (unknown === undefined) return;
+  const hint = "Its options are headers, fetch and credentials.";
+  throw new CasementError("invalid-option", `remoteClient has no option ${JSON.stringify(unknown)}.`, hint);
+}
+
+/** A client for `createHost` whose requests go to a server host's `handle`. */
+export function remoteClient(url: string | URL, options: RemoteClientOptions = {}): RemoteClient {
+  checkOptions(url, options);
+  const address = String(url).replace(/#.*/, "");
+  const listeners = new Set<Listener>();
+  const changes = new Changes();
+
+  async function send(method: string, params: object, { signal, caller, onprogress }: RequestOptions): Promise<Response> {
+    const headers = new Headers(
+      typeof options.headers === "function" ? await options.headers() : options.headers,
+    );
+    const { fetch: transmit = fetch, credentials } = options;
+    const init = { headers, signal, credentials };
+    const widget = typeof caller === "object" ? caller : undefined;
+    const { uri } = params as { uri?: string };
+    // A widget's HTML comes by GET, which the browser can revalidate.
+    if (method === "resources/read" && !widget && uri?.startsWith("ui://") && uri.length < 1000) {
+      return transmit(`${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ uri })}`, init);
+    }
+    headers.set("content-type", "application/json");
+    headers.set("accept", method === "tools/call" ? LINES : "application/json");
+    // The token only asks for progress: each call has a response of its own to carry it.
+    const asked = onprogress && { _meta: { progressToken: 0, ...(params as ToolCall)._meta } };
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 0, method, params: { ...params, ...asked }, caller: widget });
+    return transmit(address, { ...init, method: "POST", body });
+  }
+
+  const request =
+    (method: string) =>
+    async (params: object = {}, requestOptions: RequestOptions = {}): Promise<never> => {
+      let answer: Line;
+      try {
+        answer = await readAnswer(await send(method, params, requestOptions), requestOptions.onprogress);
+      } catch (cause) {
+        requestOptions.signal?.throwIfAborted();
+        if (cause instanceof CasementError) throw cause;
+        const hint = "Check the network. A route on another origin must have this page's in allowedOrigins.";
+        throw makeError("route-failed", "The request to the widgets' route did not complete.", hint, cause);
+      }
+      const { result, error, problem, lists } = answer;
+      for (const list of lists ? changes.in(lists, method === "tools/list") : []) {
+        for (const listener of listeners) listener({ method: `notifications/${list}/list_changed` });
+      }
+      // The host reports the problem to the embedder, and gives the widget the reply.
+      if (problem) throw Object.assign(new CasementError(problem.code, problem.message, problem.hint), { reply: error });
+      if (error) throw Object.assign(new Error(error.message), error, { name: "McpError" });
+      return result as never;
+    };
+
+  return {
+    listTools: request("tools/list"),
+    callTool: request("tools/call"),
+    readResource: request("resources/read"),
+    listResources: request("resources/list"),
+    listResourceTemplates: request("resources/templates/list"),
+    listPrompts: request("prompts/list"),
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+  };
+}

@@ -1,0 +1,2 @@
+export { type RemoteClient, remoteClient, type RemoteClientOptions } from "./client.js";
+export { type ToolPart, toolOf, wholeResult } from "./tool-part.js";

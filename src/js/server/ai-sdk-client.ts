@@ -1,0 +1,30 @@
+import type { PlainClient, RequestOptions } from "../shared/types/mcp.js";
+import type { AiSdkClient } from "./types.js";
+
+export const isAiSdkClient = (client: unknown): client is AiSdkClient =>
+  typeof (client as AiSdkClient | undefined)?.toolsFromDefinitions === "function";
+
+/** That client takes one object where the official one takes parameters and options. */
+export function fromAiSdk(client: AiSdkClient): PlainClient {
+  const send = async (method: string, members: object, { signal, timeout }: RequestOptions = {}) => {
+    try {
+      return await Reflect.get(client, method).call(client, { ...members, options: { signal, timeout } });
+    } catch (error) {
+      const { statusCode } = (error ?? {}) as { statusCode?: number };
+      if (statusCode === undefined) throw error;
+      throw Object.assign(new Error("The MCP server's HTTP request failed.", { cause: error }), {
+        status: statusCode,
+      });
+    }
+  };
+  const list = (method: string) => (params?: object, options?: RequestOptions) =>
+    send(method, { params }, options);
+  return {
+    listTools: list("listTools"),
+    listResources: list("listResources"),
+    listResourceTemplates: list("listResourceTemplates"),
+    listPrompts: list("listPrompts" in client ? "listPrompts" : "experimental_listPrompts"),
+    readResource: ({ uri }, options) => send("readResource", { uri }, options),
+    callTool: (call, options) => send("callTool", { name: call.name, arguments: call.arguments }, options),
+  };
+}

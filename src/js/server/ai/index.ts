@@ -1,0 +1,2 @@
+export { aiMessages, type AiMessagesOptions } from "./messages.js";
+export { aiTools, type AiToolsOptions } from "./tools.js";

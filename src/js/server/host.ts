@@ -1,0 +1,91 @@
+import { ServerCore } from "#core";
+import { CasementError } from "../shared/error.js";
+import { fromAiSdk, isAiSdkClient } from "./ai-sdk-client.js";
+import { LIST_OF_NOTIFICATION, Lists } from "./lists.js";
+import { baseHeaders, refusal } from "./responses.js";
+import { exchange, rpc } from "./route.js";
+import type { ServerHost, ServerHostOptions } from "./types.js";
+import { loadCore } from "./wasm.js";
+
+const closedError = (): CasementError =>
+  new CasementError("host-closed", "The server host has been closed.", "Create another.");
+
+const FAILED = {
+  code: "route-failed",
+  message: "The route could not answer.",
+  hint: "Give handle a standard Request, and have the client return JSON.",
+};
+
+/** Makes the server's host for one MCP connection. */
+export async function createServerHost(options: ServerHostOptions): Promise<ServerHost> {
+  await loadCore(options?.wasm);
+  const { client } = options ?? {};
+  const core = new ServerCore(isAiSdkClient(client) ? { ...options, client: fromAiSdk(client) } : options);
+  const lists = new Lists(() => track(core.serve(rpc("tools/list"), {})));
+  const requests = new Set<AbortController>();
+  /** The core is freed only after all of these. */
+  const running = new Set<Promise<unknown>>();
+  let closing: Promise<void> | undefined;
+
+  function track<Value>(work: Promise<Value>): Promise<Value> {
+    const settled: Promise<unknown> = work.catch(() => {}).then(() => running.delete(settled));
+    running.add(settled);
+    return work;
+  }
+
+  function open(): ServerCore {
+    if (closing) throw closedError();
+    return core;
+  }
+
+  async function handle(request: Request): Promise<Response> {
+    if (closing) return refusal(503, closedError(), baseHeaders());
+    const cancel = new AbortController();
+    const hangUp = (): void => cancel.abort();
+    try {
+      request.signal.addEventListener("abort", hangUp);
+      if (request.signal.aborted) hangUp();
+      requests.add(cancel);
+      const started = exchange(core, lists, request, cancel);
+      track(
+        started
+          .then(({ finished }) => finished)
+          // This also keeps `request` alive. Node stops passing on aborts once it is collected.
+          .finally(() => (requests.delete(cancel), request.signal.removeEventListener("abort", hangUp))),
+      );
+      return (await started).response;
+    } catch {
+      return refusal(500, FAILED, baseHeaders());
+    }
+  }
+
+  async function close(): Promise<void> {
+    // First `closing` must be set, since cancelling runs the embedder's code.
+    await undefined;
+    core.close();
+    for (const request of requests) request.abort();
+    while (running.size > 0) await Promise.all(running);
+    core.free();
+  }
+
+  return {
+    tools: async () => track(open().tools()),
+    modelTools: async () => track(open().modelTools()),
+    callFromModel: async (call, callOptions = {}) => track(open().callFromModel(call, callOptions)),
+    modelResult: (tool, result) => open().modelResult(tool, result),
+    handle,
+    notify(notification) {
+      if (closing) return;
+      core.notify(notification);
+      const list = LIST_OF_NOTIFICATION.get(notification?.method);
+      if (list) lists.changed(list);
+    },
+    dropCache(uri) {
+      if (closing) return;
+      core.dropCache(uri);
+      lists.changed("tools");
+      lists.changed("resources");
+    },
+    close: () => (closing ??= close()),
+  };
+}

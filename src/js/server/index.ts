@@ -1,0 +1,6 @@
+export { CasementError } from "../shared/error.js";
+export { clientCapabilities } from "../shared/capabilities.js";
+export { createServerHost } from "./host.js";
+export type { AuditRecord } from "../shared/types/consent.js";
+export type * from "../shared/types/mcp.js";
+export type * from "./types.js";

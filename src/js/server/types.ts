@@ -1,0 +1,53 @@
+import type { CallOptions, HostOptions, WasmSource } from "../shared/types/host.js";
+import type { PlainClient, SdkClient, Tool, ToolCall, ToolResult } from "../shared/types/mcp.js";
+import type { Circumstances, Limits, Policy } from "../shared/types/policy.js";
+import type { Diagnostic } from "../shared/types/widget.js";
+
+/** What `createMCPClient` of `@ai-sdk/mcp` gives. */
+export interface AiSdkClient {
+  toolsFromDefinitions: CallableFunction;
+  listTools: CallableFunction;
+  readResource: CallableFunction;
+  callTool: CallableFunction;
+}
+
+/** The part of a policy that is about requests. What a frame may load is the page's to decide. */
+export interface ServerPolicy extends Pick<Policy, "unlistedTools" | "prompts" | "conventions"> {
+  /** Default: only `ui://` resources. */
+  allowRead?(uri: string, widget: undefined, circumstances: Omit<Circumstances, "userActed">): boolean | Promise<boolean>;
+  allowCall?(call: ToolCall, widget: undefined, circumstances: Omit<Circumstances, "userActed">): boolean | Promise<boolean>;
+}
+
+export interface ServerHostOptions extends Pick<HostOptions, "server" | "onAudit" | "dialects" | "modelResult"> {
+  client: PlainClient | SdkClient | AiSdkClient;
+  policy?: ServerPolicy;
+  limits?: Partial<Limits>;
+  /** Origins of other sites whose pages may use the route. */
+  allowedOrigins?: string[];
+  /** Default: `console.warn`. */
+  onDiagnostic?: (diagnostic: Diagnostic) => unknown;
+  /** For a runtime that compiles no WebAssembly from bytes. Default: the copy inside this entry. */
+  wasm?: Exclude<WasmSource, string | URL>;
+}
+
+export type ServerCallOptions = Pick<CallOptions, "signal" | "onProgress" | "timeoutMs">;
+
+export interface ServerHost {
+  /** Every tool, app-only ones too. Not for the model. */
+  tools(): Promise<Tool[]>;
+  modelTools(): Promise<Tool[]>;
+  callFromModel(
+    call: ToolCall,
+    options?: ServerCallOptions,
+  ): Promise<{ result: ToolResult; modelResult: ToolResult }>;
+  /** What the model may see of a result that you stored. */
+  modelResult(tool: string, result: ToolResult): ToolResult;
+  /** Answers a request from `remoteClient`. Sign the user in first. It never rejects. */
+  handle(request: Request): Promise<Response>;
+  /** Takes a notification from the MCP server. */
+  notify(notification: { method: string; params?: unknown }): void;
+  /** Forgets one resource, or all of them and the tool list. */
+  dropCache(uri?: string): void;
+  /** Cancels what is in flight. The client stays open, for you to close. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,112 @@
+// The example on a provider's endpoint, with a server that the user adds.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { account, overHttp, SECRETS } from "../../support/account-server.js";
+import { openBrowser, until } from "../../support/browser.js";
+import { consentDialog } from "../../support/consent-dialog.js";
+import { standInProvider } from "../../support/provider.js";
+import { bundleFile } from "../../support/bundle.js";
+import { listener, send, serve } from "../../support/servers.js";
+import { chatPage, startChat } from "./example.js";
+
+const KEY = "planted-key";
+const script = await bundleFile("tests/support/puppet.js", { format: "iife" });
+const [cdn, api] = [await serve((_, response) => send(response, "text/javascript", script)), await listener()];
+const state = {
+  ...account(),
+  html: `<p>The card</p><script src="${cdn.origin}/app.js"></script>`,
+  ui: { csp: { resourceDomains: [cdn.origin] } },
+};
+const [mcp, provider] = [await overHttp(state), await standInProvider()];
+const chat = await startChat(["--allow-adding-servers"], { CHAT_BASE_URL: provider.origin, CHAT_MODEL: "stand-in", CHAT_API_KEY: KEY });
+const browser = await openBrowser();
+after(async () => {
+  await browser.close().finally(chat.stop);
+  for (const server of [cdn, api, mcp, provider]) server.close();
+});
+const page = chatPage(browser);
+const { shown, answer } = consentDialog(browser);
+const widget = page.widget("card");
+const isAsking = () => browser.run(() => !!document.querySelector("casement-consent"));
+const started = () => widget.until(() => all("toolresult")[0]._meta.token);
+
+async function turn(text, reply) {
+  const before = provider.received.length;
+  if (reply) provider.replies.push(reply);
+  await page.say(text);
+  await until(() => provider.received.length > before);
+}
+
+test("a server that the user adds reaches other sites only as the user allows", async (t) => {
+  await page.open(chat.origin);
+  await page.addServer(mcp.origin);
+  await turn("Hello");
+  const tool = provider.received[0].tools.map((one) => one.function.name).find((name) => name.endsWith("__card"));
+
+  await t.test("nothing before the answer, and nothing after a denial", async () => {
+    await turn("Show my card", { tool });
+    assert.match(await shown(), new RegExp(`127.0.0.1:${mcp.port} asks.*Run code.*${cdn.origin}`));
+    await page.idle();
+    assert.deepEqual(cdn.requests, []);
+    await answer("deny");
+    await widget.until(() => document.readyState === "complete" && document.body.innerText.includes("The card"));
+    await page.shows("Reaches no other site");
+    assert.deepEqual(cdn.requests, []);
+  });
+
+  await t.test("no second question after always and a reload, which calls no tool", async () => {
+    await page.open(chat.origin);
+    await answer("always");
+    assert.equal(await started(), SECRETS.meta);
+    await page.open(chat.origin);
+    assert.equal(await started(), SECRETS.meta);
+    await page.shows(`127.0.0.1:${cdn.port}`);
+    assert.deepEqual([await isAsking(), cdn.requests.length, state.calls], [false, 2, ["card"]]);
+  });
+
+  await t.test("the provider gets the widget's context, even after a reload, and no secret", async () => {
+    await widget.run(async () => {
+      await app.callServerTool({ name: "app-only" });
+      await app.updateModelContext({ content: [{ type: "text", text: "The back of the card" }] });
+    });
+    await browser.until(() => localStorage["example-chat:1"].includes("The back"));
+    await page.open(chat.origin);
+    await started();
+    await turn("What do I see?");
+    assert.match(provider.received.at(-1).body, /The card of ada.*third party.*The back of the card/);
+    assert.deepEqual(state.calls, ["card", "app-only"]);
+    assert.doesNotMatch(provider.received.map(({ body }) => body).join(), /planted/);
+  });
+
+  await t.test("one more site is asked again", async () => {
+    await page.idle();
+    state.ui.csp.connectDomains = [api.origin];
+    await page.open(chat.origin);
+    await shown(api.origin);
+    await answer("always");
+    await started();
+    assert.ok(await widget.run(async (origin) => (await fetch(origin)).ok, api.origin));
+  });
+
+  await t.test("taking it back binds the open widget", async () => {
+    await browser.click("#show-servers");
+    const count = () => browser.run(() => document.querySelectorAll(".allowed button").length);
+    for (let left = await until(count); left > 0; left--) {
+      await browser.click(".allowed button");
+      await until(async () => (await count()) === left - 1);
+    }
+    await page.shows("Reaches no other site");
+    await widget.until(() => document.readyState === "complete" && !window.app && !!document.querySelector("p"));
+    assert.equal(await widget.run((origin) => fetch(origin).then(() => true, () => false), api.origin), false);
+    await browser.click("#show-servers");
+  });
+});
+
+test("the key goes to the provider, and not to the page or the log even when the provider quotes it", async () => {
+  await turn("Fail", { status: 401 });
+  await page.shows("The reply failed");
+  assert.equal(provider.received.at(-1).authorization, `Bearer ${KEY}`);
+  const known = await browser.run(async () => document.body.innerText + JSON.stringify(localStorage) + (await (await fetch("/api/session")).text()));
+  assert.match(known, /stand-in/);
+  assert.ok(!(known + chat.output()).includes(KEY));
+});

@@ -1,0 +1,51 @@
+// Starts examples/chat as a user does, and works its page.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { Key } from "selenium-webdriver";
+import { root } from "../../../scripts/tools.mjs";
+import { until } from "../../support/browser.js";
+
+export async function startChat(args = [], env = {}) {
+  const own = { PORT: "0", CHAT_BASE_URL: "", CHAT_MODEL: "", CHAT_API_KEY: "", ...env };
+  const child = spawn(process.execPath, ["scripts/chat.mjs", "--no-build", ...args], {
+    cwd: root,
+    env: { ...process.env, ...own },
+  });
+  const exited = once(child, "exit");
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
+  const link = () => /Chat: (http:\S+)\/\n/.exec(output)?.[1];
+  await until(() => link() || child.exitCode !== null, "the chat's link", 60_000);
+  if (!link()) throw new Error(`The chat did not start:\n${output}`);
+  return { origin: link(), output: () => output, stop: () => (child.kill("SIGINT"), exited) };
+}
+
+export function chatPage(browser) {
+  const idle = () => browser.until(() => document.querySelector("main").dataset.status === "ready");
+  const open = async (origin) => (await browser.goto(origin), idle());
+  return {
+    open,
+    idle,
+    /** The document of a tool's last widget. */
+    widget: (tool) =>
+      browser.frame(
+        new Function(`return [...document.querySelectorAll("[data-tool='${tool}'] iframe")].at(-1)`),
+      ),
+    shows: (text) => browser.until((text) => document.querySelector("main").innerText.includes(text), text),
+    states: () =>
+      browser.run(() => [...document.querySelectorAll("[data-tool]")].map(({ dataset }) => dataset.state)),
+    async say(text) {
+      await idle();
+      await browser.type("textarea", text + Key.ENTER);
+    },
+    async addServer(url) {
+      await browser.click("#show-servers");
+      await browser.type("#servers input", url + Key.ENTER);
+      await browser.until(
+        (name) => document.querySelector("#servers ul").innerText.includes(name),
+        new URL(url).host,
+      );
+      await browser.click("#show-servers");
+    },
+  };
+}

@@ -1,0 +1,154 @@
+import assert from "node:assert/strict";
+import { after, beforeEach, test } from "node:test";
+import { createElement } from "react";
+import { renderToString } from "react-dom/server";
+import { build } from "esbuild";
+import { root } from "../../../scripts/tools.mjs";
+import { openBrowser } from "../../support/browser.js";
+import { hostSite, sendFile } from "../../support/servers.js";
+import { fixtureScript, seenBy } from "./fixture.js";
+
+const contents = `
+  import { StrictMode } from "react";
+  import { flushSync } from "react-dom";
+  import { createRoot } from "react-dom/client";
+  import { createHost } from "./dist/index.js";
+  import { CasementProvider, CasementToolPart } from "./dist/react.js";
+  ${fixtureScript}
+  Object.assign(window, { createHost, client: makeClient("a"), approvals: [], complaints: [] });
+  console.error = (...args) => complaints.push(args.join(" "));
+  const root = createRoot(chat);
+  window.render = (part, props) => flushSync(() => root.render(
+    <StrictMode>
+      <CasementProvider hostInfo={hostInfo} client={client}>
+        <CasementToolPart
+          part={{ type: "dynamic-tool", toolName: "card", toolCallId: "1", input: { city: "Oslo" }, ...part }}
+          onApproval={(response) => approvals.push(response)}
+          {...props}
+        />
+      </CasementProvider>
+    </StrictMode>,
+  ));
+`;
+const { outputFiles } = await build({
+  stdin: { contents, loader: "jsx", resolveDir: root },
+  define: { "process.env.NODE_ENV": '"development"' },
+  jsx: "automatic",
+  bundle: true,
+  format: "esm",
+  write: false,
+  logLevel: "error",
+});
+const site = await hostSite({
+  "/page.js": outputFiles[0].text,
+  "/casement.wasm": (_, response) => sendFile(response, `${root}dist/casement.wasm`),
+});
+const browser = await openBrowser();
+after(() => browser.close().finally(site.close));
+beforeEach(async () => {
+  await browser.goto(site.origin);
+  await browser.until(() => !!window.render);
+});
+
+const frame = browser.frame("[data-tool] iframe");
+const render = (...given) => browser.run((...given) => render(...given), ...given);
+const text = (text) => ({ content: [{ type: "text", text }] });
+const done = (output) => ({ state: "output-available", output });
+const shows = (state, text, frames = 0) =>
+  browser.until(
+    (state, text, frames) =>
+      chat.firstChild.dataset.state === state &&
+      chat.innerText.includes(text) &&
+      chat.querySelectorAll("iframe").length === frames,
+    state,
+    text,
+    frames,
+  );
+
+test("one widget follows a call from its first arguments, through approval, to its result", async () => {
+  await render({ state: "input-streaming", input: { city: "O" } });
+  await seenBy(frame, 1);
+  await shows("streaming", "Preparing card…", 1);
+  await render({ state: "input-available" });
+  await shows("running", "Running card…", 1);
+  await render({ state: "approval-requested", approval: { id: "a1" } }, { stopped: true });
+  await shows("approval", '"city": "Oslo"', 1);
+  await browser.click("[data-part=actions] button:last-child");
+  await browser.run(() => {
+    const part = { state: "approval-responded", approval: { id: "a1", approved: true } };
+    // The chat is idle until it has sent the approval.
+    render(part, { stopped: true });
+    render(part);
+  });
+  await render({ ...done(text("So far")), preliminary: true });
+  await render(done(text("Sunny")), { stopped: true });
+  assert.deepEqual(await seenBy(frame, 3), [
+    ["partial", { city: "O" }],
+    ["input", { city: "Oslo" }],
+    ["result", "Sunny"],
+  ]);
+  assert.deepEqual(
+    await browser.run(() => [approvals, complaints, calls, chat.innerText.includes("Ran card")]),
+    [[{ id: "a1", approved: true }], [], [], false],
+  );
+});
+
+test("a stopped call tells its widget, and a restored one gets its result", async () => {
+  await render({ state: "input-available" });
+  await seenBy(frame, 1);
+  await render({ state: "input-available" }, { stopped: true });
+  assert.deepEqual((await seenBy(frame, 2))[1], ["cancelled", "The user stopped the call."]);
+  await shows("stopped", "card was stopped", 1);
+  await render({ type: "tool-card", toolName: undefined, toolCallId: "2", ...done(text("Rain")) });
+  await frame.until(() => seen[1][1] === "Rain");
+});
+
+test("a call that failed or was denied says so in place of its widget", async () => {
+  await render({ state: "output-error", errorText: "<b>Timed out" });
+  await shows("failed", "card failed\n<b>Timed out");
+  await render({ toolCallId: "2", ...done({ ...text("No such city"), isError: true }) });
+  await shows("failed", "No such city");
+  await render({ state: "output-denied", title: "Karte" }, { labels: { denied: "{tool} abgelehnt" } });
+  await shows("denied", "Karte abgelehnt");
+});
+
+test("a tool with no widget, no host or a broken widget gets the embedder's rendering", async () => {
+  for (const [toolName, error] of [["plain"], ["not-listed"], ["broken", "client-failed"]]) {
+    await browser.run((toolName) => {
+      const fallback = (view) => `Own ${view.tool}: ${view.text}, ${view.error?.code}`;
+      render({ toolName, state: "output-available", output: text("Hello") }, { fallback });
+    }, toolName);
+    await shows("done", `Own ${toolName}: Hello, ${error}`);
+  }
+  await render(done("From a server that was removed"), { hosts: {} });
+  await shows("done", "From a server that was removed");
+});
+
+test("a part goes to its own server's host, which learns of a tool that is new", async () => {
+  await browser.run(async () => {
+    const client = makeClient("b");
+    const { listTools } = client;
+    let isNew = true;
+    client.listTools = async () => (isNew ? { tools: [] } : listTools());
+    const hosts = {
+      a: await createHost({ hostInfo, client: makeClient("a") }),
+      b: await createHost({ hostInfo, client }),
+    };
+    await hosts.b.tools();
+    isNew = false;
+    const toolMetadata = { casement: { server: "b", tool: "card", hasWidget: true } };
+    render(
+      { toolName: "b__card", toolMetadata, state: "output-available", output: text("Hello") },
+      { hosts },
+    );
+  });
+  await seenBy(frame, 2);
+  await frame.run(() => app.callServerTool({ name: "plain" }));
+  assert.deepEqual(await browser.run(() => calls), [{ account: "b" }]);
+});
+
+test("it renders on a server", async () => {
+  const { CasementToolPart } = await import("casement/react");
+  const part = { type: "tool-card", toolCallId: "1", state: "input-available" };
+  assert.match(renderToString(createElement(CasementToolPart, { part, hosts: {} })), /Running card…/);
+});

@@ -1,0 +1,191 @@
+// The ready-made dialog and store, on a page with a strict CSP.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, beforeEach, test } from "node:test";
+import { Key } from "selenium-webdriver";
+import { root } from "../../../scripts/tools.mjs";
+import { openBrowser } from "../../support/browser.js";
+import { consentDialog } from "../../support/consent-dialog.js";
+import { hostSite } from "../../support/servers.js";
+
+const page = `
+  import { dialog, localStore } from "/dist/consent.js";
+  const about = { server: { id: "maps", name: "Acme Maps" }, widget: { title: "Route planner", resourceUri: "ui://maps" } };
+  const none = { connect: [], media: [], script: [], frame: [], baseUri: [], permissions: [], sandbox: [] };
+  const questions = {
+    grant: { kind: "grant", grant: { ...none, script: ["https://cdn.acme.example"], connect: ["https://*.acme.example", "http://localhost:8080"], permissions: ["geolocation"] } },
+    tool: { kind: "call", action: "tool", arguments: { trip: "Lisbon, May", keepPhotos: false },
+      tool: { name: "delete_trip", title: "Delete a trip", description: "Removes a saved trip.", annotations: { destructiveHint: true } } },
+    message: { kind: "call", action: "message", content: [{ type: "text", text: "Book the second hotel." }, { type: "image" }] },
+  };
+  Object.assign(window, { dialog, localStore, answers: [], stops: [], violations: [] });
+  addEventListener("securitypolicyviolation", (event) => violations.push(event.effectiveDirective));
+  window.put = (kind, more, options) => {
+    const stop = new AbortController();
+    stops.push(stop);
+    (options ? dialog(options) : dialog)({ ...about, ...questions[kind], ...more, signal: stop.signal }).then((answer) => answers.push(answer));
+  };
+  chat.append(document.createElement("textarea"));
+`;
+const site = await hostSite({
+  "/page.js": page,
+  "/axe.js": readFileSync(`${root}node_modules/axe-core/axe.min.js`, "utf8"),
+});
+const browser = await openBrowser();
+after(() => browser.close().finally(site.close));
+const { shown, answer, armed, gone } = consentDialog(browser);
+
+async function load(csp) {
+  await browser.goto(`${site.origin}/?${new URLSearchParams({ csp })}`);
+  await browser.until(() => !!window.put);
+}
+beforeEach(() => load("default-src 'self'; require-trusted-types-for 'script'"));
+const put = (...given) => browser.run((...given) => put(...given), ...given);
+const answers = (count) => browser.until((count) => answers.length >= count && answers, count);
+const press = (...keys) =>
+  browser.driver
+    .actions()
+    .sendKeys(...keys)
+    .perform();
+
+test("questions say who asks for what, one at a time, and each button gives its answer", async () => {
+  for (const kind of ["grant", "tool", "message"]) await put(kind);
+  assert.match(
+    await shown(),
+    /Acme Maps asks.*Route planner.*your location.*Run code.* cdn.acme.example.*Send data.* any site under acme.example http:\/\/localhost:8080/s,
+  );
+  assert.equal(await browser.run(() => document.querySelectorAll("casement-consent").length), 1);
+  await answer("always");
+  assert.match(
+    await shown("Delete a trip"),
+    /may delete.*Removes a saved trip.*delete_trip.*"keepPhotos": false/s,
+  );
+  await answer("once");
+  assert.match(await shown("send a message"), /Book the second hotel.\n\(attached: image\)/);
+  await answer("deny");
+  assert.deepEqual(await answers(3), ["always", "once", "deny"]);
+  assert.deepEqual(await browser.run(() => violations), []);
+});
+
+test("a server's words stay text, hidden characters show, and what is cut off is counted", async () => {
+  const tool = { name: "<img src=x>{server}", description: "d".repeat(1005) };
+  await put("tool", { tool, arguments: { to: "bank\u202e.example<b>" } });
+  assert.match(await shown(), /“<img src=x>\{server\}”.*5 more characters.*bank\\u\{202e\}.example<b>/s);
+  assert.equal(
+    await browser.run(() => document.querySelector("casement-consent").shadowRoot.querySelector("img, b")),
+    null,
+  );
+});
+
+test("clicks that were already coming allow nothing, however long they go on", async () => {
+  // The clock is the test's, so that a slow machine cannot leave a quiet moment between two clicks.
+  await browser.run(() => {
+    const timers = new Map();
+    let [now, count] = [0, 0];
+    window.setTimeout = (run, ms, ...args) => (timers.set(++count, [now + ms, () => run(...args)]), count);
+    window.clearTimeout = (id) => timers.delete(id);
+    window.pass = (ms) => {
+      now += ms;
+      for (const [id, [due, run]] of timers) if (due <= now && timers.delete(id)) run();
+    };
+    put("tool");
+  });
+  const button = await browser.driver.executeScript(
+    `return document.querySelector("casement-consent").shadowRoot.querySelector("[part~=once]")`,
+  );
+  const pointer = () => browser.driver.actions().move({ origin: button, duration: 0 });
+  const pass = (ms) => browser.run((ms) => pass(ms), ms);
+  for (let click = 0; click < 4; click++) {
+    await pointer().click().perform();
+    await pass(400);
+  }
+  await pointer().press().perform();
+  await pass(1000);
+  await browser.driver.actions().release().perform();
+  assert.deepEqual(await browser.run(() => answers), []);
+  await pointer().click().perform();
+  assert.deepEqual(await answers(1), ["once"]);
+});
+
+test("it works by keyboard, typing answers nothing, and the focus goes back", async () => {
+  await browser.click("textarea");
+  await put("grant");
+  await armed();
+  await press("a ", Key.ENTER);
+  assert.deepEqual(await browser.run(() => answers), []);
+  await press(Key.TAB, Key.TAB, Key.ENTER);
+  await gone();
+  await put("grant");
+  await shown();
+  await press(Key.ESCAPE);
+  assert.deepEqual(await answers(2), ["always", "deny"]);
+  await press("back");
+  assert.equal(await browser.run(() => document.querySelector("textarea").value), "back");
+});
+
+test("a question that is no longer needed goes away, shown or waiting", async () => {
+  for (const kind of ["grant", "tool", "message"]) await put(kind);
+  await browser.run(() => (stops[1].abort(), stops[0].abort()));
+  await shown("send a message");
+  assert.deepEqual(await answers(2), ["deny", "deny"]);
+});
+
+test("its words, colours and parts can be replaced", async () => {
+  await put(
+    "grant",
+    {},
+    { always: false, strings: { grantTitle: "Zugriff für {server}?", deny: "Ablehnen" } },
+  );
+  assert.match(await shown(), /Zugriff für Acme Maps\?.*Ablehnen\s*Allow once$/s);
+  const colours = await browser.run(() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(
+      ":root { --casement-accent: rgb(1, 2, 3) } casement-consent::part(title) { color: rgb(4, 5, 6) }",
+    );
+    document.adoptedStyleSheets = [sheet];
+    const style = (part) =>
+      getComputedStyle(
+        document.querySelector("casement-consent").shadowRoot.querySelector(`[part~=${part}]`),
+      );
+    return [style("once").backgroundColor, style("title").color];
+  });
+  assert.deepEqual(colours, ["rgb(1, 2, 3)", "rgb(4, 5, 6)"]);
+  await assert.rejects(put("grant", {}, { strings: { denny: "No" } }), { code: "invalid-option" });
+});
+
+test("axe finds nothing in any question, in light or dark", async () => {
+  await load("");
+  await browser.run(() =>
+    new Promise((onload) =>
+      document.head.append(Object.assign(document.createElement("script"), { src: "/axe.js", onload })),
+    ).then(() => {}),
+  );
+  const connect = Array.from({ length: 64 }, (_, at) => `https://site-${at}.example`);
+  const long = { grant: { connect, media: [], script: [], frame: [], baseUri: [], permissions: [], sandbox: [] } };
+  for (const [kind, more] of [["grant"], ["grant", long], ["tool"], ["message"]]) {
+    await put(kind, more);
+    await armed();
+    for (const scheme of ["light", "dark"]) {
+      const { violations, passes } = await browser.run(async (scheme) => {
+        document.documentElement.style.colorScheme = scheme;
+        const { violations, passes } = await axe.run("casement-consent");
+        return { violations: violations.map(({ id }) => id), passes: passes.map(({ id }) => id) };
+      }, scheme);
+      assert.deepEqual(violations, [], `${kind}, ${scheme}`);
+      assert.ok(passes.includes("aria-dialog-name"));
+    }
+    await answer("deny");
+  }
+});
+
+test("the store keeps each prefix's answers apart, called or not", async () => {
+  const seen = await browser.run(() => {
+    const other = localStore({ prefix: "bob:" });
+    localStore.set("key", "ada's");
+    other.set("key", "bob's");
+    const both = [localStore().get("key"), other.get("key")];
+    other.delete("key");
+    return [...both, other.get("key"), localStorage.getItem("casement:key")];
+  });
+  assert.deepEqual(seen, ["ada's", "bob's", null, "ada's"]);
+});
