@@ -1,9 +1,9 @@
 // Compiles the crate into build/wasm/.
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { ensureWasmTarget, root, run, wasmBindgen } from "./tools.mjs";
+import { ensureWasmTarget, root, run, runAsync } from "./tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
 const out = join(root, "build", "wasm");
@@ -27,38 +27,38 @@ async function minifyFrameScripts() {
   return to;
 }
 
-export async function buildWasm() {
+/** @type {(path: string) => number} */
+const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
+
+/**
+ * `quick` leaves out the shrinking, which takes about a minute and changes no behaviour.
+ * @type {(options: { quick: boolean }) => Promise<void>}
+ */
+export async function buildWasm({ quick }) {
   ensureWasmTarget();
   const targetDir = process.env.CARGO_TARGET_DIR ?? join(root, "target");
+  const compiled = join(targetDir, TARGET, "release", "casement.wasm");
+  if (!existsSync(compiled)) console.error("Compiling the Rust core. The first time takes a minute or two.");
   const env = {
     ...process.env,
     CASEMENT_FRAME_SCRIPTS: await minifyFrameScripts(),
     // Keeps the builder's home folder out of the module.
     CARGO_ENCODED_RUSTFLAGS: `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
   };
-  const cargo = [
-    "rustc",
-    "--lib",
-    "--release",
-    "--target",
-    TARGET,
-    "--no-default-features",
-    "--features",
-    "js-api",
-  ];
-  run("cargo", [...cargo, "--crate-type", "cdylib"], { env });
-
-  const compiled = join(targetDir, TARGET, "release", "casement.wasm");
-  const optimized = join(out, "casement.wasm");
-  if (existsSync(optimized) && statSync(optimized).mtimeMs > statSync(compiled).mtimeMs) return;
-  run(wasmBindgen("wasm-bindgen"), [
-    compiled,
-    "--target",
-    "web",
-    "--omit-default-module-path",
-    "--out-dir",
-    out,
+  const features = ["--no-default-features", "--features", "js-api"];
+  const core = ["rustc", "--lib", "--release", "--target", TARGET, ...features, "--crate-type", "cdylib"];
+  await Promise.all([
+    runAsync("cargo", core, { env }),
+    runAsync("cargo", ["build", "--package", "casement-bindgen", "--profile", "tool"]),
   ]);
-  const { optimize } = await import("./optimize-wasm.mjs");
-  optimize(join(out, "casement_bg.wasm"), optimized, join(out, "casement.js"));
+
+  const [plain, shrunk] = [join(out, "casement_bg.wasm"), join(out, "shrunk.wasm")];
+  if (changedAt(plain) < changedAt(compiled))
+    run(join(targetDir, "tool", "casement-bindgen"), [compiled, out]);
+  if (!quick && changedAt(shrunk) < changedAt(plain)) {
+    console.error("Shrinking the module. This takes about a minute.");
+    const { optimize } = await import("./optimize-wasm.mjs");
+    optimize(plain, shrunk);
+  }
+  copyFileSync(changedAt(shrunk) < changedAt(plain) ? plain : shrunk, join(out, "casement.wasm"));
 }

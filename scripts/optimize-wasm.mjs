@@ -1,16 +1,14 @@
-// Shrinks the module, and the names that it shares with wasm-bindgen's glue.
-import { execFileSync } from "node:child_process";
+// Shrinks the module.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import binaryen from "binaryen";
-import { root } from "./tools.mjs";
-
-/** @typedef {{ imports: [string, string, string][], exports: [string, string][] }} ShortNames */
+import { root, run } from "./tools.mjs";
 
 const PANICS =
   /^(core|alloc|std)\b.*(::panicking::|panic_already|panic_access_error|_fail(ed)?\b|handle_(alloc_)?error|capacity_overflow)/;
 /** They put serde's errors into words, which nothing reads, and bring the formatting of floats with them. */
-const UNREAD_WORDS = /^<(serde_core::de::Unexpected|T as serde_core::de::Expected|wasm_bindgen::JsValue as core::fmt::Debug)/;
+const UNREAD_WORDS =
+  /^<(serde_core::de::Unexpected|T as serde_core::de::Expected|wasm_bindgen::JsValue as core::fmt::Debug)/;
 const PASSES = [
   "-ocimfs",
   "60",
@@ -25,26 +23,6 @@ const PASSES = [
   "--strip-producers",
   "--strip-target-features",
 ];
-
-/**
- * Each name ends in a hash, which gzip cannot shrink, and stands in both files.
- * @type {(glue: string, names: ShortNames) => string}
- */
-function rename(glue, { imports, exports }) {
-  /** @type {string[]} */
-  const members = [];
-  for (const [module, name, short] of imports) {
-    const namespace = new RegExp(`"${module}": (import\\d+)`).exec(glue)?.[1];
-    if (namespace === "import0")
-      glue = glue.replace(new RegExp(`^( +)${name}:`, "m"), (_, indent) => `${indent}${short}:`);
-    else members.push(`${short}: ${namespace}.${name}`);
-  }
-  for (const [name, short] of exports)
-    glue = glue.replace(new RegExp(`\\bwasm\\.${name}\\b`, "g"), () => `wasm.${short}`);
-  const modules = /return {\s+__proto__: null,\s+"\.\/casement_bg\.js": import0,[^}]*}/;
-  if (!modules.test(glue)) throw new Error("wasm-bindgen's glue has changed its form.");
-  return glue.replace(modules, () => `return { a: { ...import0, ${members.join(", ")} } }`);
-}
 
 /**
  * A panic formats a message that nothing prints, then traps. This leaves only the trap.
@@ -63,19 +41,9 @@ function withBarePanics(bytes) {
   return module.emitBinary();
 }
 
-/** @type {(input: string, output: string, gluePath: string) => void} */
-export function optimize(input, output, gluePath) {
-  const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
+/** @type {(input: string, output: string) => void} */
+export function optimize(input, output) {
   const snipped = `${input}.snipped`;
   writeFileSync(snipped, withBarePanics(readFileSync(input)));
-  const args = [
-    wasmOpt,
-    ...(process.env.QUICK ? [] : PASSES),
-    "--minify-imports-and-exports-and-modules",
-    snipped,
-    "-o",
-    output,
-  ];
-  const names = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
-  writeFileSync(gluePath, rename(readFileSync(gluePath, "utf8"), names));
+  run(process.execPath, [join(root, "node_modules/binaryen/bin/wasm-opt"), ...PASSES, snipped, "-o", output]);
 }

@@ -1,5 +1,6 @@
 // Finds or installs what the build and the tests need beside Node and rustup.
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -13,6 +14,12 @@ const suffix = process.platform === "win32" ? ".exe" : "";
 export function run(command, args, options = {}) {
   // Output goes to stderr, since `npm pack --json` reads the stdout of a build.
   execFileSync(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options });
+}
+
+/** @type {(command: string, args: string[], options?: import("node:child_process").SpawnOptions) => Promise<void>} */
+export async function runAsync(command, args, options = {}) {
+  const [code] = await once(spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options }), "exit");
+  if (code !== 0) throw new Error(`Command failed: ${command} ${args.join(" ")}`);
 }
 
 /** @type {(...names: string[]) => string | undefined} */
@@ -36,14 +43,14 @@ export function cargoTool(crate, version, program, ...flags) {
 }
 
 /**
- * The CLI's version must be the library's.
- * @type {(program: string) => string}
+ * The runner's version must be the library's.
+ * @returns {string}
  */
-export function wasmBindgen(program) {
+export function wasmTestRunner() {
   const lock = readFileSync(join(root, "Cargo.lock"), "utf8");
   const version = /name = "wasm-bindgen"\r?\nversion = "(.+)"/.exec(lock)?.[1] ?? "";
-  const installed = spawnSync("wasm-bindgen", ["--version"], { encoding: "utf8" }).stdout ?? "";
-  return installed.trim().endsWith(` ${version}`) ? program : cargoTool("wasm-bindgen-cli", version, program);
+  const program = "wasm-bindgen-test-runner";
+  return cargoTool("wasm-bindgen-cli", version, program, "--debug", "--bin", program);
 }
 
 export function ensureWasmTarget() {

@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { CHROMIUM_FLAGS, ensureBrowser } from "./browsers.mjs";
-import { root, wasmBindgen } from "./tools.mjs";
+import { root, wasmTestRunner } from "./tools.mjs";
 
 // In a burst, the runner's server (tiny_http 0.12) can leave a connection waiting until another
 // closes, and the page then never loads. Through this proxy each closes after one request.
@@ -36,7 +36,7 @@ const cargo = spawn(
       CHROMEDRIVER: driver,
       WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
       WASM_BINDGEN_TEST_TIMEOUT: "120",
-      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: wasmBindgen("wasm-bindgen-test-runner"),
+      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: wasmTestRunner(),
     },
   },
 );

@@ -22,7 +22,12 @@ impl<'de> Deserializer<'de> for Members<'_> {
     type Error = SerdeError;
 
     #[inline(always)]
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &'static str, names: Names, visitor: V) -> Result<V::Value, SerdeError> {
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        names: Names,
+        visitor: V,
+    ) -> Result<V::Value, SerdeError> {
         self.names.set(names);
         visitor.visit_seq(InOrder { object: self.object, names: names.iter() })
     }
@@ -47,7 +52,10 @@ impl<'de> SeqAccess<'de> for InOrder<'_> {
 
     // Inlined, so that the compiler sees that no member is lacking and drops each struct's code for that.
     #[inline(always)]
-    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, SerdeError> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(
+        &mut self,
+        seed: T,
+    ) -> Result<Option<T::Value>, SerdeError> {
         seed.deserialize(self.object.member_for_serde(self.names.next().unwrap_or(&""))).map(Some)
     }
 

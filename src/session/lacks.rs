@@ -4,7 +4,7 @@
 use super::Setup;
 use crate::Problem;
 use crate::inner::policy::Origin;
-use crate::inner::protocol::{Field, Payload, Url, Word, words};
+use crate::inner::protocol::{Field, Payload, Url, words};
 use serde::Deserialize;
 
 words! {

@@ -86,7 +86,7 @@ pub(super) fn violation(report: Violation, setup: &Setup) -> Problem {
 }
 
 pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
-    let is_withheld = matches!(&report.message, Field::Given(text) if text == "Script error.");
+    let is_withheld = report.message.given().is_some_and(|text| text == "Script error.");
     let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",

@@ -8,7 +8,9 @@ import { CHROMIUM_FLAGS, ensureBrowser } from "../../scripts/browsers.mjs";
 
 export const engine = process.env.ENGINE ?? "chromium";
 /** Options for a test that needs what only Chromium's driver has. `need` says what that is. */
-export const chromiumOnly = (need) => ({ skip: engine !== "chromium" && `Only Chromium's driver can ${need}.` });
+export const chromiumOnly = (need) => ({
+  skip: engine !== "chromium" && `Only Chromium's driver can ${need}.`,
+});
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 
 /** Polls until `check` gives something truthy, and returns that. */

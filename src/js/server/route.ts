@@ -8,7 +8,9 @@ import { readBody } from "./body.js";
 import type { Lists } from "./lists.js";
 import { baseHeaders, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
 
-type Admission = { corsOrigin?: string } & ({ refusal: Diagnostic & { status: number } } | { bodyBytes: number });
+type Admission = { corsOrigin?: string } & (
+  { refusal: Diagnostic & { status: number } } | { bodyBytes: number }
+);
 
 const UNREADABLE: Diagnostic = {
   code: "message-invalid",
@@ -17,7 +19,14 @@ const UNREADABLE: Diagnostic = {
 };
 
 /** After these, listing the tools would only fail or stall a second time. */
-const CONNECTION_FAULTS = ["client-failed", "client-unauthorized", "client-unreachable", "call-timeout", "aborted", "host-closed"];
+const CONNECTION_FAULTS = [
+  "client-failed",
+  "client-unauthorized",
+  "client-unreachable",
+  "call-timeout",
+  "aborted",
+  "host-closed",
+];
 
 export const rpc = (method: string, params: object = {}): string =>
   JSON.stringify({ jsonrpc: "2.0", id: 0, method, params });

@@ -14,11 +14,22 @@ export interface AiSdkClient {
 /** The part of a policy that is about requests. What a frame may load is the page's to decide. */
 export interface ServerPolicy extends Pick<Policy, "unlistedTools" | "prompts" | "conventions"> {
   /** Default: only `ui://` resources. */
-  allowRead?(uri: string, widget: undefined, circumstances: Omit<Circumstances, "userActed">): boolean | Promise<boolean>;
-  allowCall?(call: ToolCall, widget: undefined, circumstances: Omit<Circumstances, "userActed">): boolean | Promise<boolean>;
+  allowRead?(
+    uri: string,
+    widget: undefined,
+    circumstances: Omit<Circumstances, "userActed">,
+  ): boolean | Promise<boolean>;
+  allowCall?(
+    call: ToolCall,
+    widget: undefined,
+    circumstances: Omit<Circumstances, "userActed">,
+  ): boolean | Promise<boolean>;
 }
 
-export interface ServerHostOptions extends Pick<HostOptions, "server" | "onAudit" | "dialects" | "modelResult"> {
+export interface ServerHostOptions extends Pick<
+  HostOptions,
+  "server" | "onAudit" | "dialects" | "modelResult"
+> {
   client: PlainClient | SdkClient | AiSdkClient;
   policy?: ServerPolicy;
   limits?: Partial<Limits>;

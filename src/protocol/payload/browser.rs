@@ -85,7 +85,10 @@ impl Payload {
         Self(js_sys::Array::new().into())
     }
 
-    pub(in crate::inner::protocol) fn member_for_serde(&self, key: &'static str) -> serde_wasm_bindgen::Deserializer {
+    pub(in crate::inner::protocol) fn member_for_serde(
+        &self,
+        key: &'static str,
+    ) -> serde_wasm_bindgen::Deserializer {
         member(&self.0, &word(key)).into()
     }
 

@@ -11,14 +11,21 @@ import { chatPage, startChat } from "./example.js";
 
 const KEY = "planted-key";
 const script = await bundleFile("tests/support/puppet.js", { format: "iife" });
-const [cdn, api] = [await serve((_, response) => send(response, "text/javascript", script)), await listener()];
+const [cdn, api] = [
+  await serve((_, response) => send(response, "text/javascript", script)),
+  await listener(),
+];
 const state = {
   ...account(),
   html: `<p>The card</p><script src="${cdn.origin}/app.js"></script>`,
   ui: { csp: { resourceDomains: [cdn.origin] } },
 };
 const [mcp, provider] = [await overHttp(state), await standInProvider()];
-const chat = await startChat(["--allow-adding-servers"], { CHAT_BASE_URL: provider.origin, CHAT_MODEL: "stand-in", CHAT_API_KEY: KEY });
+const chat = await startChat(["--allow-adding-servers"], {
+  CHAT_BASE_URL: provider.origin,
+  CHAT_MODEL: "stand-in",
+  CHAT_API_KEY: KEY,
+});
 const browser = await openBrowser();
 after(async () => {
   await browser.close().finally(chat.stop);
@@ -41,7 +48,9 @@ test("a server that the user adds reaches other sites only as the user allows", 
   await page.open(chat.origin);
   await page.addServer(mcp.origin);
   await turn("Hello");
-  const tool = provider.received[0].tools.map((one) => one.function.name).find((name) => name.endsWith("__card"));
+  const tool = provider.received[0].tools
+    .map((one) => one.function.name)
+    .find((name) => name.endsWith("__card"));
 
   await t.test("nothing before the answer, and nothing after a denial", async () => {
     await turn("Show my card", { tool });
@@ -49,7 +58,9 @@ test("a server that the user adds reaches other sites only as the user allows", 
     await page.idle();
     assert.deepEqual(cdn.requests, []);
     await answer("deny");
-    await widget.until(() => document.readyState === "complete" && document.body.innerText.includes("The card"));
+    await widget.until(
+      () => document.readyState === "complete" && document.body.innerText.includes("The card"),
+    );
     await page.shows("Reaches no other site");
     assert.deepEqual(cdn.requests, []);
   });
@@ -96,8 +107,20 @@ test("a server that the user adds reaches other sites only as the user allows", 
       await until(async () => (await count()) === left - 1);
     }
     await page.shows("Reaches no other site");
-    await widget.until(() => document.readyState === "complete" && !window.app && !!document.querySelector("p"));
-    assert.equal(await widget.run((origin) => fetch(origin).then(() => true, () => false), api.origin), false);
+    await widget.until(
+      () => document.readyState === "complete" && !window.app && !!document.querySelector("p"),
+    );
+    assert.equal(
+      await widget.run(
+        (origin) =>
+          fetch(origin).then(
+            () => true,
+            () => false,
+          ),
+        api.origin,
+      ),
+      false,
+    );
     await browser.click("#show-servers");
   });
 });
@@ -106,7 +129,10 @@ test("the key goes to the provider, and not to the page or the log even when the
   await turn("Fail", { status: 401 });
   await page.shows("The reply failed");
   assert.equal(provider.received.at(-1).authorization, `Bearer ${KEY}`);
-  const known = await browser.run(async () => document.body.innerText + JSON.stringify(localStorage) + (await (await fetch("/api/session")).text()));
+  const known = await browser.run(
+    async () =>
+      document.body.innerText + JSON.stringify(localStorage) + (await (await fetch("/api/session")).text()),
+  );
   assert.match(known, /stand-in/);
   assert.ok(!(known + chat.output()).includes(KEY));
 });

@@ -37,14 +37,23 @@ beforeEach(async () => {
   await browser.goto(site.origin);
   await browser.until(() => !!window.bar);
 });
-const barOf = async (...given) => (await browser.run((...given) => element(...given), ...given), browser.until(() => bar().textContent));
+const barOf = async (...given) => (
+  await browser.run((...given) => element(...given), ...given),
+  browser.until(() => bar().textContent)
+);
 const sites = ["a", "b", "c"].map((name) => `https://${name}.example`);
 
 test("the bar names the server and what was granted, not what was asked for", async () => {
   const ui = { csp: { connectDomains: sites }, permissions: { camera: {}, microphone: {} } };
   assert.equal(await barOf(ui, {}), "<b>Acme · Reaches no other site");
-  assert.equal(await barOf(ui, { connect: [sites[1]], permissions: ["camera"] }), "<b>Acme · Can use the camera · Can reach b.example");
-  assert.equal(await barOf(ui, { connect: sites }, { reaches: "Erreicht {sites}" }), "<b>Acme · Erreicht a.example, b.example, c.example");
+  assert.equal(
+    await barOf(ui, { connect: [sites[1]], permissions: ["camera"] }),
+    "<b>Acme · Can use the camera · Can reach b.example",
+  );
+  assert.equal(
+    await barOf(ui, { connect: sites }, { reaches: "Erreicht {sites}" }),
+    "<b>Acme · Erreicht a.example, b.example, c.example",
+  );
   assert.equal(await browser.run(() => bar().localName), "details");
   await browser.run(() => chat.firstChild.removeAttribute("bar"));
   assert.equal(await browser.run(() => bar()), null);
@@ -52,12 +61,17 @@ test("the bar names the server and what was granted, not what was asked for", as
 
 test("the bar tells what a whole CSP of the policy's allows", async () => {
   const inline = "script-src 'unsafe-inline'; style-src 'unsafe-inline'";
-  assert.match(await barOf({}, { csp: `default-src 'none'; ${inline}; img-src ${sites[0]}` }), /Can reach a.example$/);
+  assert.match(
+    await barOf({}, { csp: `default-src 'none'; ${inline}; img-src ${sites[0]}` }),
+    /Can reach a.example$/,
+  );
   assert.match(await barOf({}, { csp: inline }), /Can reach any site$/);
 });
 
 test("in React the bar shows what the user allowed, and the ready store can be passed as it is", async () => {
-  await browser.run((ui) => react(ui, { reaches: "Atteint {sites}" }), { csp: { resourceDomains: [sites[0]] } });
+  await browser.run((ui) => react(ui, { reaches: "Atteint {sites}" }), {
+    csp: { resourceDomains: [sites[0]] },
+  });
   assert.equal(await browser.until(() => bar().textContent), "<b>Acme · Atteint a.example");
   assert.match(await browser.run(() => localStorage["casement:casement/consent/acme"]), /a\.example/);
 });

@@ -232,7 +232,10 @@ test("a widget that comes inside a later result takes the place of the text", as
   });
   await reaches("text");
   const resource = { uri: "ui://a", mimeType: "text/html", text: "<p>Embedded" };
-  await browser.run((resource) => void (element.result = { content: [{ type: "resource", resource }] }), resource);
+  await browser.run(
+    (resource) => void (element.result = { content: [{ type: "resource", resource }] }),
+    resource,
+  );
   await frame.until(() => document.body.innerText.trim() === "Embedded");
 });
 

@@ -14,11 +14,16 @@ async function open(path) {
   await load(path);
   await browser.run(() => {
     Object.assign(window, { questions: [], answers: [], records: [], stored: new Map() });
-    const ask = (question) => new Promise((reply) => {
-      questions.push({ ...question, reply });
-      if (answers.length > 0) reply(answers.shift());
-    });
-    const store = { get: async (key) => stored.get(key), set: (key, value) => stored.set(key, value), delete: (key) => stored.delete(key) };
+    const ask = (question) =>
+      new Promise((reply) => {
+        questions.push({ ...question, reply });
+        if (answers.length > 0) reply(answers.shift());
+      });
+    const store = {
+      get: async (key) => stored.get(key),
+      set: (key, value) => stored.set(key, value),
+      delete: (key) => stored.delete(key),
+    };
     window.asking = ({ consent, ...options } = {}) => ({
       server: { id: "acme", name: "Acme" },
       consent: { ask, store, ...consent },
@@ -29,21 +34,37 @@ async function open(path) {
 }
 beforeEach(() => open());
 
-const show = (options, ...answers) => browser.run((options, given) => (answers.push(...given), show(asking(options))), options, answers);
+const show = (options, ...answers) =>
+  browser.run((options, given) => (answers.push(...given), show(asking(options))), options, answers);
 const willAnswer = (...given) => browser.run((given) => answers.push(...given), given);
 const asked = () => browser.run(() => questions.length);
 const called = () => browser.run(() => server.calls.map(({ name }) => name));
-const reaches = (origin) => widget.run((origin) => fetch(origin).then(() => true, () => false), origin);
-const call = (name, input = {}) => widget.run((name, input) => attempt(app.callServerTool({ name, arguments: input })), name, input);
+const reaches = (origin) =>
+  widget.run(
+    (origin) =>
+      fetch(origin).then(
+        () => true,
+        () => false,
+      ),
+    origin,
+  );
+const call = (name, input = {}) =>
+  widget.run((name, input) => attempt(app.callServerTool({ name, arguments: input })), name, input);
 const wants = (...connectDomains) => ({ ui: { csp: { connectDomains } } });
 
 for (const path of ["srcdoc", "site"]) {
   test(`a site gets no request before the user agrees, and none after a denial, on the ${path} path`, async () => {
     await open(path);
-    const options = { ui: { csp: { resourceDomains: [outside.origin] } }, body: `<script src="${outside.origin}/app.js"></script>` };
+    const options = {
+      ui: { csp: { resourceDomains: [outside.origin] } },
+      body: `<script src="${outside.origin}/app.js"></script>`,
+    };
     await browser.run((options) => void (window.showing = show(asking(options))), options);
     const question = await browser.until(() => questions[0]);
-    assert.deepEqual([question.kind, question.server.name, question.grant.script], ["grant", "Acme", [outside.origin]]);
+    assert.deepEqual(
+      [question.kind, question.server.name, question.grant.script],
+      ["grant", "Acme", [outside.origin]],
+    );
     assert.equal(await browser.run(() => document.querySelector("iframe")), null);
     await browser.run(() => (questions[0].reply("deny"), showing));
     assert.deepEqual(outside.requests, []);
@@ -75,9 +96,17 @@ test("always holds for that server and that grant, until it grows or is revoked"
 });
 
 test("nothing is asked that the policy approves, that is past the ceiling or that is never granted", async () => {
-  const [approved, askable, beyond] = ["approved", "askable", "beyond"].map((name) => `https://${name}.example`);
-  const ui = { csp: { connectDomains: [approved, askable, beyond, site.origin, "*"] }, permissions: { camera: {} } };
-  await show({ ui, policy: { connect: [approved] }, consent: { ceiling: { connect: [askable, site.origin] } } }, "once");
+  const [approved, askable, beyond] = ["approved", "askable", "beyond"].map(
+    (name) => `https://${name}.example`,
+  );
+  const ui = {
+    csp: { connectDomains: [approved, askable, beyond, site.origin, "*"] },
+    permissions: { camera: {} },
+  };
+  await show(
+    { ui, policy: { connect: [approved] }, consent: { ceiling: { connect: [askable, site.origin] } } },
+    "once",
+  );
   const [{ grant }, granted] = await browser.run(() => [questions[0], widget.granted]);
   assert.deepEqual([grant.connect, grant.permissions], [[askable], []]);
   assert.deepEqual([granted.connect.toSorted(), granted.permissions], [[approved, askable], []]);
@@ -87,8 +116,14 @@ test("nothing is asked that the policy approves, that is past the ceiling or tha
 });
 
 test("approveDeclared grants what a resource declares, with no question", async () => {
-  await browser.run((options) => show(asking({ ...options, policy: Casement.approveDeclared })), wants(outside.origin));
-  assert.deepEqual([await asked(), await reaches(outside.origin), await reaches(site.origin)], [0, true, false]);
+  await browser.run(
+    (options) => show(asking({ ...options, policy: Casement.approveDeclared })),
+    wants(outside.origin),
+  );
+  assert.deepEqual(
+    [await asked(), await reaches(outside.origin), await reaches(site.origin)],
+    [0, true, false],
+  );
 });
 
 test("a call that may write is asked, and always holds until the tool changes", async () => {
@@ -103,7 +138,10 @@ test("a call that may write is asked, and always holds until the tool changes", 
   const [question] = await browser.run(() => questions);
   assert.deepEqual([question.action, question.tool.name, question.arguments], ["tool", "echo", { n: 1 }]);
 
-  for (const change of [{ description: "Now deletes" }, { description: undefined, annotations: { destructiveHint: true } }]) {
+  for (const change of [
+    { description: "Now deletes" },
+    { description: undefined, annotations: { destructiveHint: true } },
+  ]) {
     await browser.run((change) => {
       server.tools[1] = { ...tool("echo"), ...change };
       answers.push("deny");
@@ -127,20 +165,30 @@ test("calls can be set to ask about all or none", async () => {
 
 test("a message is asked unless the user has just acted in the widget", async () => {
   await show({ body: `<button onclick="send('Clicked')">Send</button>` }, "deny", "once");
-  await widget.run(() => void (window.send = (text) => app.sendMessage({ role: "user", content: [{ type: "text", text }] })));
+  await widget.run(
+    () => void (window.send = (text) => app.sendMessage({ role: "user", content: [{ type: "text", text }] })),
+  );
   assert.equal((await widget.run(() => send("Refused"))).isError, true);
   await widget.run(() => send("Allowed"));
   await widget.click("button");
-  const texts = await browser.until(() => seen.messages.length === 2 && seen.messages.map(({ content }) => content[0].text));
+  const texts = await browser.until(
+    () => seen.messages.length === 2 && seen.messages.map(({ content }) => content[0].text),
+  );
   assert.deepEqual([texts, await asked()], [["Allowed", "Clicked"], 2]);
 });
 
 test("the deadline stops while the user decides, and a question goes with its call or its widget", async () => {
   await show({ limits: { callMs: 1500 }, policy: {} });
   await browser.run(() => ((server.tools[2].annotations = { readOnlyHint: true }), host.dropCache()));
-  await widget.run(() => void (window.waiting = attempt(app.callServerTool({ name: "echo", arguments: { n: 1 } }))));
+  await widget.run(
+    () => void (window.waiting = attempt(app.callServerTool({ name: "echo", arguments: { n: 1 } }))),
+  );
   await browser.until(() => questions.length === 1);
-  assert.equal((await call("app-only", { hang: "clock" })).code, -32001, "a later call has timed out meanwhile");
+  assert.equal(
+    (await call("app-only", { hang: "clock" })).code,
+    -32001,
+    "a later call has timed out meanwhile",
+  );
   await browser.run(() => questions[0].reply("once"));
   assert.deepEqual((await widget.run(() => waiting)).structuredContent, { n: 1 });
 
@@ -149,7 +197,9 @@ test("the deadline stops while the user decides, and a question goes with its ca
     attempt(app.callServerTool({ name: "echo", arguments: { n: 2 } }, { signal: stop.signal }));
   });
   await browser.until(() => questions.length === 2);
-  await widget.run(() => (stop.abort(), void attempt(app.callServerTool({ name: "echo", arguments: { n: 3 } }))));
+  await widget.run(
+    () => (stop.abort(), void attempt(app.callServerTool({ name: "echo", arguments: { n: 3 } }))),
+  );
   await browser.until(() => questions[1].signal.aborted && !questions[2].signal.aborted);
   await browser.run(() => widget.close());
   await browser.until(() => questions[2].signal.aborted);
@@ -176,7 +226,13 @@ test("a broken ask or store never allows", async () => {
     const holding = (value) => ({ ask: () => "deny", store: { get: () => value, set() {}, delete() {} } });
     const consents = [
       holding(good),
-      ...["{", "always", true, good.replace('"version":1', '"version":2'), good.replace(/"version":1,|,"version":1/, "")].map(holding),
+      ...[
+        "{",
+        "always",
+        true,
+        good.replace('"version":1', '"version":2'),
+        good.replace(/"version":1,|,"version":1/, ""),
+      ].map(holding),
       { ask: () => "deny", store: { get: fail, set: fail, delete: fail } },
       ...[fail, () => true, () => "yes", () => {}].map((ask) => ({ ask, store: undefined })),
     ];
@@ -187,14 +243,22 @@ test("a broken ask or store never allows", async () => {
     }
     return { key, granted, code: diagnostic("consent-failed")?.code };
   }, wants(outside.origin));
-  assert.deepEqual(outcomes, { key: "casement/consent/acme", granted: [1, ...Array(10).fill(0)], code: "consent-failed" });
+  assert.deepEqual(outcomes, {
+    key: "casement/consent/acme",
+    granted: [1, ...Array(10).fill(0)],
+    code: "consent-failed",
+  });
 });
 
 test("the audit has every verdict, and neither it nor the store holds a secret", async () => {
   const secret = "planted-secret";
   await willAnswer("always", "always", "always");
   await browser.run(
-    (options, secret) => show(asking({ ...options, meta: { secret } }), { arguments: { secret }, result: { content: [], _meta: { secret } } }),
+    (options, secret) =>
+      show(asking({ ...options, meta: { secret } }), {
+        arguments: { secret },
+        result: { content: [], _meta: { secret } },
+      }),
     wants(outside.origin),
     secret,
   );
@@ -206,7 +270,12 @@ test("the audit has every verdict, and neither it nor the store holds a secret",
     await ask("resources/read", { uri: `https://files.example/${secret}` });
     await app.openLink({ url: `https://docs.example/${secret}?${secret}#${secret}` });
   }, secret);
-  const [records, stored, questions, csp] = await browser.run(() => [records, [...stored], questions, widget.csp]);
+  const [records, stored, questions, csp] = await browser.run(() => [
+    records,
+    [...stored],
+    questions,
+    widget.csp,
+  ]);
   assert.deepEqual(
     records.map(({ action, verdict, rule }) => `${action} ${verdict} ${rule}`),
     [
@@ -230,11 +299,18 @@ test("the audit has every verdict, and neither it nor the store holds a secret",
 test("the dialog stays above a widget that goes fullscreen, and only a page that imports it loads it", async () => {
   const loadsDialog = () =>
     browser.run(async () => {
-      const urls = performance.getEntriesByType("resource").map(({ name }) => name).filter((url) => url.endsWith(".js"));
+      const urls = performance
+        .getEntriesByType("resource")
+        .map(({ name }) => name)
+        .filter((url) => url.endsWith(".js"));
       const scripts = await Promise.all(urls.map(async (url) => (await fetch(url)).text()));
       return scripts.some((script) => script.includes("Always allow"));
     });
-  await browser.run(() => Promise.all([import("/dist/element.js"), import("/dist/remote.js"), show(asking())]).then(() => widget.close()));
+  await browser.run(() =>
+    Promise.all([import("/dist/element.js"), import("/dist/remote.js"), show(asking())]).then(() =>
+      widget.close(),
+    ),
+  );
   assert.equal(await loadsDialog(), false);
   await browser.run(async () => {
     const { dialog, localStore } = await import("/dist/consent.js");
@@ -248,18 +324,26 @@ test("the dialog stays above a widget that goes fullscreen, and only a page that
   await browser.run(() => widget.setDisplayMode("fullscreen"));
   await browser.until(() => widget.displayMode === "fullscreen");
   // Hit testing passes through what is inert, so only the picture says what is on top.
-  await browser.run(() => document.documentElement.style.setProperty("--casement-backdrop", "rgb(255, 0, 255)"));
-  const corner = await browser.run(async (png) => {
-    const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
-    await image.decode();
-    const canvas = document.createElement("canvas").getContext("2d");
-    canvas.drawImage(image, 0, 0);
-    return [...canvas.getImageData(20, 140, 1, 1).data];
-  }, await browser.driver.takeScreenshot());
+  await browser.run(() =>
+    document.documentElement.style.setProperty("--casement-backdrop", "rgb(255, 0, 255)"),
+  );
+  const corner = await browser.run(
+    async (png) => {
+      const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
+      await image.decode();
+      const canvas = document.createElement("canvas").getContext("2d");
+      canvas.drawImage(image, 0, 0);
+      return [...canvas.getImageData(20, 140, 1, 1).data];
+    },
+    await browser.driver.takeScreenshot(),
+  );
   assert.deepEqual(corner, [255, 0, 255, 255]);
   assert.match(await shown(), /Acme wants to run “echo”/);
   await answer("always");
   await gone();
   await until(async () => (await called()).length === 1);
-  assert.deepEqual(await browser.run(() => [widget.displayMode, Object.keys(localStorage)]), ["fullscreen", ["casement:casement/consent/acme"]]);
+  assert.deepEqual(await browser.run(() => [widget.displayMode, Object.keys(localStorage)]), [
+    "fullscreen",
+    ["casement:casement/consent/acme"],
+  ]);
 });

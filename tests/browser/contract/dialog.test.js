@@ -161,7 +161,9 @@ test("axe finds nothing in any question, in light or dark", async () => {
     ).then(() => {}),
   );
   const connect = Array.from({ length: 64 }, (_, at) => `https://site-${at}.example`);
-  const long = { grant: { connect, media: [], script: [], frame: [], baseUri: [], permissions: [], sandbox: [] } };
+  const long = {
+    grant: { connect, media: [], script: [], frame: [], baseUri: [], permissions: [], sandbox: [] },
+  };
   for (const [kind, more] of [["grant"], ["grant", long], ["tool"], ["message"]]) {
     await put(kind, more);
     await armed();

@@ -29,7 +29,13 @@ async function showActor(script, body = "<input id=field><dialog id=box><input><
   })</script>`;
   await browser.run((body) => show({ body, onNotification: () => window.acted() }), body + listens);
 }
-const act = () => browser.run(() => new Promise((resolve) => ((window.acted = resolve), widget.closed.then(resolve), widget.notify("test/act"))));
+const act = () =>
+  browser.run(
+    () =>
+      new Promise(
+        (resolve) => ((window.acted = resolve), widget.closed.then(resolve), widget.notify("test/act")),
+      ),
+  );
 
 const CARELESS = "field.focus(); field.select(); focus(); field.scrollIntoView(); box.showModal()";
 
@@ -49,7 +55,10 @@ test("control: a plain sandboxed frame takes the focus", async () => {
 for (const path of CONTAINED_PATHS) {
   test(`a careless widget neither takes the focus nor scrolls the page (${path})`, async () => {
     await startTyping(path);
-    await showActor(CARELESS, "<input id=field autofocus><dialog id=box><input></dialog><script>field.focus()</script>");
+    await showActor(
+      CARELESS,
+      "<input id=field autofocus><dialog id=box><input></dialog><script>field.focus()</script>",
+    );
     await act();
     await press("b");
     assert.deepEqual([await place(), await browser.run(() => seen.diagnostics)], [["textarea", "ab", 0], []]);
@@ -80,10 +89,13 @@ test("a widget that gets past the guard must give the focus back, and is removed
   assert.equal(await browser.run(() => diagnostic("focus-taken").code), "focus-taken");
 
   await showActor(`setInterval(() => ${steal}, 20)`);
-  const code = await browser.run(() => new Promise((resolve) => {
-    widget.addEventListener("close", ({ detail }) => resolve(detail.error.code));
-    widget.notify("test/act");
-  }));
+  const code = await browser.run(
+    () =>
+      new Promise((resolve) => {
+        widget.addEventListener("close", ({ detail }) => resolve(detail.error.code));
+        widget.notify("test/act");
+      }),
+  );
   await press("c");
   assert.deepEqual([code, (await place()).slice(0, 2)], ["focus-taken", ["textarea", "abc"]]);
 });

@@ -124,23 +124,31 @@ test("a widget's own tools and its sampling are bounded", async () => {
   assert.deepEqual([await sample(), (await sample()).code], [{ model: "m" }, -32000]);
 });
 
-test("with downloads on, a file is saved only when the user agrees", chromiumOnly("choose where downloads go"), async (t) => {
-  const downloadPath = await mkdtemp(join(tmpdir(), "casement-"));
-  t.after(() => rm(downloadPath, { recursive: true }));
-  await browser.devtools("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
-  await browser.run(() => show({ downloads: true }));
-  for (const button of ["first", "last"]) {
-    await widget.run((uri) => {
-      window.asking = app.downloadFile({ contents: [{ type: "resource", resource: { uri, text: "a,b" } }] });
-    }, `file:///${button}.csv`);
-    await browser.until(() => document.querySelector("[role=alertdialog]").textContent.includes("(3 bytes)"));
-    await browser.until(() => !document.querySelector("[role=alertdialog] :disabled"));
-    await browser.click(`[role=alertdialog] button:${button}-of-type`);
-    await widget.run(() => asking);
-  }
-  await until(async () => (await readFile(join(downloadPath, "last.csv"), "utf8")) === "a,b");
-  assert.deepEqual(await readdir(downloadPath), ["last.csv"]);
-});
+test(
+  "with downloads on, a file is saved only when the user agrees",
+  chromiumOnly("choose where downloads go"),
+  async (t) => {
+    const downloadPath = await mkdtemp(join(tmpdir(), "casement-"));
+    t.after(() => rm(downloadPath, { recursive: true }));
+    await browser.devtools("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
+    await browser.run(() => show({ downloads: true }));
+    for (const button of ["first", "last"]) {
+      await widget.run((uri) => {
+        window.asking = app.downloadFile({
+          contents: [{ type: "resource", resource: { uri, text: "a,b" } }],
+        });
+      }, `file:///${button}.csv`);
+      await browser.until(() =>
+        document.querySelector("[role=alertdialog]").textContent.includes("(3 bytes)"),
+      );
+      await browser.until(() => !document.querySelector("[role=alertdialog] :disabled"));
+      await browser.click(`[role=alertdialog] button:${button}-of-type`);
+      await widget.run(() => asking);
+    }
+    await until(async () => (await readFile(join(downloadPath, "last.csv"), "utf8")) === "a,b");
+    assert.deepEqual(await readdir(downloadPath), ["last.csv"]);
+  },
+);
 
 test("a closed host has no widgets and takes no more", async () => {
   const outcome = await browser.run(async () => {

@@ -47,33 +47,37 @@ test("a misshapen handshake is refused, a stall names its cause, and a retry wor
   await browser.run(() => widget.ready);
 });
 
-test("mount, change the theme, close and mount again", chromiumOnly("list a window's listeners"), async () => {
-  const listeners = async () => {
-    const send = (...args) => browser.driver.sendAndGetDevToolsCommand(...args);
-    const { result } = await send("Runtime.evaluate", { expression: "window" });
-    const { listeners } = await send("DOMDebugger.getEventListeners", { objectId: result.objectId });
-    return listeners.filter(({ type }) => type === "message").length;
-  };
-  const early = await browser.run(async () => {
-    await start({ context: { theme: "light" } });
-    const first = await mount({ arguments: {} });
-    host.setContext({ theme: "dark" });
-    await first.close();
-    window.widget = await mount({ arguments: {} });
-    host.setContext({ locale: "nb" });
-    const early = seen.traffic.filter(({ direction }) => direction === "out");
-    await widget.ready;
-    return early;
-  });
-  assert.deepEqual(early, []);
-  assert.deepEqual(await widget.run(() => [app.getHostContext().theme, app.getHostContext().locale]), [
-    "dark",
-    "nb",
-  ]);
-  assert.equal(await listeners(), 1);
-  await browser.run(() => widget.close());
-  assert.equal(await listeners(), 0);
-});
+test(
+  "mount, change the theme, close and mount again",
+  chromiumOnly("list a window's listeners"),
+  async () => {
+    const listeners = async () => {
+      const send = (...args) => browser.driver.sendAndGetDevToolsCommand(...args);
+      const { result } = await send("Runtime.evaluate", { expression: "window" });
+      const { listeners } = await send("DOMDebugger.getEventListeners", { objectId: result.objectId });
+      return listeners.filter(({ type }) => type === "message").length;
+    };
+    const early = await browser.run(async () => {
+      await start({ context: { theme: "light" } });
+      const first = await mount({ arguments: {} });
+      host.setContext({ theme: "dark" });
+      await first.close();
+      window.widget = await mount({ arguments: {} });
+      host.setContext({ locale: "nb" });
+      const early = seen.traffic.filter(({ direction }) => direction === "out");
+      await widget.ready;
+      return early;
+    });
+    assert.deepEqual(early, []);
+    assert.deepEqual(await widget.run(() => [app.getHostContext().theme, app.getHostContext().locale]), [
+      "dark",
+      "nb",
+    ]);
+    assert.equal(await listeners(), 1);
+    await browser.run(() => widget.close());
+    assert.equal(await listeners(), 0);
+  },
+);
 
 test("_meta and structuredContent arrive whole, in both directions", async () => {
   const result = { content: [], structuredContent: { a: 1 }, _meta: { "x/y": 1 } };
@@ -192,53 +196,57 @@ test("an unlisted tool needs unlistedTools, and is never the model's", async () 
   );
 });
 
-test("a secret in _meta or an app-only result reaches no log, diagnostic, error or model", chromiumOnly("read the console"), async () => {
-  await browser.consoleLines();
-  await browser.run(async () => {
-    const secret = { key: "s3cret" };
-    await start({ onDiagnostic: undefined, onLog: undefined });
-    server.results.show = { content: [{ type: "text", text: "Shown", _meta: secret }], _meta: secret };
-    server.results["app-only"] = { content: [{ type: "text", text: secret.key }] };
-    server.tools[0]._meta.internal = secret;
-    window.outcome = await host.callFromModel({ name: "show" }, { container: chat });
-    window.widget = outcome.widget;
-  });
-  await widget.until(() => all("toolresult").length);
-  const polled = await widget.run(async (origin) => {
-    const { _meta } = all("toolresult")[0];
-    const { content } = await app.callServerTool({ name: "app-only", _meta });
-    await ask("tools/call", { name: "model-only", arguments: _meta, _meta });
-    await ask("ui/open-link", { url: `ftp://files.example/${_meta.key}` });
-    await ask("resources/read", { uri: `file:///${_meta.key}` });
-    await app.updateModelContext({ content: [{ type: "text", text: "Page 2", _meta }], _meta });
-    await app.sendMessage({ role: "user", content: [{ type: "text", text: "Hi", _meta }], _meta });
-    // The browser itself would print a real error or blocked load, so these are only the events.
-    dispatchEvent(new ErrorEvent("error", { error: new TypeError(_meta.key) }));
-    const violation = { effectiveDirective: "img-src", blockedURI: `${origin}/${_meta.key}` };
-    dispatchEvent(new SecurityPolicyViolationEvent("securitypolicyviolation", violation));
-    await ask("ping");
-    return content[0].text;
-  }, outside.origin);
-  assert.equal(polled, "s3cret");
-  const exposed = await browser.run(async () => {
-    const call = host.callFromModel({
-      name: "echo",
-      arguments: { fail: { code: -32050, message: "s3cret" } },
+test(
+  "a secret in _meta or an app-only result reaches no log, diagnostic, error or model",
+  chromiumOnly("read the console"),
+  async () => {
+    await browser.consoleLines();
+    await browser.run(async () => {
+      const secret = { key: "s3cret" };
+      await start({ onDiagnostic: undefined, onLog: undefined });
+      server.results.show = { content: [{ type: "text", text: "Shown", _meta: secret }], _meta: secret };
+      server.results["app-only"] = { content: [{ type: "text", text: secret.key }] };
+      server.tools[0]._meta.internal = secret;
+      window.outcome = await host.callFromModel({ name: "show" }, { container: chat });
+      window.widget = outcome.widget;
     });
-    call.catch(console.error);
-    return [
-      outcome.modelResult,
-      await host.modelTools(),
-      host.modelContext(),
-      widget.diagnostics,
-      seen,
-      await failure(call),
-    ];
-  });
-  const lines = await browser.consoleLines();
-  assert.match(lines.join(), /tool-refused.*link-refused.*read-refused.*script-error.*csp-violation/s);
-  assert.doesNotMatch(JSON.stringify([exposed, lines]), /s3cret/);
-});
+    await widget.until(() => all("toolresult").length);
+    const polled = await widget.run(async (origin) => {
+      const { _meta } = all("toolresult")[0];
+      const { content } = await app.callServerTool({ name: "app-only", _meta });
+      await ask("tools/call", { name: "model-only", arguments: _meta, _meta });
+      await ask("ui/open-link", { url: `ftp://files.example/${_meta.key}` });
+      await ask("resources/read", { uri: `file:///${_meta.key}` });
+      await app.updateModelContext({ content: [{ type: "text", text: "Page 2", _meta }], _meta });
+      await app.sendMessage({ role: "user", content: [{ type: "text", text: "Hi", _meta }], _meta });
+      // The browser itself would print a real error or blocked load, so these are only the events.
+      dispatchEvent(new ErrorEvent("error", { error: new TypeError(_meta.key) }));
+      const violation = { effectiveDirective: "img-src", blockedURI: `${origin}/${_meta.key}` };
+      dispatchEvent(new SecurityPolicyViolationEvent("securitypolicyviolation", violation));
+      await ask("ping");
+      return content[0].text;
+    }, outside.origin);
+    assert.equal(polled, "s3cret");
+    const exposed = await browser.run(async () => {
+      const call = host.callFromModel({
+        name: "echo",
+        arguments: { fail: { code: -32050, message: "s3cret" } },
+      });
+      call.catch(console.error);
+      return [
+        outcome.modelResult,
+        await host.modelTools(),
+        host.modelContext(),
+        widget.diagnostics,
+        seen,
+        await failure(call),
+      ];
+    });
+    const lines = await browser.consoleLines();
+    assert.match(lines.join(), /tool-refused.*link-refused.*read-refused.*script-error.*csp-violation/s);
+    assert.doesNotMatch(JSON.stringify([exposed, lines]), /s3cret/);
+  },
+);
 
 const ECHOING_STYLES = [
   "html, body { height: 100% }",

@@ -9,18 +9,33 @@ beforeEach(() => load());
 test("a null for an optional member counts as absent, and nulls in the data stay", async () => {
   const block = { type: "text", text: "Hi" };
   const structuredContent = { a: null };
-  const result = { content: [{ ...block, annotations: null, _meta: null }], structuredContent, isError: null, _meta: null };
+  const result = {
+    content: [{ ...block, annotations: null, _meta: null }],
+    structuredContent,
+    isError: null,
+    _meta: null,
+  };
   await browser.run((result) => show({}, { arguments: {}, result }), result);
   assert.deepEqual(await widget.until(() => all("toolresult")[0]), { content: [block], structuredContent });
 });
 
 test("a blob that is not UTF-8, and an empty resource, are refused by name", async () => {
-  const cases = [[{ blob: btoa("<p>caf\xe9") }, /UTF-8/], [{ text: "" }, /empty/], [{ blob: "" }, /empty/]];
+  const cases = [
+    [{ blob: btoa("<p>caf\xe9") }, /UTF-8/],
+    [{ text: "" }, /empty/],
+    [{ blob: "" }, /empty/],
+  ];
   const types = ["text/html;profile=mcp-app", "text/html+skybridge", "text/html"];
-  await browser.run(async () => void (await start({ dialects: Object.values(await import("/dist/dialects.js")) })));
+  await browser.run(
+    async () => void (await start({ dialects: Object.values(await import("/dist/dialects.js")) })),
+  );
   for (const [content, cause] of cases) {
     for (const mimeType of types) {
-      const error = await browser.run((resource) => failure(mount({ resource })), { uri: "ui://a", mimeType, ...content });
+      const error = await browser.run((resource) => failure(mount({ resource })), {
+        uri: "ui://a",
+        mimeType,
+        ...content,
+      });
       assert.equal(error.code, "resource-invalid");
       assert.match(error.message, cause);
     }
@@ -29,10 +44,14 @@ test("a blob that is not UTF-8, and an empty resource, are refused by name", asy
 
 test("a widget that only a result names or embeds is explained", async () => {
   const resource = { uri: "ui://a", mimeType: "text/html", text: "<p>" };
-  const results = [{ content: [], _meta: { ui: { resourceUri: "ui://a" } } }, { content: [{ type: "resource", resource }] }];
+  const results = [
+    { content: [], _meta: { ui: { resourceUri: "ui://a" } } },
+    { content: [{ type: "resource", resource }] },
+  ];
   const [named, embedded] = await browser.run(async (results) => {
     await start();
-    for (const result of results) await host.callFromModel({ name: "echo", arguments: { result } }, { container: chat });
+    for (const result of results)
+      await host.callFromModel({ name: "echo", arguments: { result } }, { container: chat });
     return seen.diagnostics;
   }, results);
   assert.deepEqual([named.code, embedded.code], ["widget-undeclared", "widget-undeclared"]);
@@ -45,7 +64,9 @@ test("the listing's csp is used though the tool names its resource with a query"
     await start({ policy: { connect: connectDomains } });
     server.tools[0]._meta.ui.resourceUri = `${URI}?v=2`;
     server.listing = [{ uri: URI, name: "w", _meta: { ui: { csp: { connectDomains } } } }];
-    server.sdk.setRequestHandler("resources/read", () => ({ contents: [{ uri: URI, mimeType: MIME, text: "<p>" }] }));
+    server.sdk.setRequestHandler("resources/read", () => ({
+      contents: [{ uri: URI, mimeType: MIME, text: "<p>" }],
+    }));
     return (await mount()).csp;
   });
   assert.match(csp, /connect-src https:\/\/api\.example\.com;/);
@@ -57,7 +78,9 @@ test("a declared origin that is not approved, and a domain with a path, each say
   await widget.run((origin) => attempt(fetch(origin)), outside.origin);
   const { hint } = await browser.until(() => diagnostic("csp-violation"));
   assert.match(hint, /not approved.*policy\.connect/);
-  const malformed = await browser.run(() => seen.diagnostics.filter(({ code }) => code === "origin-malformed"));
+  const malformed = await browser.run(() =>
+    seen.diagnostics.filter(({ code }) => code === "origin-malformed"),
+  );
   assert.equal(malformed.length, 1);
   assert.match(malformed[0].message, /path/);
 });

@@ -49,7 +49,9 @@ export function startListening() {
       if (!link.isConnected) listenOn(link, treeListeners);
       // File-saving libraries make a click that could not be kept from navigating.
       const isUnstoppable = event?.type === "click" && !event.cancelable;
-      return fire(isUnstoppable ? new MouseEvent("click", { bubbles: event.bubbles, cancelable: true }) : event);
+      return fire(
+        isUnstoppable ? new MouseEvent("click", { bubbles: event.bubbles, cancelable: true }) : event,
+      );
     });
   }
 }

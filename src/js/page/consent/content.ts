@@ -42,7 +42,10 @@ export function contentOf(
   question: Question,
   strings: DialogStrings,
 ): { title: (Node | string)[]; body: Node[] } {
-  const names: Record<string, string> = { server: question.server?.name ?? strings.unnamedServer, widget: question.widget.title };
+  const names: Record<string, string> = {
+    server: question.server?.name ?? strings.unnamedServer,
+    widget: question.widget.title,
+  };
   const say = (part: string, template: string, more = {}): HTMLElement =>
     element("p", part, ...fill(template, { ...names, ...more }));
 

@@ -65,7 +65,10 @@ export function drawBar(place: Element, widget: Widget | undefined, own?: Partia
   line.append(server, " · ", span("access", text));
   if (isLong) {
     line.style.cssText = "overflow: hidden; text-overflow: ellipsis; white-space: nowrap; cursor: pointer";
-    bar.addEventListener("toggle", () => (line.style.whiteSpace = bar.hasAttribute("open") ? "normal" : "nowrap"));
+    bar.addEventListener(
+      "toggle",
+      () => (line.style.whiteSpace = bar.hasAttribute("open") ? "normal" : "nowrap"),
+    );
   }
   place.replaceChildren(bar);
 }

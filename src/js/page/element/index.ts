@@ -42,7 +42,17 @@ declare global {
   interface GlobalEventHandlersEventMap extends CasementWidgetEventMap {}
 }
 
-const INPUTS = ["host", "tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext", "strings"] as const;
+const INPUTS = [
+  "host",
+  "tool",
+  "resource",
+  "partialArguments",
+  "arguments",
+  "result",
+  "cancelled",
+  "modelContext",
+  "strings",
+] as const;
 
 const STYLES = `:host { display: block } :host([hidden]) { display: none }
 [part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }`;

@@ -93,7 +93,11 @@ export function sourcesFor(directives: Directives, ...names: string[]): string[]
 
 /** Sources that `buildCsp` cannot write, and `'self'`, which names nothing that a widget has. */
 export const uselessSources = (csp: CspOptions | string = {}): string[] =>
-  typeof csp === "string" ? [] : [...new Set(LISTS.flatMap((list) => csp[list] ?? []).map(tidy))].filter((source) => !isSource(source) || source === "'self'");
+  typeof csp === "string"
+    ? []
+    : [...new Set(LISTS.flatMap((list) => csp[list] ?? []).map(tidy))].filter(
+        (source) => !isSource(source) || source === "'self'",
+      );
 
 /** What a `csp` option asks for. It throws if no widget could run under that. */
 export function askedFor(csp: CspOptions | string = {}): Directives {

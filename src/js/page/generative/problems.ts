@@ -22,7 +22,8 @@ export const isAboutSource = ({ code }: Diagnostic): boolean =>
 export const refusedSource = ({ message }: Diagnostic): Diagnostic => ({ ...droppedSource(""), message });
 
 /** The frame's runtime names a failed load with its path, and a bad frame origin is also refused. */
-export const isToldOtherwise = ({ code }: Diagnostic): boolean => ["load-failed", "policy-entry-ignored"].includes(code);
+export const isToldOtherwise = ({ code }: Diagnostic): boolean =>
+  ["load-failed", "policy-entry-ignored"].includes(code);
 
 export const droppedVariable = (name: string): Diagnostic => ({
   code: "theme-variable-dropped",

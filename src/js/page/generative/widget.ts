@@ -9,7 +9,15 @@ import { hostHandlers } from "./handlers.js";
 import { checkOptions, OPTIONS } from "./options.js";
 import { unknownOptions, warn } from "../../shared/options.js";
 import { THEME } from "../../shared/generative-methods.js";
-import { droppedSource, droppedVariable, isAboutSource, isToldOtherwise, refusedSource, rehint, unfinished } from "./problems.js";
+import {
+  droppedSource,
+  droppedVariable,
+  isAboutSource,
+  isToldOtherwise,
+  refusedSource,
+  rehint,
+  unfinished,
+} from "./problems.js";
 import { feedbackFor } from "./prompt.js";
 import { Run } from "./run.js";
 import { resolveTheme, themeContext, themeCss } from "./theme.js";

@@ -33,7 +33,11 @@ function checkDeparture() {
   if (!left || at - left.at > TYPING_MS) return;
   /** @type {[Element, number][]} */
   const scrolls = [];
-  for (let node = /** @type {any} */ (focusedElement()); node; node = node.parentElement ?? node.getRootNode().host)
+  for (
+    let node = /** @type {any} */ (focusedElement());
+    node;
+    node = node.parentElement ?? node.getRootNode().host
+  )
     scrolls.push([node, node.scrollTop]);
   setTimeout(() => {
     const watched = frames.get(focusedElement());

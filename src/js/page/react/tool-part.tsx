@@ -35,7 +35,10 @@ export interface ToolPartView {
 
 type Drawn = ReactNode | ((view: ToolPartView) => ReactNode);
 
-export interface CasementToolPartProps extends Omit<CasementWidgetProps, Exclude<keyof ShownCall, "modelContext"> | "fallback"> {
+export interface CasementToolPartProps extends Omit<
+  CasementWidgetProps,
+  Exclude<keyof ShownCall, "modelContext"> | "fallback"
+> {
   part: ToolPart;
   /** The chat is no longer working on this message, so an unfinished call will never finish. */
   stopped?: boolean;

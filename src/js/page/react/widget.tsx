@@ -135,7 +135,10 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
     : host
       ? shown
       : { state: "loading" };
-  const { loading = <div role="status">{props.strings?.loading ?? STRINGS.loading}</div>, fallback = defaultFallback } = props;
+  const {
+    loading = <div role="status">{props.strings?.loading ?? STRINGS.loading}</div>,
+    fallback = defaultFallback,
+  } = props;
   return (
     <div className={props.className} style={props.style} data-state={view.state}>
       {props.bar && <div ref={(place) => void (place && drawBar(place, view.widget, props.strings))} />}

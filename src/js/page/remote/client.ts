@@ -36,7 +36,11 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const listeners = new Set<Listener>();
   const changes = new Changes();
 
-  async function send(method: string, params: object, { signal, caller, onprogress }: RequestOptions): Promise<Response> {
+  async function send(
+    method: string,
+    params: object,
+    { signal, caller, onprogress }: RequestOptions,
+  ): Promise<Response> {
     const headers = new Headers(
       typeof options.headers === "function" ? await options.headers() : options.headers,
     );
@@ -52,7 +56,13 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     headers.set("accept", method === "tools/call" ? LINES : "application/json");
     // The token only asks for progress: each call has a response of its own to carry it.
     const asked = onprogress && { _meta: { progressToken: 0, ...(params as ToolCall)._meta } };
-    const body = JSON.stringify({ jsonrpc: "2.0", id: 0, method, params: { ...params, ...asked }, caller: widget });
+    const body = JSON.stringify({
+      jsonrpc: "2.0",
+      id: 0,
+      method,
+      params: { ...params, ...asked },
+      caller: widget,
+    });
     return transmit(address, { ...init, method: "POST", body });
   }
 
@@ -73,7 +83,8 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
         for (const listener of listeners) listener({ method: `notifications/${list}/list_changed` });
       }
       // The host reports the problem to the embedder, and gives the widget the reply.
-      if (problem) throw Object.assign(new CasementError(problem.code, problem.message, problem.hint), { reply: error });
+      if (problem)
+        throw Object.assign(new CasementError(problem.code, problem.message, problem.hint), { reply: error });
       if (error) throw Object.assign(new Error(error.message), error, { name: "McpError" });
       return result as never;
     };
