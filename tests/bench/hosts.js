@@ -1,29 +1,40 @@
-// Casement beside AppBridge and a bare relay. Arguments name engines; ROUNDS sets the repeats.
+// Casement beside AppBridge, on each render path. Arguments name engines, ROUNDS sets the repeats,
+// and MEASURES picks among the keys below.
 import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { bundleSize, coreSize } from "../../scripts/size.mjs";
 import { openBrowser } from "../support/browser.js";
 import { bundleFile } from "../support/bundle.js";
 import { send, serve } from "../support/servers.js";
-import { inlineScript } from "../support/stage.js";
+import { inlineScript, runSandbox } from "../support/stage.js";
 
-const HOSTS = ["casement", "appbridge", "floor"];
-const MEASURES = { call: "Small call", large: "1 MB result", mount: "Mount", cold: "Cold start" };
-const ROUNDS = Number(process.env.ROUNDS ?? 9);
+const LABELS = {
+  cold: "Cold start",
+  mount: "Mount",
+  drawn: "Call until drawn",
+  small: "Small call",
+  large: "1 MB result",
+  restored: "Restored conversation",
+};
+const MEASURES = process.env.MEASURES?.split(",") ?? Object.keys(LABELS);
+const ROUNDS = Number(process.env.ROUNDS ?? 7);
 const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "firefox", "webkit"];
+
+// The SDK logs every message, which a driver makes slow. No host pays for that here.
+const bundleQuietly = (name, options) =>
+  bundleFile(`tests/bench/hosts/${name}.js`, { drop: ["console"], ...options });
+const read = (path) => readFile(new URL(path, import.meta.url));
 
 const files = new Map();
 const add = (path, type, body) => files.set(path, [type, gzipSync(body)]);
-const widget = await bundleFile("tests/bench/hosts/widget.js", { format: "iife" });
-add("/widget.html", "text/html", `<!doctype html>${inlineScript(widget)}`);
 add(
-  "/casement.wasm",
-  "application/wasm",
-  await readFile(new URL("../../dist/casement.wasm", import.meta.url)),
+  "/widget.html",
+  "text/html",
+  `<!doctype html><body>${inlineScript(await bundleQuietly("widget", { format: "iife" }))}`,
 );
+add("/casement.wasm", "application/wasm", await read("../../dist/casement.wasm"));
 add("/blank", "text/html", "");
-for (const host of HOSTS) {
-  add(`/${host}.js`, "text/javascript", await bundleFile(`tests/bench/hosts/${host}.js`));
+for (const host of ["casement", "appbridge"]) {
+  add(`/${host}.js`, "text/javascript", await bundleQuietly(host));
   add(
     `/${host}`,
     "text/html",
@@ -35,62 +46,62 @@ const site = await serve((_, response, { pathname }) => {
   send(response, ...files.get(pathname), { "content-encoding": "gzip", "cache-control": "no-store" });
 });
 
+const proxyPage = await read("hosts/proxy.html");
+const proxyHeaders = {
+  "content-security-policy": "default-src 'none'; script-src 'unsafe-inline'",
+  "cache-control": "no-store",
+};
+const theirProxy = await serve((_, response) => send(response, "text/html", proxyPage, proxyHeaders));
+const ourProxy = await runSandbox(site.origin);
+const behind = ({ port }) => `?sandbox=http://localhost:${port}/`;
+/** Casement's page, then AppBridge's. */
+const PATHS = {
+  sandbox: [`casement${behind(ourProxy)}`, `appbridge${behind(theirProxy)}`],
+  srcdoc: ["casement", "appbridge"],
+};
+const PAGES = Object.values(PATHS).flat();
+
 const quantile = (values, part) => values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * part)];
-const short = (value) => String(Number(value.toPrecision(value < 1 ? 2 : 3)));
-const spread = (values) => [0.5, 0.25, 0.75].map((part) => short(quantile(values, part)));
-const cell = (values) => (([median, low, high]) => `${median} (${low}–${high})`)(spread(values));
+const short = (values, part) =>
+  ((value) => Number(value.toPrecision(value < 1 ? 2 : 3)))(quantile(values, part));
+
+async function timePage(browser, page, measures) {
+  await browser.goto(`${site.origin}/blank`);
+  await browser.run(() => new Promise((resolve) => setTimeout(resolve, 500)));
+  await browser.goto(`${site.origin}/${page}`);
+  return browser.run(async (keys) => {
+    while (!window.bench) await new Promise((resolve) => setTimeout(resolve, 100));
+    const all = {};
+    for (const key of keys) all[key] = await bench[key]();
+    return all;
+  }, measures);
+}
 
 async function timeEngine(name) {
   const browser = await openBrowser({ name });
-  const times = Object.fromEntries(HOSTS.map((host) => [host, []]));
-  // The first round warms the browser and is not counted.
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const host of HOSTS.map((_, index) => HOSTS[(index + round) % HOSTS.length])) {
-      await browser.goto(`${site.origin}/blank`);
-      await browser.run(() => new Promise((resolve) => setTimeout(resolve, 500)));
-      await browser.goto(`${site.origin}/${host}`);
-      const measured = await browser.run(async (keys) => {
-        while (!window.bench) await new Promise((resolve) => setTimeout(resolve, 100));
-        const all = {};
-        for (const key of keys) all[key] = await bench[key]();
-        return all;
-      }, Object.keys(MEASURES));
-      if (round) times[host].push(measured);
-    }
+  for (const page of PAGES) await timePage(browser, page, ["mount"]);
+  const times = new Map(PAGES.map((page) => [page, []]));
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const page of PAGES.map((_, index) => PAGES[(index + round) % PAGES.length]))
+      times.get(page).push(await timePage(browser, page, MEASURES));
   }
   await browser.close();
-  for (const [key, label] of Object.entries(MEASURES)) {
-    const [ours, theirs, floor] = HOSTS.map((host) => times[host].map((measured) => measured[key]));
-    const ratios = ours.map((time, round) => time / theirs[round]);
-    console.log(`| ${name} | ${label} | ${[ours, theirs, floor, ratios].map(cell).join(" | ")} |`);
+  for (const key of MEASURES) {
+    const cells = Object.values(PATHS).flatMap((pages) => {
+      const [ours, theirs] = pages.map((page) => times.get(page).map((measured) => measured[key]));
+      const ratios = ours.map((time, round) => time / theirs[round]);
+      return [
+        `${short(ours, 0.5)} / ${short(theirs, 0.5)}`,
+        `${short(ratios, 0.5)} (${short(ratios, 0.25)}–${short(ratios, 0.75)})`,
+      ];
+    });
+    console.log(`| ${[name, LABELS[key], ...cells].join(" | ")} |`);
   }
 }
 
-async function printSizes() {
-  const client = 'export { Client } from "@modelcontextprotocol/client";';
-  const bridge =
-    'export { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";';
-  const { wasm, js } = await coreSize();
-  const sizes = {
-    "Casement: wasm and JS": wasm + js,
-    "Casement: the JS alone": js,
-    AppBridge: await bundleSize(bridge),
-    "AppBridge, added to a page with the 2.x client":
-      (await bundleSize(client + bridge)) - (await bundleSize(client)),
-    "@mcp-ui/client's AppRenderer, without React": await bundleSize(
-      'export { AppRenderer } from "@mcp-ui/client"',
-      ["react", "react-dom"],
-    ),
-  };
-  console.log("\n| Minified and gzipped | kB |\n|---|---|");
-  for (const [name, bytes] of Object.entries(sizes))
-    console.log(`| ${name} | ${(bytes / 1000).toFixed(1)} |`);
-}
-
-console.log(`Median ms (quartiles) of ${ROUNDS} rounds. The ratio is taken within each round.\n`);
 console.log(
-  "| Engine | Measure | Casement | AppBridge | Floor | Casement ÷ AppBridge |\n|---|---|---|---|---|---|",
+  `Median ms of ${ROUNDS} rounds, Casement / AppBridge. A ratio (quartiles) is taken within each round.\n`,
 );
+console.log("| Engine | Measure | Sandbox path | Ratio | srcdoc path | Ratio |\n|---|---|---|---|---|---|");
 for (const engine of engines) await timeEngine(engine);
-site.close();
-await printSizes();
+for (const server of [site, theirProxy, ourProxy]) server.close();

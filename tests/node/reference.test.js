@@ -28,9 +28,7 @@ test("every test that the conformance page names exists", () => {
   const files = filesIn("tests/browser", /^(contract|core)\//);
   assert.ok(rows.length > 20);
   for (const [, name, title] of rows) {
-    assert.ok(
-      read(files.find((file) => file.endsWith(`/${name}.test.js`))).includes(`test("${title}`),
-      title,
-    );
+    const source = read(files.find((file) => file.endsWith(`/${name}.test.js`)));
+    assert.ok(source.replaceAll(/test\(\s*["`]/g, 'test("').includes(`test("${title}`), title);
   }
 });

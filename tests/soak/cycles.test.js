@@ -67,3 +67,32 @@ test("1,000 mounts and closes leave nothing behind", async (t) => {
   assert.equal(late.wasm, early.wasm);
   assert.ok(late.heap - early.heap < 2e6);
 });
+
+test("closed hosts are freed, with their clients and handlers", async () => {
+  await load();
+  const survivors = async (count, closes) => {
+    await browser.run(
+      async (count, closes) => {
+        window.watched = [];
+        for (let made = 0; made < count; made++) {
+          const onLog = () => {};
+          const client = await start({ onLog });
+          watched.push(...[client, onLog].map((value) => new WeakRef(value)));
+          (await show()).notify("calls", { acts: ["hang"] });
+          if (closes) await host.close();
+        }
+        window.host = null;
+      },
+      count,
+      closes,
+    );
+    await browser.devtools("HeapProfiler.collectGarbage");
+    return browser.run(() => watched.filter((reference) => reference.deref()).length);
+  };
+  assert.equal(await survivors(20, true), 0);
+  const early = await census();
+  assert.equal(await survivors(200, true), 0);
+  const late = await census();
+  assert.deepEqual([late.counts, late.wasm], [early.counts, early.wasm]);
+  assert.equal(await survivors(2, false), 4, "a host that is open shows in the count");
+});

@@ -82,6 +82,7 @@ window.start = async ({ resourceBytes = html.length, ...options } = {}) => {
     onDiagnostic() {},
     ...options,
   });
+  return client;
 };
 window.show = async () => {
   const widget = await host.mount(document.querySelector("#chat"), { tool: "act" });

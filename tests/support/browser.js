@@ -27,7 +27,7 @@ export async function until(check, what = String(check), patience = PATIENCE_MS)
   }
 }
 
-function launchPlan(name, port, flags) {
+function launchPlan(name, port, flags, prefs) {
   const { browser, driver } = ensureBrowser(name);
   if (name === "webkit") return [[browser, "-a", driver, `--port=${port}`], { browserName: "MiniBrowser" }];
   if (name === "firefox") {
@@ -42,7 +42,7 @@ function launchPlan(name, port, flags) {
     ...flags,
   ];
   const options = {
-    "goog:chromeOptions": { binary: browser, args },
+    "goog:chromeOptions": { binary: browser, args, prefs },
     "goog:loggingPrefs": { browser: "ALL" },
   };
   return [[driver, `--port=${port}`], { browserName: "chrome", ...options }];
@@ -56,9 +56,9 @@ const wrap = (fn) => `
     (error) => done(JSON.stringify({ error: { message: String(error?.message ?? error), code: error?.code, hint: error?.hint } })),
   ).catch((error) => done(JSON.stringify({ error: { message: "Not JSON: " + error } })));`;
 
-export async function openBrowser({ name = engine, flags = [], env = {} } = {}) {
+export async function openBrowser({ name = engine, flags = [], prefs = {}, env = {} } = {}) {
   const port = String(await findFreePort("127.0.0.1"));
-  const [[command, ...args], capabilities] = launchPlan(name, port, flags);
+  const [[command, ...args], capabilities] = launchPlan(name, port, flags, prefs);
   const child = spawn(command, args, { stdio: "ignore", detached: true, env: { ...process.env, ...env } });
   const kill = () => child.exitCode === null && child.signalCode === null && process.kill(-child.pid);
   process.once("exit", kill);

@@ -4,7 +4,7 @@ import { build } from "esbuild";
 import { root } from "../../scripts/tools.mjs";
 
 /** Bundles module source for a browser. Imports from `/dist/` stay as they are. */
-export async function bundle(contents, { resolveDir = root, format = "esm" } = {}) {
+export async function bundle(contents, { resolveDir = root, format = "esm", ...more } = {}) {
   const options = {
     bundle: true,
     minify: true,
@@ -13,7 +13,7 @@ export async function bundle(contents, { resolveDir = root, format = "esm" } = {
     external: ["/dist/*"],
     logLevel: "error",
   };
-  const { outputFiles } = await build({ stdin: { contents, resolveDir }, ...options });
+  const { outputFiles } = await build({ stdin: { contents, resolveDir }, ...options, ...more });
   return outputFiles[0].text;
 }
 

@@ -37,9 +37,11 @@ export const length = (value) =>
 export const entries = (value) =>
   (kind(value) === 6 && safely(() => Object.keys(value))?.map((key) => [key, get(value, key)])) || [];
 
-/** @type {(value: unknown) => unknown} */
+/** What cannot be read stays as it is, and so fails where it is encoded. @type {(value: any) => unknown} */
 export const withoutNulls = (value) =>
-  kind(value) === 6 ? Object.fromEntries(entries(value).filter(([, member]) => member !== null)) : value;
+  (kind(value) === 6 &&
+    safely(() => Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null)))) ||
+  value;
 
 /** @type {(value: unknown, other: unknown) => object} */
 export const merged = (value, other) => Object.fromEntries([...entries(value), ...entries(other)]);

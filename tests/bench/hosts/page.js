@@ -1,27 +1,43 @@
-// What every benchmarked host shares: the real client, on a transport that answers at once.
+// What every benchmarked host shares: the real client on a transport in memory, and the measures.
 import { Client } from "@modelcontextprotocol/client";
 
 export const hostInfo = { name: "Bench", version: "1" };
-export const uri = "ui://bench/widget";
-export const chat = document.querySelector("#chat");
+export const sandboxUrl = new URLSearchParams(location.search).get("sandbox") ?? undefined;
+export const HEIGHT = 300;
 
+const SERVER_MS = 200;
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const row = (_, id) => ({ id, name: `Row ${id}`, value: id / 7, tags: ["a", "b"], note: "x".repeat(34) });
+const tool = (name) => ({
+  name,
+  inputSchema: { type: "object" },
+  _meta: { ui: { resourceUri: `ui://${name}` } },
+});
+/** Each of these has a widget that has not been read, and takes its time. */
+const SLOW_TOOLS = ["slow-1", "slow-2", "slow-3"];
+
 let rows;
-const tool = (name, _meta) => ({ name, inputSchema: { type: "object" }, _meta });
+const html = fetch("/widget.html").then((response) => response.text());
+const resultOf = (name) => ({
+  content: [{ type: "text", text: "Done" }],
+  structuredContent: { rows: name === "large" ? (rows ??= Array.from({ length: 9000 }, row)) : [] },
+});
 const ANSWERS = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
     serverInfo: hostInfo,
     capabilities: { tools: {}, resources: {} },
   }),
-  "tools/list": () => ({ tools: [tool("show", { ui: { resourceUri: uri } }), tool("small"), tool("large")] }),
-  "tools/call": ({ name }) => ({
-    content: [{ type: "text", text: "Done" }],
-    structuredContent: { rows: name === "large" ? (rows ??= Array.from({ length: 9000 }, row)) : [] },
-  }),
-  async "resources/read"() {
-    const text = await (await fetch("/widget.html")).text();
-    return { contents: [{ uri, mimeType: "text/html;profile=mcp-app", text, _meta: { ui: {} } }] };
+  "tools/list": () => ({ tools: ["show", "small", "large", ...SLOW_TOOLS].map(tool) }),
+  async "tools/call"({ name }) {
+    if (SLOW_TOOLS.includes(name)) await pause(SERVER_MS);
+    return resultOf(name);
+  },
+  async "resources/read"({ uri }) {
+    if (uri.includes("slow")) await pause(SERVER_MS);
+    return {
+      contents: [{ uri, mimeType: "text/html;profile=mcp-app", text: await html, _meta: { ui: {} } }],
+    };
   },
 };
 
@@ -39,44 +55,76 @@ export async function connect() {
   return client;
 }
 
-/** The tool's widget under a CSP, as a host without Casement would frame it. */
-export async function plainFrames(client) {
-  const { tools } = await client.listTools();
-  const { contents } = await client.readResource({ uri: tools[0]._meta.ui.resourceUri });
-  const policy = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'">`;
-  const srcdoc = policy + contents[0].text;
-  return () =>
-    chat.appendChild(Object.assign(document.createElement("iframe"), { sandbox: "allow-scripts", srcdoc }));
+const newContainer = () => document.querySelector("#chat").appendChild(document.createElement("div"));
+/** A promise of what a widget logs next, and the handler that settles it. */
+function nextLog() {
+  let onLog;
+  return [new Promise((resolve) => (onLog = ({ data }) => resolve(data))), onLog];
 }
 
-/** `open(onLog)` mounts a widget and resolves, once it is initialized, to `{ sendInput, close }`. */
-export async function measure(open) {
-  let report;
-  const mount = () => open(({ data }) => report(data));
-  await mount();
+/** The median time that `start` takes in three runs. It gives the way to clean up. */
+async function medianOfThree(start, prepare = () => {}) {
+  const times = [];
+  for (const index of [0, 1, 2]) {
+    await prepare();
+    await pause(200);
+    const before = performance.now();
+    const { close } = await start(index);
+    times.push(performance.now() - before);
+    await close();
+  }
+  return times.toSorted((a, b) => a - b)[1];
+}
+
+/**
+ * `mount` and `call` take `{ container, tool, onLog }`, and give `{ sendInput, close }` once the
+ * widget is initialized. `restore` starts to show a saved result.
+ */
+export async function measure({ mount, call, restore, prefetch }) {
+  const open = async (start, tool, onLog) => {
+    const container = newContainer();
+    const widget = await start({ container, tool, onLog });
+    return { ...widget, close: async () => (await widget.close(), container.remove()) };
+  };
+  await open(mount, "show", () => {});
   const cold = performance.now();
-  const rest = () => new Promise((resolve) => setTimeout(resolve, 300));
+
   const timeCalls = async (name, count) => {
-    const widget = await mount();
-    await rest();
-    const time = await new Promise((resolve) => ((report = resolve), widget.sendInput({ name, count })));
-    await widget.close();
-    return time;
+    const [logged, onLog] = nextLog();
+    const widget = await open(mount, "show", onLog);
+    await pause(200);
+    widget.sendInput({ name, count });
+    return logged.finally(widget.close);
   };
   window.bench = {
-    cold: async () => cold,
-    call: () => timeCalls("small", 400),
-    large: () => timeCalls("large", 6),
-    async mount() {
-      const times = [];
-      while (times.length < 5) {
-        await rest();
-        const start = performance.now();
-        const widget = await mount();
-        times.push(performance.now() - start);
-        await widget.close();
-      }
-      return times.toSorted((a, b) => a - b)[2];
+    cold: () => cold,
+    small: () => timeCalls("small", 200),
+    large: () => timeCalls("large", 4),
+    mount: () =>
+      medianOfThree(
+        () => open(mount, "show", () => {}),
+        () => prefetch?.("show"),
+      ),
+    drawn: () =>
+      medianOfThree(async (index) => {
+        const [drawn, onLog] = nextLog();
+        return (await Promise.all([open(call, SLOW_TOOLS[index], onLog), drawn]))[0];
+      }),
+    /** A chat opens at its end. This leaves the page busy, so it comes last. */
+    async restored() {
+      await pause(200);
+      const before = performance.now();
+      const containers = Array.from({ length: 50 }, newContainer);
+      for (const { style } of containers) style.height = `${HEIGHT}px`;
+      scrollTo(0, document.documentElement.scrollHeight);
+      const inView = containers.map((container) => container.getBoundingClientRect().bottom > 0);
+      const drawn = containers.map((container) => {
+        const [logged, onLog] = nextLog();
+        restore({ container, tool: "show", onLog, result: resultOf("show") });
+        return logged;
+      });
+      await Promise.all(drawn.filter((_, index) => inView[index]));
+      return performance.now() - before;
     },
   };
 }

@@ -1,5 +1,6 @@
 // The proxy, and what a widget gains from a site of its own: storage, and nothing else.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { get } from "node:http";
 import { after, test } from "node:test";
@@ -155,17 +156,78 @@ test("the static proxy enforces the policy with no header", async () => {
   }
 });
 
+/** It follows the spec's handshake, and sets no CSP. */
+const foreignProxy = await serveProxy(`<html data-casement><body><script>
+  const inner = document.body.appendChild(document.createElement("iframe"));
+  onmessage = ({ source, data }) => {
+    if (source === inner.contentWindow) return parent.postMessage(data, "*");
+    if (data.method !== "ui/notifications/sandbox-resource-ready") return inner.contentWindow.postMessage(data, "*");
+    window.given = data.params;
+    Object.assign(inner, { sandbox: given.sandbox, srcdoc: given.html });
+  };
+  parent.postMessage({ jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params: {} }, "*");
+</script>`);
+
+test("the policy holds under a proxy that sets none", async () => {
+  for (const options of [granted, {}]) {
+    await showThrough(foreignProxy.origin, options);
+    await widget.run((url) => attempt(fetch(url).then(() => {})), `${outside.origin}/data`);
+    assert.deepEqual(reached(), options.policy ? ["/data"] : []);
+  }
+});
+
+test("under a wildcard, another proxy's widget starts, stays opaque, and says why", async () => {
+  await showThrough(`http://*.localhost:${foreignProxy.port}/`);
+  assert.deepEqual(await widget.run(async () => [origin, await ask("ping")]), ["null", {}]);
+  assert.ok(await browser.run(() => diagnostic("sandbox-foreign")));
+});
+
+test("a proxy that was deployed from version 0.1.0 serves this host, on both of its paths", async () => {
+  const page = await readFile(new URL("../../released/proxy-0.1.0.html", import.meta.url), "utf8");
+  const { port } = await serveProxy(page.replace('content=""', `content="${site.origin}"`));
+  for (const host of ["localhost", "*.localhost"]) {
+    for (const options of [granted, {}]) {
+      await showThrough(`http://${host}:${port}/`, options);
+      await widget.run((url) => attempt(fetch(url).then(() => {})), `${outside.origin}/data`);
+      assert.deepEqual(reached(), options.policy ? ["/data"] : []);
+      const echo = await widget.run(() => app.callServerTool({ name: "echo", arguments: { a: 1 } }));
+      assert.deepEqual(echo.structuredContent, { a: 1 });
+    }
+  }
+  assert.match(await widget.run(() => origin), /^http:\/\/[\da-f]{32}\.localhost:/);
+});
+
+// Browsers keep a widget's storage under this name. If this fails, users lose what they stored.
+test("a site's name under a stable salt is that of version 0.1.0", async () => {
+  const hash = (...parts) => createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
+  const cdn = "https://cdn.example.com";
+  const policies = new Map([
+    [
+      "default-src 'none'; script-src 'unsafe-inline' 'report-sample'; style-src 'unsafe-inline'; img-src data:; font-src data:; media-src data:; connect-src 'none'; frame-src 'none'; form-action 'none'; object-src 'none'",
+      {},
+    ],
+    [
+      `default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' blob: ${cdn}; style-src 'unsafe-inline' ${cdn}; img-src data: blob: ${cdn}; font-src data: blob: ${cdn}; media-src data: blob: ${cdn}; connect-src ${cdn}; frame-src ${cdn}; form-action 'none'; object-src 'none'`,
+      {
+        ui: { csp: { connectDomains: [cdn], resourceDomains: [cdn], frameDomains: [cdn] } },
+        policy: {
+          connect: [cdn],
+          script: [cdn],
+          frame: [cdn],
+          features: ["blob-media", "wasm", "eval", "blob-scripts"],
+        },
+      },
+    ],
+  ]);
+  for (const [csp, options] of policies) {
+    await showThrough(setups.site.sandboxUrl, { stableSalt: "server-a", product: "Chat", ...options });
+    const name = hash("Chat", site.origin, csp, hash("server-a", "ui://test/widget"));
+    assert.equal(await widget.run(() => origin), setups.site.sandboxUrl.replace("*", name).slice(0, -1));
+  }
+});
+
 test("another proxy that follows the spec works, and is given only what may serve scripts", async () => {
-  const { origin } = await serveProxy(`<html data-casement><body><script>
-    const inner = document.body.appendChild(document.createElement("iframe"));
-    onmessage = ({ source, data }) => {
-      if (source !== parent) return parent.postMessage(data, "*");
-      if (data.method !== "ui/notifications/sandbox-resource-ready") return inner.contentWindow.postMessage(data, "*");
-      window.given = data.params;
-      Object.assign(inner, { sandbox: given.sandbox, srcdoc: given.html });
-    };
-    parent.postMessage({ jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params: {} }, "*");
-  </script>`);
+  const { origin } = foreignProxy;
   const [images, code] = ["https://images.example", "https://code.example"];
   const ui = { csp: { resourceDomains: [images, code] } };
   await showThrough(origin, { ui, policy: { media: [images], script: [code] } });

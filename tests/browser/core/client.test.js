@@ -148,3 +148,25 @@ test("an entrypoint is launched with no arguments, and no other tool is", async 
   assert.deepEqual(calls, [{ name: "home", arguments: {} }]);
   assert.equal(refusal.code, "tool-refused");
 });
+
+test("mounts that start together share one read of the list, and a burst of changes costs one more", async () => {
+  const [afterMounts, afterBurst] = await browser.run(async () => {
+    await start({ html: "<p>One" });
+    let requests = 0;
+    const listTools = async ({ cursor = 0 }) => {
+      requests++;
+      await new Promise((resolve) => setTimeout(resolve));
+      const nextCursor = cursor < 9 ? String(Number(cursor) + 1) : undefined;
+      return { tools: [nextCursor ? tool(`t${cursor}`) : server.tools[0]], nextCursor };
+    };
+    const readResource = (params) => server.client.readResource(params);
+    await start({ html: "<p>One", client: { listTools, readResource, callTool() {} } });
+    await Promise.all(Array.from({ length: 50 }, () => mount({ lazy: true })));
+    const afterMounts = requests;
+    const change = () => (host.notify({ method: "notifications/tools/list_changed" }), host.modelTools());
+    await Promise.all(Array.from({ length: 100 }, change));
+    return [afterMounts, requests - afterMounts];
+  });
+  assert.equal(afterMounts, 10);
+  assert.ok(afterBurst <= 20, `${afterBurst} requests`);
+});

@@ -7,7 +7,7 @@ import { beforeEach, test } from "node:test";
 import { chromiumOnly, until } from "../../support/browser.js";
 import { useStage } from "../../support/stage.js";
 
-const { browser, widget, load, outside } = await useStage();
+const { browser, widget, load, outside, site } = await useStage();
 beforeEach(() => load());
 const say = (text) => widget.run((text) => ask("ui/message", { content: [{ type: "text", text }] }), text);
 
@@ -208,4 +208,85 @@ test("a wasm that is missing or forbidden gives an error that says so", async ()
   assert.equal((await browser.run(() => failure(start({ wasm: "/missing.wasm" })))).code, "wasm-unavailable");
   await load("srcdoc", { csp: "script-src 'self'" });
   assert.match((await browser.run(() => failure(start()))).hint, /wasm-unsafe-eval/);
+});
+
+test("a misspelt option of a mount or a call is named, and the widget is shown", async () => {
+  const messages = await browser.run(async () => {
+    await show({}, { lazzy: true });
+    await host.callFromModel({ name: "echo" }, { keepOnErorr: true });
+    return seen.diagnostics.filter(({ code }) => code === "option-unknown").map(({ message }) => message);
+  });
+  assert.match(messages.join(), /"lazzy".*"keepOnErorr"/);
+});
+
+test("options may be an instance of a class, whose methods keep their this", async () => {
+  await browser.run(async () => {
+    await start();
+    class Options {
+      hostInfo = { name: "Class", version: "1" };
+      client = server.client;
+      #heard = (window.heard = []);
+      onMessage({ content }) {
+        this.#heard.push(content[0].text);
+      }
+    }
+    await (window.widget = await (await Casement.createHost(new Options())).mount(chat, { tool: "show" }))
+      .ready;
+  });
+  assert.deepEqual([await say("Hi"), await browser.run(() => heard)], [{}, ["Hi"]]);
+});
+
+test("a whole policy cannot open the host's own origin", async () => {
+  const csp = `script-src 'unsafe-inline'; connect-src ${site.origin}/ ${outside.origin}`;
+  await browser.run((csp) => show({ policy: { csp } }), csp);
+  for (const { origin } of [site, outside])
+    await widget.run((url) => attempt(fetch(url).then(() => {})), `${origin}/probe`);
+  assert.deepEqual([site.requests.includes("/probe"), outside.requests.includes("/probe")], [false, true]);
+  assert.ok(await browser.run(() => diagnostic("csp-source-dropped")));
+});
+
+test("each link in a download, and each handshake, counts against a limit", async () => {
+  await browser.run(() => show({ onDownload() {}, limits: { linksPerWindow: 3, handshakesPerWindow: 2 } }));
+  const download = (count) =>
+    widget.run((count) => {
+      const link = (_, n) => ({ type: "resource_link", name: "a", uri: `https://example.com/${n}` });
+      return ask("ui/download-file", { contents: Array.from({ length: count }, link) });
+    }, count);
+  assert.deepEqual([await download(2), (await download(2)).code], [{}, -32000]);
+  assert.equal(await browser.run(() => seen.links.length), 2);
+  const greeting = {
+    appInfo: { name: "a", version: "1" },
+    appCapabilities: {},
+    protocolVersion: "2026-01-26",
+  };
+  const greet = async () => (await widget.run((greeting) => ask("ui/initialize", greeting), greeting)).code;
+  assert.deepEqual([await greet(), await greet(), await greet()], [undefined, undefined, -32000]);
+});
+
+test("the fixed limits name themselves too", async () => {
+  await browser.run(() => show({ onDownload() {} }));
+  await widget.run(async () => {
+    const file = { type: "resource", resource: { uri: "file:///a.txt", text: "a" } };
+    await ask("ui/download-file", { contents: Array(17).fill(file) });
+    await ask("ui/message", { content: Array(1001).fill({ type: "text", text: "a" }) });
+  });
+  const messages = await browser.run(async () => {
+    server.client.listResources = async ({ cursor = "" }) => ({ resources: [], nextCursor: `${cursor}+` });
+    host.dropCache();
+    await mount();
+    return seen.diagnostics.filter(({ code }) => code === "limit-exceeded").map(({ message }) => message);
+  });
+  assert.match(messages.join(), /16 files.*1,000 content blocks.*1,000 pages/);
+});
+
+test("a flood of one kind of diagnostic hides no other kind", async () => {
+  await browser.run(() => show());
+  await widget.run(async (origin) => {
+    for (let lineno = 1; lineno <= 150; lineno++)
+      dispatchEvent(new ErrorEvent("error", { error: new TypeError(), lineno, filename: "about:srcdoc" }));
+    for (let n = 0; n < 150; n++) await ask(`unknown/${n}`);
+    await attempt(fetch(origin));
+  }, outside.origin);
+  await browser.until(() => diagnostic("csp-violation"));
+  assert.ok((await browser.run(() => widget.diagnostics.length)) > 100);
 });

@@ -28,3 +28,29 @@ test("of 500 lazy widgets only those near the viewport run, and nothing moves", 
     assert.deepEqual(await browser.run(layout), before);
   }
 });
+
+test("lazy widgets with no height do not all run", async () => {
+  await load();
+  await browser.run(async () => {
+    await start({ html: "<p>One" });
+    window.widgets = await Promise.all(Array.from({ length: 200 }, () => mount({ lazy: true, height: 0 })));
+  });
+  await browser.until(() => widgets[0].frame.isConnected);
+  assert.equal(await browser.run(() => widgets.at(-1).frame.isConnected), false);
+});
+
+test("a lazy widget out of view runs only for as long as it has the focus", async () => {
+  await load();
+  await browser.run(async () => {
+    await show({ body: "<input>" }, { lazy: true });
+    window.other = await mount({ lazy: true });
+    await other.ready;
+    document.body.appendChild(document.createElement("div")).style.height = "9000px";
+  });
+  await widget.click("input");
+  await browser.run(() => (widget.frame.focus(), scrollTo(0, 8000)));
+  await browser.until(() => !other.frame.isConnected);
+  assert.ok(await browser.run(() => widget.frame.isConnected));
+  await browser.run(() => (document.activeElement.blur(), focus()));
+  await browser.until(() => !widget.frame.isConnected);
+});

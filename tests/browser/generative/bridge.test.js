@@ -152,7 +152,10 @@ testPaths("a widget has its own site, and so storage, only with a wildcard sandb
     assert.match(origin, /^http:\/\/[\da-f]{32}\.localhost:/);
     assert.deepEqual([outcomes.flatMap(codesOf), await frame.run(() => localStorage.visits)], [[], "1"]);
   } else {
-    assert.deepEqual([origin, outcomes.flatMap(codesOf)], ["null", ["script-error", "script-error"]]);
+    assert.deepEqual(
+      [origin, outcomes.flatMap(codesOf)],
+      ["null", ["storage-temporary", "storage-temporary"]],
+    );
   }
 });
 
@@ -177,6 +180,8 @@ test("by default a link opens in a new tab that has no opener or referrer", asyn
     .window(await until(async () => (await driver.getAllWindowHandles()).find((each) => each !== own)));
   await browser.until(() => location.pathname === "/opened");
   assert.deepEqual(await browser.run(() => [opener, document.referrer]), [null, ""]);
+  await driver.close();
+  await driver.switchTo().window(own);
 });
 
 test("code is shown at once within its height bounds, and onError hears of its faults", async () => {

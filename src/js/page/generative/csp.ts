@@ -62,7 +62,7 @@ export function buildCsp(options: CspOptions | string = {}): string {
   return writeCsp(new Map(directives));
 }
 
-function writeCsp(directives: Directives): string {
+export function writeCsp(directives: Directives): string {
   const list = (sources: string[]): string =>
     [...new Set(sources)].filter((each) => each !== "'none'").join(" ");
   return [...directives].map(([name, sources]) => `${name} ${list(sources) || "'none'"}`).join("; ");

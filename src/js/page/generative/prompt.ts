@@ -1,6 +1,7 @@
 import { unknownOptions, warn } from "../../shared/options.js";
 import type { JsonObject } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
+import { isSecureOrLoopback } from "../../shared/secure.js";
 import { askedFor, sourcesFor, type CspOptions, type Directives } from "./csp.js";
 import { OPTIONS } from "./options.js";
 import type { WidgetHandlers, WidgetOptions } from "./types.js";
@@ -25,6 +26,23 @@ const RESOURCES: [what: string, ...directives: string[]][] = [
   ["Network requests (fetch, XMLHttpRequest, WebSocket)", "connect-src"],
   ["Frames", "frame-src"],
 ];
+
+/**
+ * The policy without what the core will refuse: the page's own origin, and frames that are not
+ * secure. It only words the prompt, which is written with no wasm at hand, as on a server.
+ */
+function expected(csp: PromptOptions["csp"]): Directives {
+  const isKept = (name: string, source: string): boolean => {
+    // Engines differ on `*` in a host name.
+    const address = source.replace("*", "any");
+    const url = URL.canParse(address) ? new URL(address) : undefined;
+    if (name === "frame-src" && !(url && isSecureOrLoopback(url))) return false;
+    return !url || url.host !== globalThis.location?.host;
+  };
+  return new Map(
+    [...askedFor(csp)].map(([name, sources]) => [name, sources.filter((source) => isKept(name, source))]),
+  );
+}
 
 function policyLines(directives: Directives): string[] {
   const allows = (keyword: string, ...names: string[]): boolean =>
@@ -75,7 +93,7 @@ ${list([
 ])}
 
 What it may load:
-${list(policyLines(askedFor(options.csp)))}
+${list(policyLines(expected(options.csp)))}
 
 Global functions, each of which returns a promise:
 ${list(functionLines(options))}
@@ -88,7 +106,7 @@ export function widgetTool(options: PromptOptions = {}): WidgetTool {
   reportUnknown("widgetTool", options);
   return {
     name: "show_widget",
-    description: `Shows the user an interactive HTML or SVG widget.\n${list(policyLines(askedFor(options.csp)))}`,
+    description: `Shows the user an interactive HTML or SVG widget.\n${list(policyLines(expected(options.csp)))}`,
     inputSchema: {
       type: "object",
       properties: {

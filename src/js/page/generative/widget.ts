@@ -4,7 +4,7 @@ import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic, Widget } from "../../shared/types/widget.js";
 import { StringMemberReader } from "./arguments.js";
 import { bootstrap } from "./bootstrap.js";
-import { askedFor, buildCsp, uselessSources, readCsp, sourcesFor } from "./csp.js";
+import { askedFor, readCsp, sourcesFor, uselessSources, writeCsp } from "./csp.js";
 import { hostHandlers } from "./handlers.js";
 import { checkOptions, OPTIONS } from "./options.js";
 import { unknownOptions, warn } from "../../shared/options.js";
@@ -38,7 +38,8 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     tell(() => onError?.({ ...diagnostic, kind: diagnostic.code }));
   }
   unknownOptions("createWidget", options, OPTIONS).forEach(advise);
-  const frameOrigins = sourcesFor(askedFor(options.csp), "frame-src");
+  const asked = askedFor(options.csp);
+  const frameOrigins = sourcesFor(asked, "frame-src");
   let theme = resolveTheme(options.theme);
   [...uselessSources(options.csp).map(droppedSource), ...theme.dropped.map(droppedVariable)].forEach(advise);
 
@@ -58,7 +59,12 @@ export async function createWidget(options: WidgetOptions): Promise<GenerativeWi
     stableSalt: options.id,
     limits: options.limits,
     wasm: options.wasm,
-    policy: { csp: buildCsp(options.csp), frame: frameOrigins, features: ["forms"], unlistedTools: true },
+    policy: {
+      csp: writeCsp(asked),
+      frame: frameOrigins,
+      features: ["forms"],
+      unlistedTools: true,
+    },
     context: {
       availableDisplayModes: options.onRequestDisplayMode ? ["inline", "fullscreen", "pip"] : ["inline"],
       ...options.context,

@@ -326,7 +326,7 @@ test("a fragment scrolls, javascript: is refused, and other links become ui/open
     <button onclick="window.open('https://example.com/open')">Open</button>
     <a id="fragment" href="#end">Down</a><p id="end" style="margin-top:2000px">End</p>
     <script>shadow.attachShadow({ mode: "closed" }).innerHTML = '<a href="https://example.com/shadow">Shadow</a>'</script>`;
-  await browser.run((body) => show({ body }), body);
+  await browser.run((body) => show({ body, context: { containerDimensions: { height: 150 } } }), body);
   for (const target of ["#script", "#blank", "rect", "#shadow", "button", "#fragment"])
     await widget.click(target);
   assert.deepEqual(await widget.until(async () => scrollY > 1000 && [await ask("ping"), !!window.ran]), [

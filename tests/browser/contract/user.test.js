@@ -1,0 +1,112 @@
+// A widget cannot take the screen or a click from the user.
+import assert from "node:assert/strict";
+import { beforeEach, test } from "node:test";
+import { Key } from "selenium-webdriver";
+import { useStage } from "../../support/stage.js";
+
+const { browser, widget, load } = await useStage();
+beforeEach(() => load());
+
+const context = { availableDisplayModes: ["inline", "fullscreen"] };
+const prefersFullscreen = { ...context, preferredDisplayMode: "fullscreen" };
+const modeIs = (mode) => browser.until((mode) => widget.displayMode === mode, mode);
+const leaveFullscreen = () => browser.click("[role=dialog] button").then(() => modeIs("inline"));
+
+test("the embedder's handler decides on a preferred mode too", async () => {
+  const modeAfter = async (allows) => {
+    await browser.run(
+      (options, allows) =>
+        show({ ...options, onRequestDisplayMode: (mode) => ((window.asked = mode), allows) }),
+      { context, ui: prefersFullscreen },
+      allows,
+    );
+    await widget.run(() => ask("ping"));
+    return browser.run(() => [asked, widget.displayMode]);
+  };
+  assert.deepEqual(await modeAfter(false), ["fullscreen", "inline"]);
+  assert.deepEqual(await modeAfter(true), ["fullscreen", "fullscreen"]);
+});
+
+test("after the user leaves fullscreen, only a gesture in the widget brings it back", async () => {
+  const body = `<button onclick="grow()">Grow</button>
+    <script>grow = () => app.requestDisplayMode({ mode: "fullscreen" })</script>`;
+  await browser.run((options) => show(options), { context, body });
+  assert.equal((await widget.run(() => grow())).mode, "fullscreen");
+  await leaveFullscreen();
+  await widget.run(() => document.querySelector("button").click());
+  assert.equal((await widget.run(() => grow())).mode, "inline");
+  assert.ok(await browser.run(() => diagnostic("gesture-needed")));
+  await widget.click("button");
+  await modeIs("fullscreen");
+});
+
+test("the page behind a fullscreen widget is out of reach until the user leaves", async () => {
+  await browser.run(async (context) => {
+    await show({ context });
+    window.behind = document.body.appendChild(document.createElement("input"));
+    widget.setDisplayMode("fullscreen");
+  }, context);
+  const takesFocus = () => browser.run(() => (behind.focus(), document.activeElement === behind));
+  assert.equal(await takesFocus(), false);
+  await browser.run(() =>
+    addEventListener("focusin", ({ target }) => (window.reached ||= target === behind)),
+  );
+  await browser.driver.actions().sendKeys(Key.TAB, Key.TAB, Key.TAB).perform();
+  assert.ok(!(await browser.run(() => window.reached)));
+  await leaveFullscreen();
+  assert.equal(await takesFocus(), true);
+});
+
+test("a widget that fills the screen from the start comes back to its inline height", async () => {
+  const body = "<body style='margin:0;min-height:100vh'><script>puppet = { autoResize: true }</script>";
+  await browser.run((options) => show(options, { height: 300 }), { context, ui: prefersFullscreen, body });
+  await widget.until(() => innerHeight > 400);
+  await leaveFullscreen();
+  // A report that was on its way from fullscreen.
+  await widget.until(() => innerHeight === 300);
+  await widget.run(async () => {
+    for (let frame = 0; frame < 20; frame++) await new Promise(requestAnimationFrame);
+    await ask("ping");
+  });
+  assert.equal(await browser.run(() => widget.frame.offsetHeight), 300);
+});
+
+test("a fullscreen widget still fills the viewport after its container moves", async () => {
+  await browser.run(async (context) => {
+    await show({ context });
+    widget.setDisplayMode("fullscreen");
+    const box = document.body.appendChild(document.createElement("div"));
+    box.style = "width:300px;height:200px;transform:scale(1);overflow:hidden";
+    const restarted = new Promise((resolve) => widget.addEventListener("ready", resolve));
+    box.append(chat);
+    await restarted;
+  }, context);
+  assert.ok(await browser.run(() => widget.frame.getBoundingClientRect().width >= innerWidth - 20));
+});
+
+test("a link's prompt ignores input at first, leaves typing alone, and holds up no other widget", async () => {
+  await browser.run(async () => {
+    await show({ onOpenLink: undefined });
+    window.first = widget;
+    window.opened = [];
+    window.open = (url) => void opened.push(url);
+    window.prompts = () => [...document.querySelectorAll("[role=alertdialog]")];
+    window.typing = document.body.appendChild(document.createElement("input"));
+    // The user's click, which was meant for whatever stood there before.
+    new MutationObserver(() => {
+      for (const prompt of prompts().filter((prompt) => !prompt.wasClicked)) {
+        prompt.wasClicked = true;
+        prompt.querySelector("button:last-of-type").click();
+      }
+    }).observe(chat, { childList: true, subtree: true });
+    await (window.widget = await mount()).ready;
+  });
+  const askLater = (url) => void (app.ontoolinput = () => void app.openLink({ url }));
+  await browser.frame(() => first.frame).run(askLater, "https://example.com/first");
+  await widget.run(askLater, "https://example.com/second");
+  await browser.run(() => (focus(), typing.focus(), first.sendInput({}), widget.sendInput({})));
+  await browser.until(() => prompts().length === 2 && !chat.querySelector(":disabled"));
+  assert.deepEqual(await browser.run(() => [opened, document.activeElement === typing]), [[], true]);
+  await browser.run(() => prompts()[1].querySelector("button:last-of-type").click());
+  assert.deepEqual(await browser.until(() => opened[0] && opened), ["https://example.com/second"]);
+});

@@ -1,0 +1,90 @@
+// What the model is offered and told.
+import assert from "node:assert/strict";
+import { beforeEach, test } from "node:test";
+import { useStage } from "../../support/stage.js";
+
+const { browser, widget, load } = await useStage();
+beforeEach(() => load());
+const content = [{ type: "text", text: "Page 2" }];
+const sendContext = () => widget.run((content) => app.updateModelContext({ content }), content);
+
+test("a tool that runs only as a task, and an entry point with no widget, are not offered", async () => {
+  const [tools, entrypoints] = await browser.run(async () => {
+    await start();
+    const entrypoints = [{ type: "global" }];
+    server.tools = [
+      { ...tool("task"), execution: { taskSupport: "required" } },
+      { ...tool("either"), execution: { taskSupport: "optional" } },
+      tool("bare", { visibility: ["app"], entrypoints }),
+      tool("home", { visibility: ["app"], entrypoints, resourceUri: URI }),
+    ];
+    return [await host.modelTools(), (await host.entrypoints()).map(({ tool }) => tool)];
+  });
+  assert.deepEqual(
+    [tools.map(({ name }) => name), entrypoints.map(({ name }) => name)],
+    [["either"], ["home"]],
+  );
+});
+
+test("modelResult: 'content' leaves out the data that a widget shows, and says that it is shown", async () => {
+  const result = { content, structuredContent: { rows: [1, 2] } };
+  const modelResultOf = (modelResult, name, result) =>
+    browser.run(
+      async (modelResult, name, result) => {
+        await start({ html: "<p>One", modelResult });
+        return (await host.callFromModel({ name, arguments: { result } }, { container: chat })).modelResult;
+      },
+      modelResult,
+      name,
+      result,
+    );
+  const brief = await modelResultOf("content", "show", result);
+  assert.deepEqual([brief.structuredContent, brief.content[0]], [undefined, content[0]]);
+  assert.match(brief.content[1].text, /user sees this result/);
+  assert.deepEqual(await modelResultOf("whole", "show", result), result);
+  assert.deepEqual(await modelResultOf("content", "echo", result), result);
+  const dataOnly = { ...result, content: [] };
+  assert.deepEqual(await modelResultOf("content", "show", dataOnly), dataOnly);
+});
+
+test("a handler can refuse a widget's wish to close, and its last context reaches the model once", async () => {
+  await browser.run(() =>
+    show({ onRequestTeardown: () => ((window.wasAsked = true), window.agrees ?? false) }),
+  );
+  await sendContext();
+  await widget.run(() => app.requestTeardown());
+  await browser.until(() => window.wasAsked);
+  assert.deepEqual(await widget.run(() => ask("ping")), {});
+  await browser.run(() => void (window.agrees = true));
+  await widget.run(() => void (app.ontoolinput = () => void app.requestTeardown()));
+  const [first, second] = await browser.run(async () => {
+    widget.sendInput({});
+    await widget.closed;
+    return [host.modelContext(), host.modelContext()];
+  });
+  assert.deepEqual([first.map((entry) => entry.content), second], [[content], []]);
+});
+
+test("context carries the embedder's key, and a restored widget has its saved context at once", async () => {
+  await browser.run(() => show({}, { key: "call-1" }));
+  await sendContext();
+  const [saved] = await browser.run(() => host.modelContext());
+  assert.deepEqual([saved.key, saved.content], ["call-1", content]);
+  const [restored] = await browser.run(async (modelContext) => {
+    await start();
+    await mount({ key: "call-1", modelContext, lazy: true });
+    return host.modelContext();
+  }, saved);
+  assert.deepEqual([restored.key, restored.content], ["call-1", content]);
+});
+
+test("a widget's context goes to the model only while the widget is in the page", async () => {
+  await browser.run(() => show());
+  await sendContext();
+  const counts = await browser.run(() => {
+    const container = chat;
+    const count = () => host.modelContext().length;
+    return [count(), (container.remove(), count()), (document.body.append(container), count())];
+  });
+  assert.deepEqual(counts, [1, 0, 1]);
+});
