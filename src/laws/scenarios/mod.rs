@@ -1,5 +1,6 @@
 mod catalog;
 mod consent;
+mod model;
 mod properties;
 mod route;
 mod widget;

@@ -50,3 +50,14 @@ fn a_page_learns_only_the_address_of_a_model_only_tools_widget() {
         json!({ "name": "show", "_meta": { "ui": { "resourceUri": "ui://w", "visibility": ["model"] } } });
     assert_eq!(value(&list)["tools"], json!([rig.tools[1], rig.tools[2], address]));
 }
+
+#[test]
+fn prompts_are_listed_only_if_the_policy_says_so() {
+    for prompts in [false, true] {
+        let mut rig = Rig::new(settings(json!({ "policy": { "prompts": prompts } }), Place::Server));
+        rig.start(Request::Route(
+            json!({ "jsonrpc": "2.0", "id": 1, "method": "prompts/list" }).to_string().into(),
+        ));
+        assert_eq!(rig.requests.len(), usize::from(prompts));
+    }
+}

@@ -152,10 +152,10 @@ test("an entrypoint is launched with no arguments, and no other tool is", async 
 test("mounts that start together share one read of the list, and a burst of changes costs one more", async () => {
   const [afterMounts, afterBurst] = await browser.run(async () => {
     await start({ html: "<p>One" });
-    let requests = 0;
+    let [requests, held, release] = [0];
     const listTools = async ({ cursor = 0 }) => {
       requests++;
-      await new Promise((resolve) => setTimeout(resolve));
+      await held;
       const nextCursor = cursor < 9 ? String(Number(cursor) + 1) : undefined;
       return { tools: [nextCursor ? tool(`t${cursor}`) : server.tools[0]], nextCursor };
     };
@@ -163,8 +163,15 @@ test("mounts that start together share one read of the list, and a burst of chan
     await start({ html: "<p>One", client: { listTools, readResource, callTool() {} } });
     await Promise.all(Array.from({ length: 50 }, () => mount({ lazy: true })));
     const afterMounts = requests;
-    const change = () => (host.notify({ method: "notifications/tools/list_changed" }), host.modelTools());
-    await Promise.all(Array.from({ length: 100 }, change));
+    held = new Promise((resolve) => (release = resolve));
+    const lists = [];
+    while (lists.length < 100) {
+      host.notify({ method: "notifications/tools/list_changed" });
+      lists.push(host.modelTools());
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+    release();
+    await Promise.all(lists);
     return [afterMounts, requests - afterMounts];
   });
   assert.equal(afterMounts, 10);

@@ -1,0 +1,25 @@
+use super::*;
+use crate::inner::host::{Gate, Outcome, Request};
+
+#[test]
+fn the_model_cannot_call_a_tool_that_is_only_for_widgets() {
+    let mut rig = Rig::new(in_page(json!({ "policy": { "unlistedTools": true } })));
+    rig.tools[1]["_meta"] = json!({ "ui": { "visibility": ["app"] } });
+    let admitted = ["read", "unlisted", "write"].map(|name| {
+        let job = rig.start(Request::Admit(Gate::Model, json!({ "name": name }).into()));
+        rig.settle();
+        matches!(rig.outcomes[&job], Ok(Outcome::Admitted(_)))
+    });
+    assert_eq!(admitted, [false, false, true]);
+}
+
+#[test]
+fn the_model_gets_no_meta_from_any_level_of_a_result() {
+    let meta = json!({ "key": SECRET });
+    let block = json!({ "type": "resource", "resource": { "uri": "a:b", "_meta": meta }, "_meta": meta });
+    let result = json!({ "content": [block], "structuredContent": { "n": 1 }, "_meta": meta });
+    assert_eq!(
+        value(&in_page(json!({})).model_result(&result.into(), true)),
+        json!({ "content": [{ "type": "resource", "resource": { "uri": "a:b" } }], "structuredContent": { "n": 1 } })
+    );
+}
