@@ -183,6 +183,7 @@ impl Widget {
         if self.frame().is_some() {
             self.start_frame();
         }
+        self.dispatch("grantchange", Payload::absent());
     }
 
     /// Starts the widget again without what the user granted, if it rests on `revoked`.

@@ -53,6 +53,8 @@ export interface WidgetEventMap {
   modelcontext: CustomEvent<ModelContextUpdate>;
   log: CustomEvent<LogEntry>;
   toolschange: CustomEvent<undefined>;
+  /** `granted`, `csp` or `path` has changed, as when the user revokes a grant. */
+  grantchange: CustomEvent<undefined>;
 }
 
 export interface Widget extends EventTarget {
