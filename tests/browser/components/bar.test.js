@@ -15,9 +15,9 @@ const page = await bundle(`
   import "./dist/element.js";
   const options = { hostInfo: { name: "test", version: "1" }, server: { id: "acme", name: "<b>Acme" } };
   const resourceOf = (ui) => ({ uri: "ui://card", mimeType: "text/html;profile=mcp-app", text: "<p>Card", _meta: { ui } });
-  window.element = async (ui, policy, strings) => {
+  window.element = async (ui, policy, strings, isAsked) => {
     const element = Object.assign(document.createElement("casement-widget"), { resource: resourceOf(ui), strings });
-    element.host = await createHost({ ...options, policy });
+    element.host = await createHost({ ...options, policy, consent: isAsked && { ask: () => "always" } });
     element.toggleAttribute("bar");
     chat.replaceChildren(element);
   };
@@ -57,6 +57,12 @@ test("the bar names the server and what was granted, not what was asked for", as
   assert.equal(await browser.run(() => bar().localName), "details");
   await browser.run(() => chat.firstChild.removeAttribute("bar"));
   assert.equal(await browser.run(() => bar()), null);
+});
+
+test("the bar follows a revoked grant, though the widget never speaks again", async () => {
+  assert.match(await barOf({ csp: { connectDomains: [sites[0]] } }, {}, {}, true), /Can reach a.example$/);
+  const text = await browser.run(async () => (await chat.firstChild.host.revoke(), bar().textContent));
+  assert.match(text, /Reaches no other site$/);
 });
 
 test("the bar tells what a whole CSP of the policy's allows", async () => {

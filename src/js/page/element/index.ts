@@ -107,7 +107,10 @@ function define(): void {
       container.part.add("widget");
       this.#presenter = new Presenter(container, {
         onView: (view) => this.#enter(view),
-        onEvent: (type, detail) => this.#emit(type, detail),
+        onEvent: (type, detail) => {
+          if (type === "grantchange") this.#render();
+          this.#emit(type, detail);
+        },
       });
       // A property that was set before the element was defined hides the accessor.
       for (const name of INPUTS.filter((name) => Object.hasOwn(this, name))) {

@@ -39,6 +39,7 @@ export const FORWARDED_EVENTS = [
   "modelcontext",
   "log",
   "toolschange",
+  "grantchange",
 ] as const;
 
 export interface Audience {

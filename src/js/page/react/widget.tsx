@@ -59,6 +59,7 @@ export interface CasementWidgetProps extends ShownCall, Omit<FrameOptions, "key"
   onModelContext?(update: ModelContextUpdate): void;
   onLog?(entry: LogEntry): void;
   onToolsChange?(): void;
+  onGrantChange?(): void;
 }
 
 const HANDLERS = {
@@ -69,13 +70,14 @@ const HANDLERS = {
   modelcontext: "onModelContext",
   log: "onLog",
   toolschange: "onToolsChange",
+  grantchange: "onGrantChange",
 } as const;
 
 const PROPS = [
   ...(["tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext"] as const),
   ...(["title", "height", "lazy", "widgetKey", "ref", "className", "style", "loading", "fallback"] as const),
   ...(["onReady", "onError", "onStalled", "onClose"] as const),
-  ...(["modelContext", "bar", "strings"] as const),
+  ...(["bar", "strings"] as const),
   ...Object.values(HANDLERS),
 ];
 
@@ -115,7 +117,11 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
         if (view.state === "closed") latest.current.onClose?.();
         if (view.error) latest.current[view.state === "stalled" ? "onStalled" : "onError"]?.(view.error);
       },
-      onEvent: (type, detail) => latest.current[HANDLERS[type]]?.(detail as never),
+      onEvent(type, detail) {
+        // The bar is drawn from the handle, whose changes React does not see.
+        if (type === "grantchange") setShown((view) => ({ ...view }));
+        latest.current[HANDLERS[type]]?.(detail as never);
+      },
     });
     presenter.current = own;
     return () => void own.stop().finally(() => parkedIn.current?.remove());
