@@ -52,7 +52,7 @@ export function App({ firstSession }: { firstSession: Session }): ReactElement {
           New chat
         </button>
       </header>
-      <main data-status={status}>
+      <main data-status={status} aria-label="Conversation" tabIndex={0}>
         <div className="column">
           {messages.length === 0 && (
             <section className="welcome">
