@@ -6,7 +6,10 @@ import { engine, until } from "../../support/browser.js";
 import { serve } from "../../support/servers.js";
 import { CONTAINED_PATHS, useStage } from "../../support/stage.js";
 
-const { browser, widget, load, outside } = await useStage();
+// With no camera, a request for one fails before any permission is looked at.
+const { browser, widget, load, outside } = await useStage({
+  browser: { flags: ["--use-fake-device-for-media-stream"] },
+});
 const said = (code) => browser.until((code) => diagnostic(code), code);
 const heightBecomes = (least, most = least) =>
   browser.until(
