@@ -51,7 +51,11 @@ impl Settings {
 
     /// The content item to show for a result. A widget that the tool declares wins over it.
     pub fn embedded_widget(&self, tool: &Tool, result: &Payload) -> Payload {
-        if !self.shows_embedded() || !matches!(tool.resource_uri(), Ok(None)) {
+        if matches!(tool.resource_uri(), Ok(None)) { self.embedded_in(result) } else { Payload::absent() }
+    }
+
+    pub(super) fn embedded_in(&self, result: &Payload) -> Payload {
+        if !self.shows_embedded() {
             return Payload::absent();
         }
         let block = result.shape::<Body>().content.items().find(embeds_widget);
