@@ -52,8 +52,10 @@ export function textOf(result: ToolResult | undefined): string {
   return blocks.flatMap((block) => (block?.type === "text" ? [block.text] : [])).join("\n");
 }
 
-const embedsResource = (result: ToolResult | undefined): boolean =>
-  Array.isArray(result?.content) && result.content.some((block) => block?.type === "resource");
+/** Whether the result may hold a widget of its own. The host decides whether to show it. */
+export const embedsWidget = (result: ToolResult | undefined): boolean =>
+  Array.isArray(result?.content) &&
+  result.content.some((block) => /^ui:/i.test((block?.resource as ResourceContent | undefined)?.uri ?? ""));
 
 export const showsText = ({ state }: WidgetView): boolean =>
   ["text", "stalled", "error", "closed"].includes(state);
@@ -107,7 +109,7 @@ export class Presenter {
     this.#call = call;
     this.#frame = frame;
     // A tool with no widget of its own may bring one in its result.
-    const bringsWidget = this.#hasNoWidget && !before.result && embedsResource(call.result);
+    const bringsWidget = this.#hasNoWidget && !before.result && embedsWidget(call.result);
     if (this.#run && host === this.#host && continues(before, call) && !bringsWidget) {
       return this.#send(before);
     }
@@ -148,10 +150,10 @@ export class Presenter {
       this.#send({ arguments: launch.arguments, result });
     } catch (thrown) {
       const error = thrown as Error & Diagnostic;
-      if (signal.aborted || error.code !== "no-widget") return void report({ state: "error", error });
-      if (!launch.result && embedsResource(this.#call.result)) return this.retry();
-      this.#hasNoWidget = true;
-      report({ state: "text" });
+      if (signal.aborted) return;
+      this.#hasNoWidget = error.code === "no-widget" || error.code === "tool-unknown";
+      if (this.#hasNoWidget && !launch.result && embedsWidget(this.#call.result)) return this.retry();
+      report(error.code === "no-widget" ? { state: "text" } : { state: "error", error });
     }
   }
 

@@ -2,7 +2,7 @@ import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import type { Host } from "../../shared/types/host.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
-import { type ShownCall, textOf } from "../element/presenter.js";
+import { embedsWidget, type ShownCall, textOf } from "../element/presenter.js";
 import { originOf, type ToolPart, toolOf, wholeResult } from "../remote/tool-part.js";
 import { useLatest } from "./latest.js";
 import { CasementProvider, useCasement } from "./provider.js";
@@ -158,7 +158,8 @@ function Call(props: CasementToolPartProps & { isHosted: boolean }): ReactElemen
   const view: ToolPartView = { state, tool, title: part.title ?? tool, text, error, part };
   const draw = (drawn: Drawn, more?: Partial<ToolPartView>): ReactNode =>
     typeof drawn === "function" ? drawn({ ...view, ...more }) : drawn;
-  const hasNoWidget = !isHosted || isListed === false || !!error || state === "failed" || state === "denied";
+  const isUnknown = isListed === false && !embedsWidget(result);
+  const hasNoWidget = !isHosted || isUnknown || !!error || state === "failed" || state === "denied";
   const input = isObject(part.input) ? part.input : {};
   const isWriting = part.state === "input-streaming";
 
@@ -167,7 +168,7 @@ function Call(props: CasementToolPartProps & { isHosted: boolean }): ReactElemen
       {status === undefined ? <Status view={view} labels={labels} onApproval={onApproval} /> : draw(status)}
       {hasNoWidget
         ? draw(fallback)
-        : (isListed || hostError) && (
+        : (isListed !== undefined || hostError) && (
             <CasementWidget
               widgetKey={part.toolCallId}
               {...widgetProps}
