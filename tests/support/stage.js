@@ -14,6 +14,7 @@ export const PATHS = ["srcdoc", "sandbox", "site", "page"];
 export const CONTAINED_PATHS = PATHS.slice(0, 3);
 
 /** A contained path with a dialect on, in which the server then declares its widget. */
+export const inEachDialect = (path) => ["openai", "mcpUi"].map((name) => `${path} in the ${name} dialect`);
 export const DIALECT_PATHS = ["srcdoc in the openai dialect", "site in the mcpUi dialect"];
 
 export const inlineScript = (code) => `<script>${code.replaceAll("</script", "<\\/script")}</script>`;
@@ -54,7 +55,7 @@ export async function openStage({ routes = {}, browser: browserOptions } = {}) {
     site: { sandboxUrl: `http://*.localhost:${sandbox.port}/` },
     page: { pageOrigin: pages.origin },
   };
-  for (const name of DIALECT_PATHS) {
+  for (const name of CONTAINED_PATHS.flatMap(inEachDialect)) {
     const [, path, dialect] = /(\w+) in the (\w+)/.exec(name);
     setups[name] = { ...setups[path], dialect };
   }

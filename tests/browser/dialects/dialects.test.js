@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { until } from "../../support/browser.js";
-import { CONTAINED_PATHS, useStage } from "../../support/stage.js";
+import { CONTAINED_PATHS, inEachDialect, useStage } from "../../support/stage.js";
 
 const { browser, widget, load, outside } = await useStage();
 const text = (value) => ({ type: "text", text: value });
@@ -191,10 +191,39 @@ for (const path of CONTAINED_PATHS) {
   });
 }
 
+// A widget's own calls go through the dialect, but nothing keeps it from speaking MCP Apps as well.
+for (const path of CONTAINED_PATHS.flatMap(inEachDialect)) {
+  test(`a widget reaches no closed tool or resource by going round its dialect, on ${path}`, async () => {
+    await load(path);
+    await browser.run(() => show({ policy: { allowCall: (call) => !call.arguments?.veto } }));
+    const [codes, { tools }] = await widget.run(async () => {
+      const answers = await Promise.all([
+        ...["model-only", "unlisted", "app-only"].map((name) => ask("tools/call", { name })),
+        ask("tools/call", { name: "echo", arguments: { veto: true } }),
+        ask("resources/read", { uri: "file:///notes.txt" }),
+      ]);
+      return [answers.map(({ code }) => code ?? "ok"), await ask("tools/list")];
+    });
+    assert.deepEqual(codes, [-32000, -32000, "ok", -32000, -32000]);
+    assert.ok(
+      tools.some(({ name }) => name === "app-only") && !tools.some(({ name }) => name === "model-only"),
+    );
+    const reached = await browser.run(async () => [
+      server.calls.map(({ name }) => name),
+      server.reads,
+      (await failure(host.callFromModel({ name: "app-only" }))).code,
+    ]);
+    assert.deepEqual(reached, [["app-only"], ["ui://test/widget"], "tool-refused"]);
+  });
+}
+
 test("a result that comes after the mount reaches a widget that listens, and restarts one that read too early", async () => {
-  const listens = `<script>var first = { ...openai }; addEventListener("openai:set_globals", () => (window.late = openai.toolOutput))</script>`;
+  const listening = (listener) =>
+    `<script>var first = { ...openai }; addEventListener("openai:set_globals", ${listener})</script>`;
   for (const [html, read] of [
-    [listens, () => window.late],
+    [listening(`() => (window.late = openai.toolOutput)`), () => window.late],
+    [listening(`({ detail }) => (window.late = detail.globals.toolOutput)`), () => window.late],
+    [listening(`() => (window.theme = openai.theme)`), () => window.first.toolOutput],
     [READS_ONCE, () => window.first.toolOutput],
   ]) {
     await startOpenai("srcdoc", html);

@@ -6,12 +6,30 @@ import { ask, carried, connect, type Launch, say, showPage } from "./start.js";
 const NO_INSETS = { top: 0, right: 0, bottom: 0, left: 0 };
 /** Time for a widget that has heard of its result to read it. */
 const READING_MS = 1000;
+const CALL_VALUES = ["toolInput", "toolOutput", "toolResponseMetadata"];
 
 const page = carried<[string, string]>();
 const globals: JsonObject = {};
-/** Whether the widget last looked for its result when there was none. */
-let hasMissedResult = false;
-let hasListener = false;
+/** The values of the call that the widget found missing, and has not looked for since. */
+const missed = new Set<string>();
+let hasResult = false;
+
+function read(name: string, values = globals): unknown {
+  if (!CALL_VALUES.includes(name)) return values[name];
+  if (hasResult) missed.clear();
+  else if (values[name] === null) missed.add(name);
+  else missed.delete(name);
+  return values[name];
+}
+
+/** `values`, for a widget to read. */
+function watched(values: JsonObject): JsonObject {
+  const members = Object.keys(values).map((name) => [
+    name,
+    { get: () => read(name, values), set: (value: unknown) => (values[name] = value), enumerable: true },
+  ]);
+  return Object.defineProperties({}, Object.fromEntries(members));
+}
 
 function globalsOf({ context, input, result }: Launch): JsonObject {
   const { theme, displayMode, locale, containerDimensions: room, deviceCapabilities, platform } = context;
@@ -38,25 +56,20 @@ function setGlobals(values: JsonObject): void {
     ([name, value]) => JSON.stringify(value) !== JSON.stringify(globals[name]),
   );
   if (changed.length === 0) return;
-  const detail = { globals: Object.fromEntries(changed) };
-  Object.assign(globals, detail.globals);
+  Object.assign(globals, Object.fromEntries(changed));
+  const detail = { globals: watched(Object.fromEntries(changed)) };
   dispatchEvent(new CustomEvent("openai:set_globals", { detail }));
 }
 
-function takeNews(launch: Launch): void {
-  const isFirstResult = globals.toolOutput === null && launch.result?.structuredContent !== undefined;
-  setGlobals(globalsOf(launch));
-  // A widget that reads its result once, and came too early, can only start again.
-  if (isFirstResult && !hasListener)
-    setTimeout(() => hasMissedResult && notify("casement/restart"), READING_MS);
+/** A widget that reads its call once, and came too early, can only start again. */
+function restartIfMissed(): void {
+  if ([...missed].some((name) => globals[name] !== null)) notify("casement/restart");
 }
 
-function watchListeners(): void {
-  const add = addEventListener;
-  window.addEventListener = (...args: Parameters<typeof add>) => {
-    hasListener ||= args[0] === "openai:set_globals";
-    add(...args);
-  };
+function takeNews(launch: Launch): void {
+  if (launch.result && !hasResult) setTimeout(restartIfMissed, READING_MS);
+  hasResult = !!launch.result;
+  setGlobals(globalsOf(launch));
 }
 
 const requestClose = async (): Promise<void> => notify("ui/notifications/request-teardown");
@@ -118,13 +131,7 @@ function methodsFor(launch: Launch): JsonObject {
 void connect("casement-openai", takeNews).then((launch) => {
   Object.assign(globals, globalsOf(launch), { widgetState: launch.context.viewState ?? null });
   Object.assign(globals, methodsFor(launch));
-  const openai = new Proxy(globals, {
-    get(_, name: string) {
-      if (name === "toolOutput") hasMissedResult = globals.toolOutput === null;
-      return globals[name];
-    },
-  });
-  Object.assign(window, { openai });
-  watchListeners();
+  hasResult = !!launch.result;
+  Object.assign(window, { openai: new Proxy(globals, { get: (_, name: string) => read(name) }) });
   showPage(page);
 });
