@@ -67,6 +67,21 @@ test("questions say who asks for what, one at a time, and each button gives its 
   assert.deepEqual(await browser.run(() => violations), []);
 });
 
+test("a widget that asks again after a denial can be blocked, and other widgets still ask", async () => {
+  const canBlock = async () => /until the page reloads/.test(await shown());
+  for (const kind of ["tool", "tool", "message"]) await put(kind);
+  await put("tool", { widget: { title: "Another", resourceUri: "ui://other" } });
+  assert.equal(await canBlock(), false);
+  await answer("deny");
+  await answers(1);
+  assert.equal(await canBlock(), true);
+  await answer("block");
+  await shown("Another");
+  assert.equal(await canBlock(), false);
+  await answer("once");
+  assert.deepEqual(await answers(4), ["deny", "deny", "deny", "once"]);
+});
+
 test("a server's words stay text, hidden characters show, and what is cut off is counted", async () => {
   const tool = { name: "<img src=x>{server}", description: "d".repeat(1005) };
   await put("tool", { tool, arguments: { to: "bank\u202e.example<b>" } });

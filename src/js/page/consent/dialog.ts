@@ -14,13 +14,25 @@ export interface DialogOptions {
 /** Every host in the page shares this, so that one question never lies on top of another. */
 let queue: Promise<unknown> = Promise.resolve();
 
-function draw(question: Question, { strings: own, always = true }: DialogOptions) {
+/**
+ * Threat: a widget asks again after each denial, and the modal dialog keeps the user from the page.
+ * So a widget whose last call was denied can be blocked. Cost: only a reload lifts the block.
+ */
+const refused = new Map<string, "deny" | "block">();
+type Choice = Answer | "block";
+
+/** A grant is asked once for each mount, so it cannot be repeated at will. */
+const askerOf = ({ kind, server, widget }: Question): string | undefined =>
+  kind === "call" ? JSON.stringify([server?.id, widget.resourceUri]) : undefined;
+
+function draw(question: Question, { strings: own, always = true }: DialogOptions, canBlock: boolean) {
   const strings = { ...STRINGS, ...own };
   const content = contentOf(question, strings);
   const title = Object.assign(element("h2", "title", ...content.title), { id: "title" });
   const body = Object.assign(element("div", "body", ...content.body), { id: "body" });
-  const answers: Answer[] = always ? ["deny", "always", "once"] : ["deny", "once"];
-  const buttons = answers.map((value) =>
+  const choices: Choice[] = always ? ["deny", "always", "once"] : ["deny", "once"];
+  if (canBlock) choices.push("block");
+  const buttons = choices.map((value) =>
     Object.assign(element("button", `button ${value}`, strings[value]), { value }),
   );
   const box = element("dialog", "dialog", title, body, element("div", "actions", ...buttons));
@@ -39,18 +51,17 @@ function draw(question: Question, { strings: own, always = true }: DialogOptions
   return { host, box: box as HTMLDialogElement, body, buttons };
 }
 
-function show(question: Question, options: DialogOptions): Promise<Answer> {
+function show(question: Question, options: DialogOptions, canBlock: boolean): Promise<Choice> {
   return new Promise((resolve) => {
-    if (question.signal?.aborted) return resolve("deny");
-    const { host, box, body, buttons } = draw(question, options);
+    const { host, box, body, buttons } = draw(question, options, canBlock);
     const shown = new AbortController();
     const { signal } = shown;
 
-    function finish(answer: Answer): void {
+    function finish(choice: Choice): void {
       shown.abort();
       box.close();
       host.remove();
-      resolve(answer);
+      resolve(choice);
     }
 
     function raise(): void {
@@ -62,7 +73,8 @@ function show(question: Question, options: DialogOptions): Promise<Answer> {
     }
 
     document.body.append(host);
-    const disarm = armAfterQuiet(box, buttons.slice(1), signal);
+    const allowing = buttons.filter(({ value }) => value === "once" || value === "always");
+    const disarm = armAfterQuiet(box, allowing, signal);
     for (const button of buttons) button.addEventListener("click", () => finish(button.value));
     box.addEventListener("close", () => box.open || finish("deny"), { signal });
     // The page's own shortcuts, and Escape for a fullscreen widget, are not meant while this is open.
@@ -74,8 +86,21 @@ function show(question: Question, options: DialogOptions): Promise<Answer> {
   });
 }
 
+async function decide(question: Question, options: DialogOptions): Promise<Answer> {
+  const asker = askerOf(question);
+  const last = asker && refused.get(asker);
+  if (question.signal?.aborted || last === "block") return "deny";
+  const choice = await show(question, options, last === "deny");
+  const isRefusal = choice === "deny" || choice === "block";
+  if (asker && !question.signal?.aborted) {
+    if (isRefusal) refused.set(asker, choice);
+    else refused.delete(asker);
+  }
+  return isRefusal ? "deny" : choice;
+}
+
 function ask(question: Question, options: DialogOptions): Promise<Answer> {
-  const answer = queue.then(() => show(question, options));
+  const answer = queue.then(() => decide(question, options));
   queue = answer.catch(() => {});
   return answer;
 }

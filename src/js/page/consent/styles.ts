@@ -29,6 +29,7 @@ button {
   cursor: pointer;
 }
 [part~=deny] { margin-inline-end: auto }
+[part~=block] { width: 100%; border-color: transparent; font-size: 0.85em; text-decoration: underline }
 [part~=once] {
   color: var(--casement-on-accent, light-dark(#fff, #0b1b36));
   background: var(--casement-accent, light-dark(#1a56c4, #a8c7fa)); border-color: transparent;
