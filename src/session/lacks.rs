@@ -13,7 +13,12 @@ words! {
         Storage = "storage",
         Routing = "routing",
         RelativeLink = "relative-link",
+        RelativeRequest = "relative-request",
         Fullscreen = "fullscreen",
+        PointerLock = "pointer-lock",
+        ScreenCapture = "screen-capture",
+        FilePicker = "file-picker",
+        ClipboardRead = "clipboard-read",
         Clipboard = "clipboardWrite",
         Camera = "camera",
         Microphone = "microphone",
@@ -65,7 +70,30 @@ pub(super) fn lack(report: Lacking, setup: &Setup) -> Option<Problem> {
             "The widget called requestFullscreen, which no widget may do.",
             "The widget can ask with ui/request-display-mode, if context.availableDisplayModes has fullscreen.",
         ),
-        permission => return Some(refused_permission(permission, setup)),
+        Lack::PointerLock => (
+            "method-unavailable",
+            "The widget called requestPointerLock, which no widget may do.",
+            "The widget can follow a drag with setPointerCapture.",
+        ),
+        Lack::ScreenCapture => (
+            "method-unavailable",
+            "The widget called getDisplayMedia, which no widget may do.",
+            "No option allows it. The widget can have the user choose a screenshot with a file input.",
+        ),
+        Lack::FilePicker => (
+            "method-unavailable",
+            "The widget called a file picker of the File System API, which browsers refuse to such frames.",
+            "The widget can open a file with <input type=\"file\">, and save one with <a download>.",
+        ),
+        Lack::ClipboardRead => (
+            "method-unavailable",
+            "The widget tried to read the clipboard, and the browser refused.",
+            "No option allows it. The widget can listen for the paste event.",
+        ),
+        Lack::RelativeRequest => return Some(relative_load("A file")),
+        permission @ (Lack::Clipboard | Lack::Camera | Lack::Microphone | Lack::Location) => {
+            return Some(refused_permission(permission, setup));
+        }
     };
     Some(Problem::new(code, message, hint))
 }
@@ -85,19 +113,18 @@ fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
 pub(super) fn failed_load(FailedLoad { kind, url, relative }: FailedLoad) -> Problem {
     let kinds = [("script", "A script"), ("link", "A style sheet"), ("img", "An image")];
     let what = kinds.into_iter().find(|(name, _)| kind.is(name)).map_or("A file", |(_, words)| words);
+    if relative.given() == Some(true) {
+        return relative_load(what);
+    }
     let origin = url.given().and_then(|url| Origin::parse_any(&Url::parse(&url)?.origin).ok());
-    let (place, hint) = if relative.given() == Some(true) {
-        (
-            " with a relative address".into(),
-            "A widget has no server behind its address. It must inline the file, or use an absolute \
-             https address on one of its csp.resourceDomains.",
-        )
-    } else {
-        (
-            origin.map(|origin| format!(" from {origin}")).unwrap_or_default(),
-            "The policy did not block it. Check that its server is up and has the file, and that a module \
-             is served with CORS headers.",
-        )
-    };
+    let place = origin.map(|origin| format!(" from {origin}")).unwrap_or_default();
+    let hint = "The policy did not block it. Check that its server is up and has the file, and that a module \
+                is served with CORS headers.";
     Problem::new("load-failed", &format!("{what}{place} did not load in the widget."), hint)
+}
+
+fn relative_load(what: &str) -> Problem {
+    let hint = "A widget has no server behind its address. It must inline the file, or use an absolute https \
+                address on one of its csp.resourceDomains, or of its csp.connectDomains for a request.";
+    Problem::new("load-failed", &format!("{what} with a relative address did not load in the widget."), hint)
 }

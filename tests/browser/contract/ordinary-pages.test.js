@@ -185,6 +185,44 @@ for (const path of CONTAINED_PATHS) {
       assert.ok(!(await codes()).includes("script-error"));
     });
 
+    test("a request to a relative address is named, even if the widget catches the error", async () => {
+      for (const request of [
+        `fetch("/api").catch(() => {})`,
+        `const x = new XMLHttpRequest(); x.open("GET", "api"); x.send()`,
+      ]) {
+        await show(`<script>try { ${request} } catch {}</script>`);
+        assert.match((await said("load-failed")).message, /relative address/);
+        assert.deepEqual(await codes(), ["load-failed"]);
+      }
+    });
+
+    test("a call that no widget may make points to what works in its place", async () => {
+      await show(`<script type="module">
+        document.body.requestFullscreen();
+        document.body.requestPointerLock();
+        navigator.mediaDevices?.getDisplayMedia?.();
+        window.showSaveFilePicker?.();
+      </script>`);
+      const hints = [/display-mode/, /setPointerCapture/];
+      if (engine === "chromium") {
+        await widget.run(() => navigator.clipboard.readText().catch(() => {}));
+        await widget.run(() => new Promise((done) => navigator.geolocation.getCurrentPosition(done, done)));
+        await widget.run(() => navigator.mediaDevices.getUserMedia({ audio: true }).catch(() => {}));
+        hints.push(/screenshot/, /<a download>/, /paste event/, /Declare geolocation/, /Declare microphone/);
+      }
+      assert.ok(!(await codes()).includes("script-error"));
+      const given = await browser.run(() => seen.diagnostics.map(({ hint }) => hint).join());
+      for (const hint of hints) assert.match(given, hint);
+    });
+
+    test("IndexedDB works with a site of the widget's own, and elsewhere says so", async () => {
+      await show(
+        `<script type="module">indexedDB.open("a").onsuccess = () => (window.isOpen = true)</script>`,
+      );
+      if (path === "site") await widget.until(() => window.isOpen);
+      else assert.match((await said("script-error")).hint, /IndexedDB.*wildcard sandboxUrl/);
+    });
+
     test("code that the policy blocks names its feature, even if the widget catches the error", async () => {
       await show(`<script>
         try { new Function("return 1") } catch {}

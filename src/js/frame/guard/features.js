@@ -1,16 +1,58 @@
 // Names the switch behind a call that the browser would refuse in silence, or with a nameless error.
 import { wrap } from "./hooks.js";
-import { reportLack } from "./reports.js";
+import { isRelative, reportLack } from "./reports.js";
+
+/** @type {(lack: string) => (error: unknown) => never} */
+const rethrowAs = (lack) => (error) => {
+  reportLack(lack, error);
+  throw error;
+};
 
 /** @type {(owner: object | undefined, name: string, lackOf: (input: any) => string) => void} */
 const reportRefusal = (owner, name, lackOf) =>
   wrap(owner, name, (call, _, ...args) =>
     call(...args).catch((/** @type {Error} */ error) => {
-      if (/NotAllowed|Security/.test(error.name) || name === "requestFullscreen")
-        reportLack(lackOf(args[0]), error);
+      if (/NotAllowed|Security/.test(error.name)) reportLack(lackOf(args[0]), error);
       throw error;
     }),
   );
+
+/** Calls that no frame of Casement's is allowed, however each engine shows its refusal. */
+function watchUnavailable() {
+  /** @type {[owner: object | undefined, lack: string, ...names: string[]][]} */
+  const calls = [
+    [Element.prototype, "fullscreen", "requestFullscreen"],
+    [Element.prototype, "pointer-lock", "requestPointerLock"],
+    [window.MediaDevices?.prototype, "screen-capture", "getDisplayMedia"],
+    [window, "file-picker", "showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"],
+  ];
+  for (const [owner, lack, ...names] of calls) {
+    for (const name of names) {
+      wrap(owner, name, (call, _, ...args) => {
+        reportLack(lack);
+        return call(...args)?.catch(rethrowAs(lack));
+      });
+    }
+  }
+}
+
+/** With no base to resolve it against, such an address fails before the CSP would report it. */
+function watchRelativeRequests() {
+  /** @type {(url: unknown) => boolean} */
+  const leadsNowhere = (url) =>
+    typeof url === "string" && !URL.canParse(url, document.baseURI) && isRelative(url);
+  wrap(window, "fetch", (send, _, ...args) =>
+    leadsNowhere(args[0]) ? send(...args).catch(rethrowAs("relative-request")) : send(...args),
+  );
+  wrap(XMLHttpRequest.prototype, "open", (open, _, ...args) => {
+    try {
+      return open(...args);
+    } catch (error) {
+      if (leadsNowhere(args[1])) reportLack("relative-request", error);
+      throw error;
+    }
+  });
+}
 
 /** @type {(hasModals: boolean) => void} */
 export function watchFeatures(hasModals) {
@@ -18,15 +60,18 @@ export function watchFeatures(hasModals) {
     wrap(window, name, (call, _, ...args) => (reportLack("modals"), call(...args)));
   for (const name of ["writeText", "write"])
     reportRefusal(window.Clipboard?.prototype, name, () => "clipboardWrite");
+  for (const name of ["readText", "read"])
+    reportRefusal(window.Clipboard?.prototype, name, () => "clipboard-read");
   reportRefusal(window.MediaDevices?.prototype, "getUserMedia", (wanted) =>
     wanted?.video ? "camera" : "microphone",
   );
-  reportRefusal(Element.prototype, "requestFullscreen", () => "fullscreen");
+  watchUnavailable();
+  watchRelativeRequests();
   for (const name of ["getCurrentPosition", "watchPosition"]) {
     wrap(window.Geolocation?.prototype, name, (locate, _, onFound, onError, options) => {
       /** @type {PositionErrorCallback} */
       const onRefused = (error) => (
-        error.code === error.PERMISSION_DENIED && reportLack("geolocation"),
+        error.code === error.PERMISSION_DENIED && reportLack("geolocation", error),
         onError?.(error)
       );
       return locate(onFound, onRefused, options);
