@@ -28,6 +28,9 @@ export function account(user = "ada") {
     ],
     html: `<p>The card of ${user}`,
     ui: undefined,
+    /** Members that replace the resource's own, and results by tool name. */
+    content: {},
+    results: {},
     calls: [],
     reads: [],
     aborted: [],
@@ -36,8 +39,8 @@ export function account(user = "ada") {
   };
 }
 
-function resultOf({ user }, { name, arguments: input = {} }) {
-  if (input.result) return input.result;
+function resultOf({ user, results }, { name, arguments: input = {} }) {
+  if (input.result ?? results[name]) return input.result ?? results[name];
   if (name === "app-only") return text(`${SECRETS.appOnly} ${user}`);
   if (name !== "card") return text(`${name} for ${user}`);
   const block = { type: "text", text: `The card of ${user}`, _meta: { token: SECRETS.block } };
@@ -54,7 +57,15 @@ export function sdkServer(state) {
   sdk.setRequestHandler("resources/read", ({ params: { uri } }) => {
     state.reads.push(uri);
     return {
-      contents: [{ uri, mimeType: "text/html;profile=mcp-app", text: state.html, _meta: { ui: state.ui } }],
+      contents: [
+        {
+          uri,
+          mimeType: "text/html;profile=mcp-app",
+          text: state.html,
+          _meta: { ui: state.ui },
+          ...state.content,
+        },
+      ],
     };
   });
   sdk.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {

@@ -3,7 +3,7 @@ import { type ReactElement, useEffect, useState } from "react";
 import type { Session } from "../shared.js";
 import { Composer } from "./composer.js";
 import { useHosts } from "./hosts.js";
-import { load, type Message, save } from "./saved.js";
+import { forgetViewStates, load, type Message, save } from "./saved.js";
 import { Servers } from "./servers.js";
 import { Transcript } from "./transcript.js";
 
@@ -38,6 +38,7 @@ export function App({ firstSession }: { firstSession: Session }): ReactElement {
     chat.clearError();
     chat.setMessages([]);
     setContexts({});
+    forgetViewStates();
   }
 
   return (

@@ -1,8 +1,10 @@
 import { createHost, defaultStyles, type Host, type HostOptions, type WidgetMessage } from "casement";
 import { dialog, localStore } from "casement/consent";
+import { mcpUi, openai } from "casement/dialects";
 import { remoteClient } from "casement/remote";
 import { useEffect, useRef, useState } from "react";
 import type { ServerInfo } from "../shared.js";
+import { viewStates } from "./saved.js";
 
 export type Hosts = Record<string, Host | undefined>;
 type OnMessage = (message: WidgetMessage, server: ServerInfo) => boolean;
@@ -19,6 +21,8 @@ function start(server: ServerInfo, onMessage: OnMessage): Promise<Host> {
     hostInfo: { name: "Example chat", version: "1.0.0" },
     server: { id: server.id, name: server.name },
     client: remoteClient(`/api/widgets/${server.id}`),
+    dialects: [openai, mcpUi],
+    viewState: viewStates,
     context: { styles: defaultStyles, availableDisplayModes: ["inline", "fullscreen"] },
     onMessage: (message) => onMessage(message, server),
     ...trustFor(server),

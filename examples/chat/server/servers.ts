@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { Client, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { mcpUi, openai } from "casement/dialects";
 import { clientCapabilities, createServerHost } from "casement/server";
 import type { ServerInfo } from "../shared.js";
 import type { Connection } from "./connections.js";
@@ -34,7 +35,7 @@ export function addedServer(address: string): McpServer {
 /** A real product gives the transport this user's own token. */
 export async function connect({ id, name, transport }: McpServer, onLost: () => void): Promise<Connection> {
   const client = new Client({ name: "Example chat", version: "1.0.0" }, { capabilities: clientCapabilities });
-  const host = await createServerHost({ client, server: { id, name } });
+  const host = await createServerHost({ client, server: { id, name }, dialects: [openai, mcpUi] });
   const close = () => host.close().then(() => client.close());
   client.fallbackNotificationHandler = async (notification) => host.notify(notification);
   client.onclose = onLost;

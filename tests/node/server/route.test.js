@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { request as httpRequest } from "node:http";
 import { test } from "node:test";
+import { mcpUi, openai } from "casement/dialects";
 import { createServerHost } from "casement/server";
 import { account, SECRETS, text, tool, WIDGET } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
@@ -49,6 +50,29 @@ test("a caller gets no model-only tool, unlisted tool, other resource or other m
   assert.match((await ask(url, "tools/call", { name: "app-only" })).result.content[0].text, /ada/);
   assert.deepEqual((await host.callFromModel({ name: "model-only" })).result, text("model-only for ada"));
   await assert.rejects(host.callFromModel({ name: "app-only" }), { code: "tool-refused" });
+});
+
+test("a dialect's declarations bind the route and the model", async (t) => {
+  const { url, state, host } = await routeOn(t, account(), { dialects: [openai, mcpUi] });
+  const declared = (name, _meta) => tool(name, undefined, { _meta });
+  state.tools = [
+    declared("card", { "openai/outputTemplate": WIDGET }),
+    declared("closed", { "openai/widgetAccessible": false }),
+    declared("private", { "openai/visibility": "private", "openai/widgetAccessible": true }),
+    tool("model-only", { visibility: ["model"] }),
+  ];
+  assert.deepEqual(names((await ask(url, "tools/list")).result.tools), ["private", "card"]);
+  for (const name of names(state.tools)) await ask(url, "tools/call", { name });
+  assert.deepEqual(state.calls, ["private"]);
+  assert.deepEqual(names(await host.modelTools()), ["card", "closed", "model-only"]);
+  await assert.rejects(host.callFromModel({ name: "private" }), { code: "tool-refused" });
+
+  const widget = { type: "resource", resource: { uri: WIDGET, mimeType: "text/html", text: "<p>Card" } };
+  state.results.closed = { content: [...text("Shown").content, widget] };
+  assert.deepEqual(await host.callFromModel({ name: "closed" }), {
+    result: state.results.closed,
+    modelResult: text("Shown"),
+  });
 });
 
 test("the policy opens and closes the route as it does a widget", async (t) => {
