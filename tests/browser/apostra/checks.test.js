@@ -40,7 +40,7 @@ async function pickFile(name, bytes) {
   await widget.type("#file", join(folder, name));
 }
 
-test("check 1: Creative Library renders and lists creatives", async () => {
+test("Creative Library renders and lists creatives", async () => {
   await openLibrary();
   assert.deepEqual(await cards(), ["Spring banner", "Summer spot", "Autumn banner"]);
   const { input, launch } = await widget.run(() => seen);
@@ -52,7 +52,7 @@ test("check 1: Creative Library renders and lists creatives", async () => {
   assert.ok(context.theme && context.locale && context.timeZone);
 });
 
-test("check 2: the frame has the page's origin, two parameters and the exact sandbox", async () => {
+test("the frame has the page's origin, two parameters and the exact sandbox", async () => {
   const { src, sandbox } = await openLibrary();
   assert.equal(
     src,
@@ -62,7 +62,7 @@ test("check 2: the frame has the page's origin, two parameters and the exact san
   assert.equal(await widget.run(() => window.origin), standIn.pageOrigin);
 });
 
-test("check 3: without a page, the srcdoc fallback renders with no allow-same-origin", async () => {
+test("without a page, the srcdoc fallback renders with no allow-same-origin", async () => {
   standIn.settings.pageUrl = null;
   const { path, src, sandbox } = await openLibrary();
   assert.deepEqual([path, src, sandbox], ["srcdoc", null, "allow-scripts"]);
@@ -73,7 +73,7 @@ test("check 3: without a page, the srcdoc fallback renders with no allow-same-or
   await status(widget, "Creatives: 2");
 });
 
-test("check 4: a page on another origin is not framed", async () => {
+test("a page on another origin is not framed", async () => {
   standIn.settings.pageUrl = `${elsewhere.origin}/creative-library/mcp-app.html`;
   assert.equal((await openLibrary()).path, "srcdoc");
   assert.ok(await browser.run(() => seen.diagnostics.some(({ code }) => code === "page-refused")));
@@ -84,7 +84,7 @@ test("check 4: a page on another origin is not framed", async () => {
   await until(() => elsewhere.requests.length, "the control, where that origin is trusted");
 });
 
-test("check 5: an app-only call is forwarded untouched, and its result reaches only the widget", async () => {
+test("an app-only call is forwarded untouched, and its result reaches only the widget", async () => {
   const { result, modelResult } = await openLibrary();
   await widget.type("#query", "spring");
   await widget.click("#search");
@@ -107,7 +107,7 @@ test("check 5: an app-only call is forwarded untouched, and its result reaches o
   assert.ok(!JSON.stringify(outside).includes("Spring banner"));
 });
 
-test("check 6: the upload tools are kept from the model, and the host's code can call them", async () => {
+test("the upload tools are kept from the model, and the host's code can call them", async () => {
   await openHost();
   const names = await browser.run(async () => (await host.modelTools()).map((tool) => tool.name));
   assert.deepEqual(names.toSorted(), [
@@ -132,7 +132,7 @@ test("check 6: the upload tools are kept from the model, and the host's code can
   assert.ok(structuredContent.asset_ref);
 });
 
-test("check 7: a JPEG is uploaded, appears in the library and is announced in the conversation", async () => {
+test("a JPEG is uploaded, appears in the library and is announced in the conversation", async () => {
   await openHost();
   await pickFile("photo.jpg", jpeg);
   await status(widget, "Finished: photo.jpg");
@@ -153,7 +153,7 @@ test("check 7: a JPEG is uploaded, appears in the library and is announced in th
   assert.equal((await cards()).at(-1), "photo.jpg");
 });
 
-test("check 8: an MP4 upload waits for inspection, then finishes", async () => {
+test("an MP4 upload waits for inspection, then finishes", async () => {
   Object.assign(standIn.settings, { inspectMs: 1000, holdMs: 200 });
   let release;
   standIn.before(
@@ -173,7 +173,7 @@ test("check 8: an MP4 upload waits for inspection, then finishes", async () => {
   assert.equal(await browser.run(() => seen.messages.length), 1);
 });
 
-test("check 9: an https link opens with no opener, and a javascript: link is refused", async () => {
+test("an https link opens with no opener, and a javascript: link is refused", async () => {
   const { driver } = browser;
   await openLibrary();
   const hostTab = await driver.getWindowHandle();
@@ -203,7 +203,7 @@ test("check 9: an https link opens with no opener, and a javascript: link is ref
   );
 });
 
-test("check 10: a theme change reaches an open widget, and a reopened one loads with it", async () => {
+test("a theme change reaches an open widget, and a reopened one loads with it", async () => {
   await openLibrary();
   await browser.run(() => host.setContext({ theme: "dark" }));
   await widget.until(() => seen.contextChanges.some(({ theme }) => theme === "dark"));
@@ -213,7 +213,7 @@ test("check 10: a theme change reaches an open widget, and a reopened one loads 
   assert.equal(await widget.run(() => location.search), "?color-scheme=dark&product-brand=new");
 });
 
-test("check 11: the gallery renders with Creative Engines, and without them only the error shows", async () => {
+test("the gallery renders with Creative Engines, and without them only the error shows", async () => {
   await openHost({ account: "birch" });
   const { modelResult, path } = await show({ ...calls.gallery, arguments: { sessionId: "session-birch" } });
   assert.deepEqual([modelResult.isError, path], [true, undefined]);
@@ -228,7 +228,7 @@ test("check 11: the gallery renders with Creative Engines, and without them only
   assert.deepEqual(await browser.run(() => host.modelContext()[0].structuredContent), { selected: "Calm" });
 });
 
-test("check 12: closing the frame cancels its call, sends the teardown and removes it", async () => {
+test("closing the frame cancels its call, sends the teardown and removes it", async () => {
   standIn.before(SEARCH, hang);
   await openLibrary();
   await widget.click("#search");

@@ -7,10 +7,11 @@ import { useStage } from "../../support/stage.js";
 const refusal = { status: 0 };
 const routes = {
   "/clients.js": await bundle(`
-    export * as v2 from "@modelcontextprotocol/client";
-    export { Client } from "@modelcontextprotocol/sdk/client/index.js";
-    export { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-    export { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";`),
+    import * as v2 from "@modelcontextprotocol/client";
+    import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+    import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+    import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";
+    window.clients = { v2, Client, StreamableHTTPClientTransport, CfWorkerJsonSchemaValidator };`),
   /** A server of one tool with an output schema, which errs, or refuses as `refusal` says. */
   async "/mcp"(request, response) {
     if (request.method !== "POST") return response.writeHead(405).end();
@@ -34,7 +35,10 @@ beforeEach(() => ((refusal.status = 0), load()));
 const startOverHttp = (generation, withoutEval) =>
   browser.run(
     async (generation, withoutEval) => {
-      const clients = await import("/clients.js");
+      // By an element, since a module that Firefox's driver imports is exempt from the page's policy.
+      const script = Object.assign(document.createElement("script"), { type: "module", src: "/clients.js" });
+      if (!window.clients)
+        await new Promise((onload) => document.head.append(Object.assign(script, { onload })));
       const sdk = generation === 1 ? clients : clients.v2;
       const options = withoutEval ? { jsonSchemaValidator: new sdk.CfWorkerJsonSchemaValidator() } : {};
       const client = new sdk.Client({ name: "test", version: "1" }, options);
