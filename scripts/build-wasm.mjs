@@ -1,5 +1,13 @@
 // Compiles the crate into build/wasm/.
-import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -52,13 +60,18 @@ export async function buildWasm({ quick }) {
     runAsync("cargo", ["build", "--package", "casement-bindgen", "--profile", "tool"]),
   ]);
 
-  const [plain, shrunk] = [join(out, "casement_bg.wasm"), join(out, "shrunk.wasm")];
-  if (changedAt(plain) < changedAt(compiled))
+  const [plain, shrunk, chosen] = [join(out, "plain"), join(out, "shrunk"), join(out, "casement")];
+  if (changedAt(`${plain}.js`) < changedAt(compiled)) {
     run(join(targetDir, "tool", "casement-bindgen"), [compiled, out]);
-  if (!quick && changedAt(shrunk) < changedAt(plain)) {
+    renameSync(`${chosen}_bg.wasm`, `${plain}.wasm`);
+    renameSync(`${chosen}.js`, `${plain}.js`);
+  }
+  const isShrunk = () => changedAt(`${shrunk}.js`) > changedAt(`${plain}.js`);
+  if (!quick && !isShrunk()) {
     console.error("Shrinking the module. This takes about a minute.");
     const { optimize } = await import("./optimize-wasm.mjs");
     optimize(plain, shrunk);
   }
-  copyFileSync(changedAt(shrunk) < changedAt(plain) ? plain : shrunk, join(out, "casement.wasm"));
+  for (const ending of [".wasm", ".js"])
+    copyFileSync((isShrunk() ? shrunk : plain) + ending, chosen + ending);
 }

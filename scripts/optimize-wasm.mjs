@@ -1,8 +1,11 @@
-// Shrinks the module.
+// Shrinks the module, and the names that it shares with wasm-bindgen's glue.
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import binaryen from "binaryen";
-import { root, run } from "./tools.mjs";
+import { root } from "./tools.mjs";
+
+/** @typedef {{ imports: [string, string, string][], exports: [string, string][] }} ShortNames */
 
 const PANICS =
   /^(core|alloc|std)\b.*(::panicking::|panic_already|panic_access_error|_fail(ed)?\b|handle_(alloc_)?error|capacity_overflow)/;
@@ -25,6 +28,26 @@ const PASSES = [
 ];
 
 /**
+ * Each name ends in a hash, which gzip cannot shrink, and stands in both files. Short names save 5 kB.
+ * @type {(glue: string, names: ShortNames) => string}
+ */
+function rename(glue, { imports, exports }) {
+  /** @type {string[]} */
+  const members = [];
+  for (const [module, name, short] of imports) {
+    const namespace = new RegExp(`"${module}": (import\\d+)`).exec(glue)?.[1];
+    if (namespace === "import0")
+      glue = glue.replace(new RegExp(`^( +)${name}:`, "m"), (_, indent) => `${indent}${short}:`);
+    else members.push(`${short}: ${namespace}.${name}`);
+  }
+  for (const [name, short] of exports)
+    glue = glue.replace(new RegExp(`\\bwasm\\.${name}\\b`, "g"), () => `wasm.${short}`);
+  const modules = /return {\s+__proto__: null,\s+"\.\/casement_bg\.js": import0,[^}]*}/;
+  if (!modules.test(glue)) throw new Error("wasm-bindgen's glue has changed its form.");
+  return glue.replace(modules, () => `return { a: { ...import0, ${members.join(", ")} } }`);
+}
+
+/**
  * A panic formats a message that nothing prints, then traps. This leaves only the trap.
  * @type {(bytes: Uint8Array) => Uint8Array}
  */
@@ -41,9 +64,22 @@ function withBarePanics(bytes) {
   return module.emitBinary();
 }
 
-/** @type {(input: string, output: string) => void} */
+/**
+ * Each path stands for two files: the module and its glue.
+ * @type {(input: string, output: string) => void}
+ */
 export function optimize(input, output) {
-  const snipped = `${input}.snipped`;
-  writeFileSync(snipped, withBarePanics(readFileSync(input)));
-  run(process.execPath, [join(root, "node_modules/binaryen/bin/wasm-opt"), ...PASSES, snipped, "-o", output]);
+  const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
+  const snipped = `${input}.snipped.wasm`;
+  writeFileSync(snipped, withBarePanics(readFileSync(`${input}.wasm`)));
+  const args = [
+    wasmOpt,
+    ...PASSES,
+    "--minify-imports-and-exports-and-modules",
+    snipped,
+    "-o",
+    `${output}.wasm`,
+  ];
+  const names = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+  writeFileSync(`${output}.js`, rename(readFileSync(`${input}.js`, "utf8"), names));
 }

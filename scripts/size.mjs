@@ -6,7 +6,8 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { root } from "./tools.mjs";
 
-const BUDGET = 190_000;
+const BUDGET = 175_000;
+const JS_BUDGET = 10_000;
 
 /** @type {(bytes: Uint8Array) => number} */
 const gzipped = (bytes) => gzipSync(bytes, { level: 9 }).length;
@@ -24,6 +25,7 @@ export async function bundleSize(contents, external = []) {
     minify: true,
     format: "esm",
     write: false,
+    logLevel: "error",
   });
   return outputFiles.reduce((sum, file) => sum + gzipped(file.contents), 0);
 }
@@ -36,6 +38,8 @@ export async function coreSize() {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const { wasm, js } = await coreSize();
-  console.log(`Core, gzipped: ${wasm} bytes of wasm + ${js} of JS = ${wasm + js}, of ${BUDGET} allowed`);
-  if (wasm + js > BUDGET) process.exitCode = 1;
+  console.log(
+    `Core, gzipped: ${wasm} bytes of wasm + ${js} of JS = ${wasm + js}, of ${BUDGET} allowed, ${JS_BUDGET} of them JS`,
+  );
+  if (wasm + js > BUDGET || js > JS_BUDGET) process.exitCode = 1;
 }
