@@ -51,6 +51,6 @@ test("a lazy widget out of view runs only for as long as it has the focus", asyn
   await browser.run(() => (widget.frame.focus(), scrollTo(0, 8000)));
   await browser.until(() => !other.frame.isConnected);
   assert.ok(await browser.run(() => widget.frame.isConnected));
-  await browser.run(() => (document.activeElement.blur(), focus()));
+  await browser.run(() => document.body.appendChild(document.createElement("input")).focus());
   await browser.until(() => !widget.frame.isConnected);
 });

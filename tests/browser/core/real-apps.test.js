@@ -4,6 +4,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, beforeEach, describe, test } from "node:test";
+import { engine } from "../../support/browser.js";
 import { bundleFile } from "../../support/bundle.js";
 import { pdfWithPages } from "../../support/pdf.js";
 import { realServers } from "../../support/real-servers.js";
@@ -42,6 +43,8 @@ async function tellsTheTime(server, options) {
     content[0].text,
   );
 }
+
+const needsWebGl = { skip: engine === "firefox" && "Headless Firefox has no WebGL." };
 
 const STRICT = `default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; frame-src http://localhost:${sandbox.port} http://*.localhost:${sandbox.port}; require-trusted-types-for 'script'`;
 const HOSTS = {
@@ -96,7 +99,7 @@ for (const [name, [path, query]] of Object.entries(HOSTS)) {
       assert.match(JSON.stringify(result), /marketing/i);
     });
 
-    test("threejs draws once eval is granted", async () => {
+    test("threejs draws once eval is granted", needsWebGl, async () => {
       const code = `const renderer = new THREE.WebGLRenderer({ canvas });
         renderer.setSize(width, height);
         const scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(60, width / height);
