@@ -98,6 +98,11 @@ for (const path of CONTAINED_PATHS) {
       assert.equal(await browser.run(() => history.length), before);
     });
 
+    test("a router's failure to resolve a link is not reported apart from its cause", async () => {
+      await show(`<script type="module">history.replaceState({}, ""); new URL("/a", location.href)</script>`);
+      assert.deepEqual(await codes(), path === "site" ? [] : ["routing-unavailable"]);
+    });
+
     test("a positioned root stays visible, even one that is drawn late, and an empty widget collapses", async () => {
       await show(`<div id="root"></div><script>puppet = { autoResize: true }</script>`);
       await heightBecomes(0, 16);

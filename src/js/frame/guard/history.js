@@ -1,5 +1,5 @@
 // A router's history. It stays in the frame, so that the browser's Back button stays the page's.
-import { wrap } from "./hooks.js";
+import { on, wrap } from "./hooks.js";
 import { reportLack } from "./reports.js";
 
 export function keepHistory() {
@@ -8,12 +8,19 @@ export function keepHistory() {
   /** Only the present entry can be out of date. @type {[state: unknown, url: string][]} */
   const entries = [];
   let present = 0;
+  let hasFailedToRoute = false;
+  // A router goes on to resolve its links against about:srcdoc, and that error has the same cause.
+  on("error", ({ error }) => {
+    if (hasFailedToRoute && error instanceof TypeError && /\bURL\b/.test(error.message))
+      reportLack("routing", error);
+  });
 
   /** @type {(state: unknown, url: string | URL | null | undefined) => void} */
   function arrive(state, url) {
     if (location.protocol !== "about:") return replace(state, "", url);
     // Of about:srcdoc only the fragment can change. A router that meets an error here reloads.
     const hash = /^(?:about:srcdoc)?(#.*)/s.exec(String(url))?.[1];
+    hasFailedToRoute ||= !hash;
     if (!hash) reportLack("routing");
     replace(state, "", hash && `about:srcdoc${hash}`);
   }

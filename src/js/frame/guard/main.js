@@ -33,6 +33,8 @@ openChannel({ nonce, proof }, takeNews, takesSize);
 // Many hand-written widgets do not check who a message is from.
 on("message", (event) => event.isTrusted && !isInside(event.source) && event.stopImmediatePropagation());
 on("pagehide", (event) => event.isTrusted && !event.persisted && post(0));
+// Before watchFaults, so that it can explain an error first.
+keepHistory();
 watchFaults();
 if (navigator.vendor.startsWith("Apple")) watchBlockedCode();
 guardFocus();
@@ -42,5 +44,4 @@ watchFeatures(flags.includes("modals"));
 watchEscape();
 watchSize();
 provideStorage();
-keepHistory();
 startListening();
