@@ -36,7 +36,7 @@ export const STRINGS = {
   deny: "Deny",
   once: "Allow once",
   always: "Always allow",
-  block: "Refuse all that this widget asks, until the page reloads",
+  block: "Refuse this widget’s questions until the page reloads",
 };
 
 /** The dialog's words. A name in braces is filled in. */

@@ -10,6 +10,9 @@ dialog {
 dialog[open] { display: flex; flex-direction: column }
 dialog::backdrop { background: var(--casement-backdrop, #0008) }
 h2, p, ul, pre { margin: 0 }
+/* Words that are not translated keep their own order on a right-to-left page. */
+h2, p, li, [part=site] { unicode-bidi: plaintext }
+dialog:dir(rtl) :is(h2, p, li) { text-align: right }
 h2 { padding: 1.25rem 1.25rem 0.5rem; font-size: 1.15em; line-height: 1.3 }
 [part=body] { display: grid; gap: 0.75rem; padding: 0 1.25rem 0.25rem; overflow: auto }
 ul { display: grid; gap: 0.5rem; padding-inline-start: 1.25rem }
