@@ -315,6 +315,7 @@ test("the dialog stays above a widget that goes fullscreen, and only a page that
   await browser.run(async () => {
     const { dialog, localStore } = await import("/dist/consent.js");
     const context = { availableDisplayModes: ["inline", "fullscreen"] };
+    document.documentElement.style.setProperty("--casement-backdrop", "rgb(255, 0, 255)");
     await show(asking({ consent: { ask: dialog, store: localStore }, context }));
   });
   assert.equal(await loadsDialog(), true);
@@ -324,9 +325,6 @@ test("the dialog stays above a widget that goes fullscreen, and only a page that
   await browser.run(() => widget.setDisplayMode("fullscreen"));
   await browser.until(() => widget.displayMode === "fullscreen");
   // Hit testing passes through what is inert, so only the picture says what is on top.
-  await browser.run(() =>
-    document.documentElement.style.setProperty("--casement-backdrop", "rgb(255, 0, 255)"),
-  );
   const corner = await browser.run(
     async (png) => {
       const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });

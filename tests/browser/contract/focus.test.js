@@ -7,6 +7,12 @@ import { CONTAINED_PATHS, useStage } from "../../support/stage.js";
 
 const { browser, widget, load } = await useStage();
 const press = (keys) => browser.driver.actions().sendKeys(keys).perform();
+/** WebKit's driver upsets the focus by entering a frame. Firefox's clicks in another site's only from inside. */
+async function clickWidget() {
+  if (engine !== "webkit") return widget.click("#field");
+  const origin = await browser.driver.executeScript("return widget.frame");
+  await browser.driver.actions().move({ origin, duration: 0 }).click().perform();
+}
 const place = () => browser.run(() => [document.activeElement.localName, composer.value, scrollY]);
 
 /** The user types in a composer, `gap` pixels above the conversation. */
@@ -65,7 +71,7 @@ for (const path of CONTAINED_PATHS) {
   });
 
   test(`a click or Tab gives a widget the focus, and it keeps it (${path})`, async () => {
-    for (const enter of [() => press(Key.TAB), () => widget.click("#field")]) {
+    for (const enter of [() => press(Key.TAB), clickWidget]) {
       await startTyping(path, 0);
       await showActor("");
       await press("b");
