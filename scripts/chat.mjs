@@ -14,6 +14,8 @@ const shared = /** @type {const} */ ({
   format: "esm",
   absWorkingDir: root,
   logLevel: "warning",
+  // esbuild keeps quiet about these in node_modules, but here the package is the checkout itself.
+  logOverride: { "ignored-bare-import": "silent" },
 });
 await Promise.all([
   build({

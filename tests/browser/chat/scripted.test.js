@@ -57,6 +57,10 @@ test("arguments stream into a real widget, Stop works, and so does the turn afte
   await page.shows("was stopped");
 });
 
+test("it starts with its address and nothing else", () => {
+  assert.match(chat.output(), /^Chat: /);
+});
+
 test("a widget calls its app-only tool", async () => {
   await newChat();
   await page.say("How is this machine doing?");
