@@ -39,6 +39,8 @@ export function App({ firstSession }: { firstSession: Session }): ReactElement {
     chat.setMessages([]);
     setContexts({});
     forgetViewStates();
+    // A widget that closed itself has its context given once more, which must not reach the new chat.
+    for (const host of Object.values(hosts)) host?.modelContext();
   }
 
   return (

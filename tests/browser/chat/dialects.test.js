@@ -32,7 +32,8 @@ const state = {
   ],
   content: {
     mimeType: "text/html+skybridge",
-    text: `<p>Card</p><script>var first = { ...openai }</script>`,
+    text: `<button onclick="openai.sendFollowUpMessage({ prompt: 'What do I see?' })">Ask</button>
+      <script>var first = { ...openai }</script>`,
     _meta: { "openai/widgetCSP": { connect_domains: [outside.origin] } },
   },
   results: {
@@ -104,8 +105,8 @@ test("an Apps SDK widget gets its result, is asked about, and comes back with it
   await reload();
   const again = await widget.until(() => window.first);
   assert.deepEqual([again.toolOutput, again.widgetState.privateContent], [{ balance: 12 }, "planted"]);
-  await page.say("What do I see?");
-  await until(() => /widget-context.*The back/.test(sent()));
+  await widget.click("button");
+  await until(() => /widget-context.*The back.*widget sent this.*What do I see/.test(sent()));
   assert.doesNotMatch(sent(), /planted/);
   assert.deepEqual(state.calls, ["card", "private"]);
 });
