@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { send, serve } from "../../support/servers.js";
-import { useStage } from "../../support/stage.js";
+import { PATHS, useStage } from "../../support/stage.js";
 
 // A font of one glyph, a square.
 const font = await readFile(new URL("../../support/blocks.ttf", import.meta.url));
@@ -48,3 +48,22 @@ test("the frame has the width that the widget is told", async () => {
   const { width, maxWidth } = await widget.run(() => app.getHostContext().containerDimensions);
   assert.equal(width ?? maxWidth, 400);
 });
+
+for (const path of PATHS) {
+  test(`a widget starts though its container joins the page late, or moves at once (${path})`, async () => {
+    await load(path);
+    const frames = await browser.run(async () => {
+      await start();
+      const inert = document.createElement("template").content;
+      const containers = [document, inert.ownerDocument, document].map((owner) => owner.createElement("div"));
+      chat.append(containers[2]);
+      for (const container of containers) {
+        const widget = await host.mount(container, { tool: "show" });
+        chat.prepend(container);
+        await widget.ready;
+      }
+      return chat.querySelectorAll("iframe").length;
+    });
+    assert.equal(frames, 3);
+  });
+}
