@@ -135,7 +135,11 @@ for (const path of [...CONTAINED_PATHS, ...DIALECT_PATHS]) {
           html: "<script>onload = () => setTimeout(() => location.reload())</script>",
           limits: { handshakeMs: 2000 },
         });
-        return failure((await mount()).ready);
+        const widget = await mount();
+        // A dialect's own handshake makes it ready first, so only its end tells.
+        return new Promise((resolve) =>
+          widget.addEventListener("close", ({ detail }) => resolve({ code: detail.error.code })),
+        );
       });
       assert.equal(error.code, "remount-limit");
     });
