@@ -3,7 +3,7 @@
 
 use super::Setup;
 use crate::Problem;
-use crate::inner::policy::Origin;
+use crate::inner::policy::{Origin, Permission};
 use crate::inner::protocol::{Field, Payload, Url, words};
 use serde::Deserialize;
 
@@ -100,8 +100,11 @@ pub(super) fn lack(report: Lacking, setup: &Setup) -> Option<Problem> {
 
 fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
     let name = permission.name();
-    let hint = if !setup.permissions.iter().any(|granted| granted.name() == name) {
+    let is_in = |list: &[Permission]| list.iter().any(|listed| listed.name() == name);
+    let hint = if !is_in(&setup.requested.permissions) {
         format!("Declare {name} in the resource's permissions and add it to policy.permissions.")
+    } else if !is_in(&setup.permissions) {
+        format!("The resource asks for {name}, but it is not approved. Add it to policy.permissions.")
     } else if setup.has_own_site || permission == Lack::Clipboard {
         "It is granted here. The user, the browser or the host page's Permissions-Policy refused it.".into()
     } else {

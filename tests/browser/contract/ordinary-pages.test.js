@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { Key } from "selenium-webdriver";
-import { engine, until } from "../../support/browser.js";
+import { chromiumOnly, engine, until } from "../../support/browser.js";
 import { serve } from "../../support/servers.js";
 import { CONTAINED_PATHS, useStage } from "../../support/stage.js";
 
@@ -251,6 +251,20 @@ test("the modals feature lets a widget ask the user, though its resource does no
   assert.equal(await widget.until(() => window.answer), true);
   assert.deepEqual(await codes(), []);
 });
+
+test(
+  "a permission that is declared and not approved is not said to be undeclared",
+  chromiumOnly("be refused the clipboard"),
+  async () => {
+    await load();
+    await browser.run(() => show({ ui: { permissions: { clipboardWrite: {} } } }));
+    await widget.run(() => navigator.clipboard.writeText("a").catch(() => {}));
+    const { hint } = await browser.until(() =>
+      seen.diagnostics.find(({ message }) => message.includes("browser refused")),
+    );
+    assert.match(hint, /asks for clipboardWrite, but it is not approved/);
+  },
+);
 
 test("a script error has its type and its line in the resource, where the engine gives them", async () => {
   for (const type of ["module", "text/javascript"]) {
