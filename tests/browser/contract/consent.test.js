@@ -1,5 +1,6 @@
 // What is put to the user, and what each answer allows.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { beforeEach, test } from "node:test";
 import { consentDialog } from "../../support/consent-dialog.js";
 import { listener } from "../../support/servers.js";
@@ -248,6 +249,61 @@ test("a broken ask or store never allows", async () => {
     granted: [1, ...Array(10).fill(0)],
     code: "consent-failed",
   });
+});
+
+test("the embedder's own checks get the tool, the gesture, a signal and the HTML's hash", async () => {
+  const html = await browser.run(async () => {
+    window.given = [];
+    const allowCall = (call, _, circumstances) => (
+      given.push(circumstances),
+      call.name === "echo" || new Promise(() => {})
+    );
+    await start({
+      body: `<button onclick="attempt(app.callServerTool({ name: 'app-only' }))">Run</button>`,
+      policy: (resource) => (given.push(resource), { allowCall }),
+      onMessage: (_, __, circumstances) => void given.push(circumstances),
+    });
+    server.tools[1].annotations = { destructiveHint: true };
+    await (window.widget = await mount()).ready;
+    return server.content.text;
+  });
+  await call("echo");
+  await widget.run(() => app.sendMessage({ role: "user", content: [{ type: "text", text: "Hi" }] }));
+  await widget.click("button");
+  const [resource, ...others] = await browser.until(() => given.length === 4 && given);
+  assert.deepEqual(
+    [resource.tool.name, resource.htmlHash],
+    ["show", createHash("sha256").update(html).digest("hex")],
+  );
+  assert.deepEqual(
+    others.map(({ tool, userActed }) => [tool.name, tool.annotations, userActed]),
+    [
+      ["echo", { destructiveHint: true }, false],
+      ["show", undefined, false],
+      ["app-only", undefined, true],
+    ],
+  );
+  assert.equal(await browser.run(() => given[3].signal.aborted), false);
+  await browser.run(() => widget.close());
+  await browser.until(() => given[3].signal.aborted);
+});
+
+test("a prompt and the fullscreen bar name the server, in the embedder's words", async () => {
+  await browser.run(async () => {
+    const strings = {
+      widgetFromServer: "{widget} von {server}",
+      open: "Öffnen",
+      exitFullscreen: "Schließen",
+    };
+    const context = { availableDisplayModes: ["inline", "fullscreen"] };
+    await show(asking({ strings, context, onOpenLink: undefined }));
+    widget.setDisplayMode("fullscreen");
+  });
+  await widget.run(() => void app.openLink({ url: "https://docs.example/" }));
+  const textOf = (part) =>
+    browser.until((part) => document.querySelector(`[part=${part}]`).textContent, part);
+  assert.match(await textOf("bar"), /^show von Acme.*Schließen$/);
+  assert.match(await textOf("prompt"), /^show von Acme asks to open:.*docs\.example.*Öffnen$/);
 });
 
 test("the audit has every verdict, and neither it nor the store holds a secret", async () => {

@@ -258,6 +258,26 @@ test("a method that the host cannot serve is absent, and a declared origin still
   assert.deepEqual(await codes(), ["origin-refused"]);
 });
 
+test("the element shows an embedded widget that comes late, even from a tool that is not listed", async () => {
+  const shown = browser.frame(() => chat.firstChild.shadowRoot.querySelector("iframe"));
+  for (const [tool, state] of [
+    ["echo", "text"],
+    ["unlisted", "error"],
+  ]) {
+    await load();
+    await browser.run(async (tool) => {
+      await Promise.all([import("/dist/element.js"), start({ dialect: "mcpUi" })]);
+      chat.append(Object.assign(document.createElement("casement-widget"), { host, tool }));
+    }, tool);
+    await browser.until((state) => chat.firstChild.state === state, state);
+    await browser.run(
+      (result) => void (chat.firstChild.result = result),
+      embedding({ mimeType: "text/html", text: LEGACY }),
+    );
+    await shown.until(() => document.body.innerText.includes("Legacy"));
+  }
+});
+
 test("where a server offers MCP Apps too, that wins", async () => {
   await load();
   const modelResult = await browser.run(
