@@ -24,7 +24,9 @@ async function minifyFrameScripts() {
   const [from, to] = [join(root, "src/js/frame"), join(root, "build/frame")];
   mkdirSync(to, { recursive: true });
   for (const [name, entry] of Object.entries({ "guard.js": "guard/main.js", "shell.js": "shell.js" })) {
-    const options = { bundle: true, minify: true, ignoreAnnotations: true };
+    // In a template literal, the minifier would write "\n" as a real line break.
+    const supported = { "template-literal": false };
+    const options = { bundle: true, minify: true, ignoreAnnotations: true, supported };
     const { outputFiles } = await build({ entryPoints: [join(from, entry)], write: false, ...options });
     // A line break would shift the line numbers of the widget's errors.
     const code = outputFiles[0]?.text.trim() ?? "";
