@@ -1,6 +1,7 @@
 // What each dialect's script does first. To the host it is an ordinary MCP App.
 import type { HostContext } from "../../shared/types/host.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
+import { WRITTEN_SOURCE } from "../../shared/written-source.js";
 import { listen, listenAgain, notify, request } from "../client.js";
 
 export interface Launch {
@@ -44,6 +45,7 @@ export async function connect(name: string, onNews: (launch: Launch) => void): P
 export function showPage([start, rest]: [string, string], afterOpen?: () => void): void {
   const colorScheme = document.querySelectorAll("meta[name=color-scheme]");
   document.open();
+  Reflect.set(window, WRITTEN_SOURCE, start + rest);
   listenAgain();
   afterOpen?.();
   document.write(start);

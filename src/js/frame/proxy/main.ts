@@ -2,6 +2,7 @@
 import "../shell.js";
 import { splitDocument } from "../../shared/document.js";
 import { hostOriginsOf, isSiteFor, policyOf } from "../../shared/proxy-query.js";
+import { WRITTEN_SOURCE } from "../../shared/written-source.js";
 
 interface ResourceReady {
   html: string;
@@ -48,6 +49,7 @@ function writeAtRoot(html: string, head: string): void {
   document.body.append(frame);
   const { document: page, history } = frame.contentWindow as Window;
   page.open();
+  Reflect.set(frame.contentWindow as Window, WRITTEN_SOURCE, html);
   history.replaceState(null, "", "/");
   // The neutral base would send a router back to about:srcdoc, and has nothing to hide here.
   page.write(splitDocument(html).join(head.replace(/^<base [^>]*>/, "")));
