@@ -2,9 +2,9 @@
 //! origin are kept of what the guard says.
 
 use super::Setup;
+use super::reports::file_name;
 use crate::Problem;
-use crate::inner::policy::Origin;
-use crate::inner::protocol::{Field, Payload, Url, words};
+use crate::inner::protocol::{Field, Payload, words};
 use serde::Deserialize;
 
 words! {
@@ -110,14 +110,14 @@ fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
     Problem::new("permission-refused", &format!("The browser refused the widget {name}."), &hint)
 }
 
-pub(super) fn failed_load(FailedLoad { kind, url, relative }: FailedLoad) -> Problem {
+pub(super) fn failed_load(FailedLoad { kind, url, relative }: FailedLoad, setup: &Setup) -> Problem {
     let kinds = [("script", "A script"), ("link", "A style sheet"), ("img", "An image")];
     let what = kinds.into_iter().find(|(name, _)| kind.is(name)).map_or("A file", |(_, words)| words);
     if relative.given() == Some(true) {
         return relative_load(what);
     }
-    let origin = url.given().and_then(|url| Origin::parse_any(&Url::parse(&url)?.origin).ok());
-    let place = origin.map(|origin| format!(" from {origin}")).unwrap_or_default();
+    let file = url.given().and_then(|url| file_name(&url, setup));
+    let place = file.map(|file| format!(" from {file}")).unwrap_or_default();
     let hint = "The policy did not block it. Check that its server is up and has the file, and that a module \
                 is served with CORS headers.";
     Problem::new("load-failed", &format!("{what}{place} did not load in the widget."), hint)

@@ -59,7 +59,7 @@ impl Session {
             Notice::Lack => lacks::lack(params.shape(), &self.setup)
                 .into_iter()
                 .for_each(|problem| self.diagnose(problem)),
-            Notice::FailedLoad => self.diagnose(lacks::failed_load(params.shape())),
+            Notice::FailedLoad => self.diagnose(lacks::failed_load(params.shape(), &self.setup)),
             Notice::Restart => self.restart_once(),
             Notice::Log => {
                 let Log { level, logger, data } = params.shape();

@@ -2,7 +2,7 @@
 //!
 //! Threat: these reports come from the widget's realm, and a URL or an error's text there can hold
 //! a capability. So only known words, an origin and a line number are kept. Cost: an error's text
-//! needs the `scriptErrorText` option.
+//! and a file's path need the `scriptErrorText` option.
 
 use super::Setup;
 use crate::Problem;
@@ -20,10 +20,15 @@ pub(super) struct Violation {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct ScriptError {
     name: Payload,
     message: Field<String>,
     line: Field<f64>,
+    /// The address of the script, unless it is part of the resource.
+    file: Field<String>,
+    /// The line is counted from the start of a script that the browser did not name.
+    in_script: Field<bool>,
 }
 
 const DIRECTIVES: [&str; 11] = [
@@ -85,6 +90,14 @@ pub(super) fn violation(report: Violation, setup: &Setup) -> Problem {
     Problem::new("csp-violation", &format!("{directive} blocked {what} in the widget."), hint)
 }
 
+/// A file that the widget loads: its origin, or with `scriptErrorText` all but its query.
+pub(super) fn file_name(address: &str, setup: &Setup) -> Option<String> {
+    let url = Url::parse(address)?;
+    let origin = Origin::parse_any(&url.origin).ok()?.to_string();
+    let path = url.href.strip_prefix(&url.origin).filter(|_| setup.script_error_text);
+    Some(origin + &clip(path.and_then(|path| path.split(['?', '#']).next()).unwrap_or_default(), 200))
+}
+
 pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
     let is_withheld = report.message.given().is_some_and(|text| text == "Script error.");
     let with_text = setup.script_error_text;
@@ -100,15 +113,29 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
     ];
     let name = NAMES.into_iter().find(|name| report.name.is(name)).unwrap_or("error");
     let line = report.line.given().map(|line| line as u32).filter(|line| *line > 0);
-    let place = line.map(|line| format!(" at line {line}")).unwrap_or_default();
-    let text = report.message.given().filter(|_| with_text).map(|text| format!(": {}", clip(&text, 500)));
+    let file =
+        report.file.given().map(|file| file_name(&file, setup).unwrap_or_else(|| "a local URL".into()));
+    let script = match &file {
+        Some(file) => format!(" in a script from {file}"),
+        None if report.in_script.given() == Some(true) => " of one of its scripts".into(),
+        None => String::new(),
+    };
+    let place = line.map(|line| format!(" at line {line}")).unwrap_or_default() + &script;
+    let text = report
+        .message
+        .given()
+        .filter(|_| with_text && !is_withheld)
+        .map(|text| format!(": {}", clip(&text, 500)));
     let hint = match name {
         "SecurityError" if setup.has_own_site => {
             "The widget has a site of its own. If it uses storage or cookies, this browser is set to block them in third-party frames."
         }
         "SecurityError" => "IndexedDB and caches need a site of the widget's own: set a wildcard sandboxUrl.",
+        _ if is_withheld && file.is_some() => {
+            "The browser withholds this script's errors. Give its tag crossorigin=\"anonymous\", and serve it with CORS headers."
+        }
         _ if is_withheld => {
-            "This browser withholds the error of a classic script. It gives that of a <script type=\"module\">."
+            "The browser withholds the error. Give each <script src> crossorigin=\"anonymous\", and in Safari make inline ones type=\"module\"."
         }
         _ if with_text => "The widget's code must be corrected.",
         _ => "Set scriptErrorText to see the error's text, or open the browser's console.",

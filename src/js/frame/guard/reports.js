@@ -1,6 +1,7 @@
 // Tells the host what went wrong in the frame. The host chooses the words.
 import { tell } from "./channel.js";
 import { findAll, on, onAnyTree } from "./hooks.js";
+import { onlyImportOf, placeOfError, placeOfRejection } from "./places.js";
 
 /** A violation comes at about the same time as the failed load that it explains. */
 const VIOLATION_LAG_MS = 100;
@@ -38,25 +39,25 @@ function reportViolation(directive, blocked, inherited = false) {
   tell("casement/violation", { directive, blocked: blocked.slice(0, 400), inherited });
 }
 
-/** @type {(error: any, line?: number) => void} */
-function reportThrown(error, line) {
+/** @type {(error: any, place: import("./places.js").Place) => void} */
+function reportThrown(error, place) {
   const message = String(error?.message ?? error).slice(0, 1000);
   if (error instanceof Object && reported.has(error)) return;
   // Each engine has its own words for an import() that failed.
   if (/dynamically imported module|Importing a module script/.test(message))
     return reportLoad("script", /\w+:\/\/\S+/.exec(message)?.[0]);
-  tell("casement/error", { name: error?.name, message, line });
+  tell("casement/error", { name: error?.name, message, ...place });
 }
 
 export function watchFaults() {
   on("error", (event) => {
     if (event.error !== undefined && !event.message.startsWith("ResizeObserver"))
-      reportThrown(event.error ?? event.message, event.lineno);
+      reportThrown(event.error ?? event.message, placeOfError(event));
   });
-  on("unhandledrejection", (event) => reportThrown(event.reason));
+  on("unhandledrejection", (event) => reportThrown(event.reason, placeOfRejection(event.reason)));
   onAnyTree("error", ({ target }) => {
     if (!target?.matches?.("script, link[rel~=stylesheet], img, audio, video, source")) return;
-    const url = target.getAttribute("src") ?? target.getAttribute("href") ?? undefined;
+    const url = target.getAttribute("src") ?? target.getAttribute("href") ?? onlyImportOf(target.textContent);
     if (url || target.localName === "script") reportLoad(target.localName, url);
   });
   on("securitypolicyviolation", ({ disposition, blockedURI, sample, effectiveDirective, originalPolicy }) => {
