@@ -6,7 +6,13 @@ import { build } from "esbuild";
 import { root } from "../../scripts/tools.mjs";
 
 const outfile = join(root, "build", `relay-${process.pid}.js`);
-await build({ entryPoints: [join(root, "src/js/cli/relay.ts")], outfile, format: "esm" });
+await build({
+  entryPoints: [join(root, "src/js/cli/relay.ts")],
+  outfile,
+  format: "esm",
+  bundle: true,
+  packages: "external",
+});
 const { createRelay } = await import(pathToFileURL(outfile));
 
 /** `extraArgs` maps a server's name to more arguments for it. `others` maps a name to a command. */
