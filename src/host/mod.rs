@@ -8,6 +8,7 @@ mod audit;
 mod cache;
 mod calls;
 mod catalog;
+pub mod check;
 mod consent;
 mod fault;
 mod io;

@@ -1,5 +1,6 @@
 //! What the npm package calls.
 
+mod check;
 mod page;
 mod server;
 
