@@ -23,6 +23,7 @@ export async function buildJs() {
   mkdirSync(dist);
   copyFileSync(join(root, "build/wasm/casement.wasm"), join(dist, "casement.wasm"));
   const external = Object.keys(manifest.peerDependencies);
+  const define = { VERSION: JSON.stringify(manifest.version) };
   await Promise.all([
     bundle({
       entryPoints: entryPoints(),
@@ -42,12 +43,12 @@ export async function buildJs() {
       banner: { js: "{const scriptUrl=document.currentScript?.src||location.href;" },
       footer: { js: "}" },
     }),
-    bundle({ ...forNode, entryPoints: ["src/js/cli/main.ts"], outfile: manifest.bin.casement }),
+    bundle({ ...forNode, entryPoints: ["src/js/cli/main.ts"], outfile: manifest.bin.casement, define }),
     bundle({
       entryPoints: ["www/main.tsx", "www/style.css", "www/index.html", "www/icon.svg"],
       outdir: join(dist, "playground"),
       format: "esm",
-      define: { VERSION: JSON.stringify(manifest.version) },
+      define,
       loader: { ".html": "copy", ".svg": "copy" },
     }),
   ]);

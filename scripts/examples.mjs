@@ -1,7 +1,6 @@
 // What `npm start` offers in the playground.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { bundle } from "./bundler.mjs";
 import { root } from "./tools.mjs";
 
@@ -10,8 +9,8 @@ import { root } from "./tools.mjs";
 /** The tests' files have no types, so their paths are kept from the type checker. @type {(path: string) => Promise<any>} */
 export const fromTests = (path) => import(new URL(`../tests/${path}`, import.meta.url).href);
 
-/** @type {(overStdio: typeof import("../src/js/cli/dev.js").overStdio) => Promise<Sources>} */
-export async function exampleSources(overStdio) {
+/** @type {(commandTarget: typeof import("../src/js/cli/dev.js").commandTarget) => Promise<Sources>} */
+export async function exampleSources(commandTarget) {
   const pdf = join(root, "build/sample.pdf");
   const { pdfWithPages } = await fromTests("support/pdf.js");
   await writeFile(pdf, pdfWithPages(["Turn the page.", "The model sees this."]));
@@ -41,7 +40,7 @@ export async function exampleSources(overStdio) {
     const script = join(root, "node_modules", `@modelcontextprotocol/server-${example.id}`, "dist/index.js");
     // Without --stdio these servers listen on every interface.
     const args = [script, "--stdio", ...(example.id === "pdf" ? [pdf] : [])];
-    return { ...example, group: "Official examples", connect: () => overStdio(process.execPath, args) };
+    return { ...commandTarget([process.execPath, ...args]), ...example, group: "Official examples" };
   });
 }
 
@@ -57,16 +56,16 @@ export async function demoSources(outdir) {
 }
 
 /**
+ * @param {typeof import("../src/js/cli/dev.js").urlTarget} urlTarget
  * @param {{ mcpUrl: string, token: string, pageOrigin: string, trustUrl: string,
  *   examples: { name: string, arguments: Record<string, unknown> }[] }} standIn
  * @returns {Sources}
  */
-export function apostraSources({ mcpUrl, token, pageOrigin, trustUrl, examples }) {
-  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+export function apostraSources(urlTarget, { mcpUrl, token, pageOrigin, trustUrl, examples }) {
   const shared = {
+    ...urlTarget(mcpUrl, [`Authorization: Bearer ${token}`]),
     group: "Local stand-ins",
     samples: Object.fromEntries(examples.map((call) => [call.name, call.arguments])),
-    connect: () => new StreamableHTTPClientTransport(new URL(mcpUrl), { requestInit }),
   };
   return [
     {

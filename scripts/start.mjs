@@ -17,7 +17,7 @@ const { startStandIn } = await fromTests("apostra/stand-in.js");
 const outfile = join(root, "build/dev.js");
 await bundle({ ...forNode, entryPoints: ["src/js/cli/dev.ts"], outfile });
 /** @type {typeof import("../src/js/cli/dev.js")} */
-const { overStdio, readPort, runPlayground } = await import(pathToFileURL(outfile).href);
+const { commandTarget, urlTarget, readPort, runPlayground } = await import(pathToFileURL(outfile).href);
 
 const extraFiles = join(root, "build/demos");
 const standIn = await startStandIn();
@@ -27,9 +27,9 @@ try {
     dist: join(root, "dist"),
     extraFiles,
     sources: [
-      ...(await exampleSources(overStdio)),
+      ...(await exampleSources(commandTarget)),
       ...(await demoSources(extraFiles)),
-      ...apostraSources(standIn),
+      ...apostraSources(urlTarget, standIn),
     ],
   });
 } catch (error) {

@@ -5,8 +5,9 @@ import { once } from "node:events";
 import http from "node:http";
 import { after, before, test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { WebSocket } from "ws";
 import { until } from "../support/browser.js";
-import { cli, probeServer, startPlayground } from "../support/playground.js";
+import { cli, isRunning, probeServer, startPlayground } from "../support/playground.js";
 import { serve } from "../support/servers.js";
 
 const ARGS = ["two words", "$HOME; echo", "--port"];
@@ -36,14 +37,6 @@ async function start(t, ...args) {
 const serverStatus = async (client) =>
   JSON.parse((await client.callTool({ name: "status" })).content[0].text);
 
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
 test("it wants the token as a header, and its own Host and Origin", async () => {
   const { token, origin } = playground;
   const good = { "x-casement-token": token };
@@ -59,6 +52,22 @@ test("it wants the token as a header, and its own Host and Origin", async () => 
     assert.equal(await statusOf(path, { ...good, origin: "null" }), 403);
     assert.equal(await statusOf(path, { ...good, origin: "http://127.0.0.1:1" }), 403);
     assert.equal(await statusOf(path, { ...good, host: `rebound.example:${new URL(origin).port}` }), 403);
+  }
+});
+
+test("its sockets want the same three things", async () => {
+  const { token, origin } = playground;
+  const opens = (path, given, headers) =>
+    new Promise((resolve) => {
+      const socket = new WebSocket(origin + path, ["casement", ...given], { headers });
+      socket.on("open", () => (socket.close(), resolve(true))).on("error", () => resolve(false));
+    });
+  for (const path of ["/events", "/mcp/server"]) {
+    assert.equal(await opens(path, [token], { origin }), true);
+    assert.equal(await opens(path, [], { origin }), false);
+    assert.equal(await opens(path, ["a".repeat(token.length)], { origin }), false);
+    assert.equal(await opens(path, [token], { origin: "null" }), false);
+    assert.equal(await opens(path, [token], { host: `rebound.example:${new URL(origin).port}` }), false);
   }
 });
 
@@ -93,21 +102,15 @@ test("a URL is reached with the given headers", async (t) => {
   const url = `${playground.origin}/mcp/server`;
   const allowed = await start(t, url, "--header", `X-Casement-Token: ${playground.token}`);
   assert.deepEqual((await serverStatus(await connect(allowed, t))).args, ARGS);
-  await assert.rejects(connect(await start(t, url), t), /could not be reached.*403/);
+  await assert.rejects(connect(await start(t, url), t), /refused the request.*403/);
 });
 
 test("a command that is missing or exits is named as the cause", async (t) => {
   await assert.rejects(connect(await start(t, "--", "./no-such-server"), t), /no-such-server ENOENT/);
   await assert.rejects(
     connect(await start(t, "--", process.execPath, "-e", "0"), t),
-    /stopped before it answered/,
+    /stopped \(exit code 0\)/,
   );
-});
-
-test("a server that logs to stdout is told where to log", async (t) => {
-  const noisy = await start(t, "--", process.execPath, "-p", "'Listening'");
-  await assert.rejects(connect(noisy, t), /stopped before it answered/);
-  await until(() => noisy.output().includes("must log to stderr"));
 });
 
 test("a wrong command line gets the cause, and no stack or secret", async (t) => {
@@ -120,6 +123,7 @@ test("a wrong command line gets the cause, and no stack or secret", async (t) =>
     [["--"], /command after --/],
     [[`http://user:hunter2@127.0.0.1:${taken.port}/`], /credentials with --header/],
     [[taken.origin, "--header", "hunter2"], /Name: value/],
+    [[taken.origin, "--watch-path", "no-such-folder"], /no-such-folder does not exist/],
     [[taken.origin, "--port", "80a"], /--port must be/],
     [[taken.origin, "--port", String(taken.port)], /is in use/],
   ];

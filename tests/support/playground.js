@@ -1,5 +1,5 @@
 // Starts the playground as a user does, and works its page.
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { root } from "../../scripts/tools.mjs";
@@ -7,6 +7,34 @@ import { until } from "./browser.js";
 
 export const cli = join(root, "dist/cli.js");
 export const probeServer = [process.execPath, join(root, "tests/browser/playground/server.js")];
+
+/** The probe server over HTTP. Give the `port` of one that has stopped to start it again. */
+export async function startHttpProbe(port = 0, env = {}) {
+  const child = spawn(probeServer[0], probeServer.slice(1), {
+    env: { ...process.env, ...env, PORT: String(port) },
+  });
+  const exited = once(child, "exit");
+  const actual = Number(String((await once(child.stdout, "data"))[0]));
+  return { port: actual, url: `http://127.0.0.1:${actual}/mcp`, stop: () => (child.kill("SIGKILL"), exited) };
+}
+
+export const runCheck = (args, env) =>
+  new Promise((resolve) => {
+    execFile(
+      process.execPath,
+      [cli, "check", ...args],
+      { env: { ...process.env, ...env } },
+      (error, stdout) => resolve({ status: error?.code ?? 0, stdout }),
+    );
+  });
+
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 /** Runs Node with `args` until it prints the playground's link. */
 export async function startPlayground(args, options = {}) {
@@ -21,6 +49,7 @@ export async function startPlayground(args, options = {}) {
   return {
     url: link(),
     origin,
+    pid: child.pid,
     token: hash.split("=")[1],
     output: () => output,
     async stop() {
@@ -47,6 +76,18 @@ export function playgroundPage(browser) {
       button?.click();
       return button !== undefined;
     }, tool);
+  /** Puts text in a field as pasting does, in place of what is there. */
+  const paste = (selector, content) =>
+    browser.run(
+      (s, content) => {
+        const field = document.querySelector(s);
+        field.focus();
+        field.select();
+        document.execCommand(content ? "insertText" : "delete", false, content);
+      },
+      selector,
+      content,
+    );
   const turns = () => browser.run(() => document.querySelectorAll(".turn").length);
   const submit = async () => {
     const before = await turns();
@@ -60,6 +101,9 @@ export function playgroundPage(browser) {
     choose,
     connected,
     pick,
+    paste,
+    turns,
+    valueOf: (selector) => browser.run((s) => document.querySelector(s).value, selector),
     submit,
     widget: browser.frame(".turn:last-child iframe"),
     /** A new connection, with the default settings. */
@@ -74,8 +118,7 @@ export function playgroundPage(browser) {
       await shows(".composer-tool code", tool);
       if (input) {
         await choose("mode", "json");
-        await browser.run(() => document.querySelector("[name=json]").select());
-        await browser.type("[name=json]", JSON.stringify(input));
+        await paste("[name=json]", JSON.stringify(input));
       }
       await submit();
     },

@@ -1,4 +1,5 @@
 // A savings calculator, streamed as the arguments of a `show_widget` call.
+import type { JsonObject } from "../../src/js/page/core/index.js";
 import { createWidget } from "../../src/js/page/generative/index.js";
 import { playScript, type Playing, type PlayOptions } from "./scripted.js";
 
@@ -58,7 +59,11 @@ ${bars(300, 5)}
     $("monthly-text").value = dollars(monthly);
     $("rate-text").value = $("rate").value + "%";
   }
-  document.addEventListener("DOMContentLoaded", draw);
+  document.addEventListener("DOMContentLoaded", () => {
+    for (const [id, value] of Object.entries(casement.widgetState ?? {})) $(id).value = value;
+    draw();
+  });
+  document.forms[0].addEventListener("change", () => setWidgetState({ monthly: $("monthly").value, rate: $("rate").value }));
   document.forms[0].addEventListener("input", draw);
   document.forms[0].addEventListener("submit", (event) => {
     event.preventDefault();
@@ -74,24 +79,37 @@ const variables = {
 
 export async function play(container: HTMLElement, options: PlayOptions): Promise<Playing> {
   const title = "Savings calculator";
-  const widget = await createWidget({
-    container,
-    title,
-    csp: { cdnOrigins: [] },
-    sandboxUrl: options.sandboxUrl,
-    theme: { colorScheme: options.theme, variables },
-    onPrompt: options.onMessage,
-    onDiagnostic: options.onDiagnostic,
-  });
-  const script = playScript(container, JSON.stringify({ title, code }), {
-    write: widget.writeArguments,
-    end: widget.end,
-  });
+  const text = JSON.stringify({ title, code });
+  let { theme, sandboxUrl } = options;
+  let widgetState: JsonObject | null = null;
+  const show = (): ReturnType<typeof createWidget> =>
+    createWidget({
+      container,
+      title,
+      csp: { cdnOrigins: [] },
+      sandboxUrl,
+      theme: { colorScheme: theme, variables },
+      widgetState,
+      onWidgetState: (state) => (widgetState = state),
+      onPrompt: options.onMessage,
+      onDiagnostic: options.onDiagnostic,
+    });
+  let widget = await show();
+  const script = playScript(container, text, { write: widget.writeArguments, end: widget.end });
+  function close(): Promise<void> {
+    script.stop();
+    return widget.close();
+  }
   return {
-    setTheme: widget.setTheme,
-    close() {
-      script.stop();
-      return widget.close();
+    setTheme: (next) => widget.setTheme((theme = next)),
+    async move(next) {
+      if (next === sandboxUrl) return;
+      sandboxUrl = next;
+      await close();
+      widget = await show();
+      widget.writeArguments(text);
+      void widget.end();
     },
+    close,
   };
 }

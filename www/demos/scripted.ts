@@ -11,6 +11,8 @@ export interface PlayOptions {
 
 export interface Playing {
   setTheme(theme: "light" | "dark"): void;
+  /** Shows a framed demo on another render path, as it stands. */
+  move?(sandboxUrl: string | undefined): Promise<void>;
   close(): Promise<void>;
 }
 

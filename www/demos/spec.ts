@@ -9,7 +9,7 @@ const catalog = schema.createCatalog({
     Stack: { props: z.object({ direction: z.enum(["row", "column"]) }), slots: ["default"] },
     Metric: { props: z.object({ label: z.string(), value: z.string() }) },
     Check: { props: z.object({ label: z.string(), checked: z.boolean() }) },
-    Field: { props: z.object({ label: z.string(), value: z.string() }) },
+    Field: { props: z.object({ label: z.string(), value: z.string() }), events: ["submit"] },
     Button: { props: z.object({ label: z.string() }), events: ["press"] },
   },
   actions: { ask: { params: z.object({ text: z.string() }), description: "Sends a chat message" } },
@@ -19,6 +19,13 @@ const add = (path: string, value: unknown): string => JSON.stringify({ op: "add"
 const element = (key: string, type: string, props: object, more?: object): string =>
   add(`/elements/${key}`, { type, props, ...more });
 const task = (title: string, done: boolean): string => add("/state/tasks/-", { title, done });
+
+const draft = { $state: "/draft" };
+const trimmed = { $computed: "trim", args: { text: draft } };
+const addTask = [
+  { action: "setState", params: { statePath: "/tasks/-", value: { title: trimmed, done: false } } },
+  { action: "setState", params: { statePath: "/draft", value: "" } },
+];
 
 const patches = [
   add("/root", "card"),
@@ -38,24 +45,12 @@ const patches = [
   task("Brief the support team", false),
   task("Schedule the announcement", false),
   add("/state/draft", ""),
-  element("new", "Stack", { direction: "row" }, { children: ["draft", "add"] }),
-  element("draft", "Field", { label: "Another task", value: { $bindState: "/draft" } }),
+  element("new", "Stack", { direction: "row" }, { children: ["draft"] }),
   element(
-    "add",
-    "Button",
-    { label: "Add" },
-    {
-      visible: { $state: "/draft" },
-      on: {
-        press: [
-          {
-            action: "setState",
-            params: { statePath: "/tasks/-", value: { title: { $state: "/draft" }, done: false } },
-          },
-          { action: "setState", params: { statePath: "/draft", value: "" } },
-        ],
-      },
-    },
+    "draft",
+    "Field",
+    { label: "Another task", value: { $bindState: "/draft" } },
+    { on: { submit: addTask } },
   ),
   element(
     "ask",
@@ -66,7 +61,7 @@ const patches = [
 ].join("\n");
 
 const CSS = `
-  :host { display: block; font-size: 14px; color: light-dark(#1a211f, #e7ecea);
+  :host { display: block; font-size: 14px; color: light-dark(#1a211f, #e7ecea); overflow-wrap: anywhere;
     --line: light-dark(#dfe2de, #2d3634); --accent: light-dark(#0f6b63, #6bd6c5) }
   section { display: grid; gap: 16px; padding: 20px; border: 1px solid var(--line); border-radius: 12px }
   strong { font-size: 18px; font-weight: 600 }
@@ -74,10 +69,11 @@ const CSS = `
   .row { flex-wrap: wrap }
   .column { flex-direction: column }
   .metric { flex: 1 1 90px; display: grid; padding: 10px 14px; border-radius: 8px; background: light-dark(#eceeeb, #252c2b) }
+  form { display: flex; flex: 1; gap: 8px; min-width: 0 }
   label { display: flex; gap: 8px; align-items: center }
   input, button { font: inherit; accent-color: var(--accent) }
   .field { flex: 1; min-width: 0; padding: 8px 10px; border: 1px solid var(--line); border-radius: 8px; background: none }
-  button { justify-self: start; padding: 8px 14px; border: 0; border-radius: 8px; cursor: pointer;
+  button { flex: none; justify-self: start; padding: 8px 14px; border: 0; border-radius: 8px; cursor: pointer;
     background: var(--accent); color: light-dark(#ffffff, #06211d) }`;
 
 function make<Tag extends keyof HTMLElementTagNameMap>(
@@ -111,15 +107,23 @@ export async function play(container: HTMLElement, options: PlayOptions): Promis
           update: ({ label, checked }) => void ([text.data, box.checked] = [label, checked]),
         };
       },
-      Field({ setProp }) {
-        const input = make("input", { className: "field", oninput: () => setProp("value", input.value) });
+      Field({ setProp, emit }) {
+        const input = make("input", {
+          className: "field",
+          required: true,
+          pattern: ".*\\S.*",
+          title: "A task needs some text.",
+          oninput: () => setProp("value", input.value),
+        });
+        const onsubmit = (event: Event): void => (event.preventDefault(), void emit("submit"));
         return {
-          element: input,
+          element: make("form", { onsubmit }, input, make("button", {}, "Add")),
           update: ({ label, value }) => Object.assign(input, { ariaLabel: label, placeholder: label, value }),
         };
       },
     },
     functions: {
+      trim: ({ text }) => String(text).trim(),
       progress({ tasks }) {
         const list = tasks as { done: boolean }[];
         return `${list.filter(({ done }) => done).length} of ${list.length}`;

@@ -1,6 +1,14 @@
 // Every request to the playground's own server.
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { type PlaygroundConfig, TOKEN_HEADER } from "../../src/js/cli/dev-config.js";
+import { Client, type Transport } from "@modelcontextprotocol/client";
+import {
+  type Ending,
+  MESSAGE_BYTES,
+  MESSAGE_MIB,
+  type PlaygroundConfig,
+  type PlaygroundEvent,
+  SOCKET_PROTOCOL,
+  TOKEN_HEADER,
+} from "../../src/js/cli/dev-config.js";
 import { clientCapabilities } from "../../src/js/page/core/index.js";
 
 /** The package's version, which the build fills in. */
@@ -12,36 +20,62 @@ function takeToken(): boolean {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token === null) return false;
   sessionStorage.setItem(TOKEN_HEADER, token);
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + location.search);
   return true;
 }
 
 takeToken();
 // The link of a new run, opened in the same tab, changes only the fragment.
 addEventListener("hashchange", () => takeToken() && location.reload());
-const headers = { [TOKEN_HEADER]: sessionStorage.getItem(TOKEN_HEADER) ?? "" };
+export const token = sessionStorage.getItem(TOKEN_HEADER) ?? "";
 
 export async function loadConfig(): Promise<PlaygroundConfig> {
-  const response = await fetch("/config", { headers });
+  const response = await fetch("/config", { headers: { [TOKEN_HEADER]: token } });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
 
-/** `onLost` is told when the server or the playground has stopped, which the SDK only retries. */
-export async function connect(sourceId: string, signal: AbortSignal, onLost: () => void): Promise<Client> {
-  const watchedFetch: typeof fetch = async (input, init) => {
-    const answer = fetch(input, init);
-    const isLost = await answer.then(
-      ({ status }) => status === 404,
-      () => !init?.signal?.aborted,
-    );
-    if (isLost && !signal.aborted) onLost();
-    return answer;
+const openSocket = (path: string): WebSocket =>
+  new WebSocket(`ws://${location.host}${path}`, [SOCKET_PROTOCOL, token]);
+
+export function listen(onEvent: (event: PlaygroundEvent) => void): void {
+  openSocket("/events").addEventListener("message", ({ data }) => onEvent(JSON.parse(data)));
+}
+
+/** The connection lasts until `signal` aborts, or until `onEnd` is told why it did not. */
+export async function connect(
+  sourceId: string,
+  signal: AbortSignal,
+  onEnd: (ending: Ending) => void,
+): Promise<Client> {
+  const socket = openSocket(`/mcp/${sourceId}`);
+  let ending: Ending = { reason: "The playground has stopped. Start it again, and open its new link." };
+  const transport: Transport = {
+    start: () =>
+      new Promise((opened, failed) => {
+        socket.addEventListener("open", () => opened());
+        socket.addEventListener("close", () => failed(new Error(ending.reason)));
+      }),
+    async send(message) {
+      const text = new TextEncoder().encode(JSON.stringify(message));
+      if (text.length > MESSAGE_BYTES)
+        throw new Error(`The playground sends no message of more than ${MESSAGE_MIB} MiB.`);
+      socket.send(text);
+    },
+    close: async () => socket.close(),
   };
+  socket.addEventListener("message", ({ data }) => {
+    const message = JSON.parse(data);
+    if (message.jsonrpc) transport.onmessage?.(message);
+    else ending = message.ending;
+  });
+  socket.addEventListener("close", () => {
+    if (!signal.aborted) onEnd(ending);
+    transport.onclose?.();
+  });
+  signal.addEventListener("abort", () => socket.close());
+
   const client = new Client(hostInfo, { capabilities: clientCapabilities });
-  const url = new URL(`/mcp/${sourceId}`, location.href);
-  signal.addEventListener("abort", () => void client.close());
-  const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch: watchedFetch });
   await client.connect(transport, { signal });
   return client;
 }

@@ -1,6 +1,4 @@
 import type { Source } from "../../src/js/cli/dev-config.js";
-import type { Diagnostic } from "../../src/js/page/core/index.js";
-import { PRESETS, type PresetName } from "./presets.js";
 import type { Settings } from "./settings.js";
 import type { Turn } from "./turn.js";
 
@@ -12,29 +10,24 @@ export interface Surroundings {
   changedNow(): void;
 }
 
-/** What has happened with one source since it was chosen. */
+/** What has happened with one source. */
 export abstract class Conversation {
   turns: Turn[] = [];
   /** The turn that the inspector shows. */
   selected?: Turn;
-  failure?: Diagnostic;
 
   constructor(
     readonly source: Source,
     protected readonly around: Surroundings,
   ) {}
 
-  get preset(): PresetName {
-    const { preset } = this.around.settings;
-    return preset === "needed" && !this.source.policy ? "strict" : preset;
-  }
-
-  get presets(): PresetName[] {
-    return (Object.keys(PRESETS) as PresetName[]).filter((name) => name !== "needed" || this.source.policy);
-  }
-
   select(turn: Turn): void {
     this.selected = turn;
+    this.around.changed();
+  }
+
+  cancel(turn: Turn): void {
+    turn.stop({ stopped: "Cancelled" });
     this.around.changed();
   }
 
@@ -53,10 +46,12 @@ export abstract class Conversation {
     this.around.changedNow();
   }
 
+  /** The user has chosen this source. */
+  abstract enter(): void;
+  /** The user has chosen another. */
+  abstract leave(): void;
   /** Runs the source's sample. */
   abstract tryOut(): Promise<void>;
   abstract applyContext(): void;
-  /** Shows every widget again, under a new policy or render path. */
-  abstract rebuild(): Promise<void>;
-  abstract close(): Promise<void>;
+  abstract applyPath(): void;
 }

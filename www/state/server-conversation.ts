@@ -1,63 +1,151 @@
-import type { Client } from "@modelcontextprotocol/client";
+import type { Source } from "../../src/js/cli/dev-config.js";
+import { explain } from "../../src/js/cli/explain.js";
+import { type Preset, type PresetName, PRESETS } from "../../src/js/cli/presets.js";
 import {
   createHost,
   type Diagnostic,
   type Host,
   type HostContext,
-  type HostOptions,
   type JsonObject,
+  type Policy,
   type Tool,
   type Widget,
 } from "../../src/js/page/core/index.js";
-import { fieldsOf, initialArguments, isObject } from "./arguments.js";
-import { connect, hostInfo } from "./backend.js";
-import { Conversation } from "./conversation.js";
-import { type Preset, PRESETS } from "./presets.js";
-import { append, blocksToText, toDiagnostic, Turn } from "./turn.js";
+import { initialArguments } from "../form/schema.js";
+import { hostInfo } from "./backend.js";
+import { Connection } from "./connection.js";
+import { Conversation, type Surroundings } from "./conversation.js";
+import { merge } from "./grants.js";
+import { isObject } from "./json.js";
+import { observedDialects, observers } from "./observers.js";
+import { type Draft, loadChoices, loadTurns, saveChoices, saveTurns } from "./saved.js";
+import { Turn } from "./turn.js";
 
 export const hasWidget = ({ _meta = {} }: Tool): boolean =>
   (isObject(_meta.ui) && "resourceUri" in _meta.ui) || "ui/resourceUri" in _meta;
 
+const NOTHING_REQUESTED = {
+  connectDomains: [],
+  resourceDomains: [],
+  frameDomains: [],
+  baseUriDomains: [],
+  permissions: [],
+  sandbox: [],
+};
+
 /** A conversation with an MCP server, in which the user plays the model. */
 export class ServerConversation extends Conversation {
-  client?: Client;
+  readonly connection: Connection;
+  readonly drafts: Map<string, Draft>;
+  /** The dialect that each resource needed, by its URI. */
+  readonly dialects = new Map<string, string>();
+  preset: PresetName;
+  customPolicy: Policy;
   host?: Host;
   modelTools: Tool[] = [];
   hiddenTools: Tool[] = [];
-  /** The tool that the form is for. */
-  tool?: Tool;
   /** The server's list has changed, and the preset waits for the user. */
   isListStale = false;
-  /** Those that belong to no widget. */
-  diagnostics: Diagnostic[] = [];
-  #life = new AbortController();
-  #queue = Promise.resolve();
+  /** Why there is no host or no tool list, though there is a connection. */
+  failure?: Diagnostic;
+  /** The last thing that happened to the connection without the user's asking. */
+  news?: string;
+  #toolName?: string;
+  #queue: Promise<unknown> = Promise.resolve();
+  #opening: Promise<unknown> = Promise.resolve();
+  #steps = 0;
+  readonly #calls = new Set<Promise<unknown>>();
+
+  constructor(source: Source, around: Surroundings) {
+    super(source, around);
+    const { preset, customPolicy, tool, drafts } = { ...around.settings, ...loadChoices(source.id) };
+    this.preset = this.presets.includes(preset) ? preset : "strict";
+    [this.customPolicy, this.#toolName, this.drafts] = [customPolicy, tool, new Map(drafts)];
+    this.turns = loadTurns(source.id);
+    this.selected = this.turns.at(-1);
+    this.connection = new Connection(source.id, {
+      opened: (client, hasReturned) => {
+        if (hasReturned) this.news = "The server is back, in a new session.";
+        client.fallbackNotificationHandler = async (notification) => this.#notify(notification);
+        this.#rebuild();
+      },
+      ended: ({ reason }) => {
+        this.news = undefined;
+        for (const turn of this.turns) turn.stop({ failure: { code: "", message: reason, hint: "" } });
+        around.changed();
+      },
+    });
+  }
+
+  get status(): "connecting" | "connected" | "failed" {
+    if (this.connection.ending || this.failure) return "failed";
+    return this.connection.client && this.#steps === 0 ? "connected" : "connecting";
+  }
+
+  get presets(): PresetName[] {
+    return (Object.keys(PRESETS) as PresetName[]).filter((name) => name !== "needed" || this.source.policy);
+  }
+
+  /** The tool that the form is for. */
+  get tool(): Tool | undefined {
+    const named = (name?: string): Tool | undefined => this.modelTools.find((tool) => tool.name === name);
+    const [sample] = Object.keys(this.source.samples ?? {});
+    return named(this.#toolName) ?? named(sample) ?? this.modelTools.find(hasWidget) ?? this.modelTools[0];
+  }
+
+  /** The policy in force as one object. A preset's is what it gives the open widgets. */
+  get policy(): Policy {
+    const { policy }: Preset = PRESETS[this.preset];
+    if (!policy) return (this.preset === "custom" ? this.customPolicy : this.source.policy) ?? {};
+    const requests = [NOTHING_REQUESTED, ...this.turns.flatMap(({ widget }) => widget?.requested ?? [])];
+    return merge(...requests.map((requested) => policy({ requested })));
+  }
+
+  save(): void {
+    const { preset, customPolicy } = this;
+    saveChoices(this.source.id, { preset, customPolicy, tool: this.#toolName, drafts: [...this.drafts] });
+    saveTurns(this.source.id, this.turns);
+  }
+
+  enter(): void {
+    this.reconnect();
+  }
+
+  leave(): void {
+    for (const turn of this.turns) turn.stop({ stopped: "Cancelled by the change of server" });
+    this.connection.close();
+    this.#rebuild();
+  }
 
   /** Starts a new connection and shows the conversation again on it. */
-  reconnect(): Promise<void> {
-    this.#life.abort();
-    const { signal } = (this.#life = new AbortController());
-    return this.#enqueue(async () => {
-      this.client = undefined;
-      await this.#closeHost();
-      this.client = await connect(this.source.id, signal, () => this.#lost());
-      this.client.fallbackNotificationHandler = async (notification) => this.#notify(notification);
-      await this.#openHost();
-    });
+  reconnect(news?: string): void {
+    for (const turn of this.turns) turn.stop({ stopped: "Cancelled by the reconnect" });
+    [this.news, this.failure] = [news, undefined];
+    this.#opening = this.connection.open();
+    this.around.changed();
   }
 
-  rebuild(): Promise<void> {
-    if (!this.client) return this.reconnect();
-    return this.#enqueue(async () => {
-      await this.#closeHost();
-      await this.#openHost();
-    });
+  followEdit(file: string): void {
+    if (!this.source.isRemote) return this.reconnect(`Restarted after an edit to ${file}.`);
+    const news = `Read again after an edit to ${file}.`;
+    if (!this.connection.client) return this.reconnect(news);
+    this.news = news;
+    this.#rebuild();
   }
 
-  async close(): Promise<void> {
-    await this.#closeHost();
-    this.#life.abort();
-    await this.#enqueue(() => this.#closeHost());
+  setPolicy(preset: PresetName, customPolicy = this.customPolicy): void {
+    [this.preset, this.customPolicy] = [preset, customPolicy];
+    this.applyPath();
+  }
+
+  grant(addition: Policy): void {
+    this.setPolicy("custom", merge(this.policy, addition));
+  }
+
+  applyPath(): void {
+    if (this.connection.client) this.#rebuild();
+    else if (this.connection.ending) this.reconnect();
+    else this.around.changed();
   }
 
   applyContext(): void {
@@ -65,102 +153,123 @@ export class ServerConversation extends Conversation {
   }
 
   pick(tool: Tool): void {
-    this.tool = tool;
-    this.around.changed();
+    this.#toolName = tool.name;
+    this.around.changedNow();
   }
 
-  refresh(): Promise<void> {
+  refresh(): void {
     this.host?.notify({ method: "notifications/tools/list_changed" });
-    return this.#enqueue(() => this.#listTools());
+    this.#enqueue(() => this.#listTools());
   }
 
   async tryOut(): Promise<void> {
+    await this.#opening;
     await this.#queue;
     if (this.tool) await this.call(this.tool.name, this.sampleFor(this.tool));
   }
 
   sampleFor(tool: Tool): JsonObject {
-    return initialArguments(fieldsOf(tool), this.source.samples?.[tool.name]);
+    return { ...initialArguments(tool), ...this.source.samples?.[tool.name] };
   }
 
   async call(name: string, input: JsonObject): Promise<void> {
     await this.#queue;
-    if (!this.host) return;
-    const turn = new Turn(name, input);
+    const { host } = this;
+    if (!host) return;
+    const turn = Object.assign(new Turn(name, input), { running: true });
+    const container = turn.begin(host);
     this.add(turn);
-    try {
-      const { widget, ...outcome } = await this.host.callFromModel(
-        { name, arguments: input },
-        {
-          container: turn.container,
-          key: turn.key,
-          signal: turn.abort.signal,
-          onProgress: (progress) => {
-            turn.progress = progress;
-            this.around.changed();
-          },
+    const call = host.callFromModel(
+      { name, arguments: input },
+      {
+        container,
+        key: turn.key,
+        signal: turn.abort.signal,
+        onProgress: (progress) => {
+          turn.progress = progress;
+          this.around.changed();
         },
-      );
-      turn.outcome = outcome;
-      this.#attach(turn, widget);
+      },
+    );
+    this.#calls.add(call);
+    try {
+      const { result, modelResult, widget, shown } = await call;
+      Object.assign(turn, { outcome: { result, modelResult }, running: false });
+      if (!widget) this.around.changed();
+      const late = await shown;
+      if (late && turn.shownBy === host) this.#attach(turn, late);
+      // Either a switch changed during the call, or a mount will say why there is no widget.
+      else this.#show(turn, turn.shownBy === host);
     } catch (error) {
-      turn.failure = toDiagnostic(error);
-      turn.widget = undefined;
+      if (turn.running) turn.failure = explain(error);
+      Object.assign(turn, { widget: undefined, running: false });
     }
-    turn.running = false;
+    this.#calls.delete(call);
     this.around.changed();
   }
 
   /** One step at a time, so that quick changes of a switch cannot leave two hosts open. */
-  #enqueue(step: () => Promise<void>): Promise<void> {
-    return (this.#queue = this.#queue.then(async () => {
+  #enqueue(step: () => Promise<void>): void {
+    this.#steps++;
+    this.#queue = this.#queue.then(async () => {
+      const { client } = this.connection;
       this.failure = undefined;
-      await step().catch((error) => (this.failure = toDiagnostic(error)));
+      await step().catch((error) => client === this.connection.client && (this.failure = explain(error)));
+      this.#steps--;
       this.around.changed();
-    }));
-  }
-
-  #lost(): void {
-    // With no client, the next change of a switch reconnects.
-    this.client = undefined;
-    this.failure = {
-      code: "",
-      message: "The connection to the server has ended.",
-      hint: "Look in the terminal for why, then click Reconnect.",
-    };
+    });
     this.around.changed();
   }
 
-  async #closeHost(): Promise<void> {
+  /** Shows every widget again, in a host with the present settings. */
+  #rebuild(): void {
+    this.#enqueue(async () => {
+      await this.#retireHost();
+      if (!this.connection.client) return;
+      this.host = await this.#createHost();
+      await this.#listTools();
+      for (const turn of this.turns) this.#show(turn);
+    });
+  }
+
+  /** A running call belongs to its host, so that stays open until the call has ended. */
+  async #retireHost(): Promise<void> {
     const { host } = this;
     this.host = undefined;
-    this.around.changed();
-    await host?.close();
+    await Promise.all(this.turns.map(({ widget }) => widget?.close()));
+    for (const turn of this.turns) turn.forget();
+    void Promise.allSettled(this.#calls).then(() => host?.close());
   }
 
-  async #openHost(): Promise<void> {
-    this.diagnostics = [];
-    const host = (this.host = await createHost(this.#options()));
-    await this.#listTools();
-    const shown = this.turns.filter((turn) => turn.outcome && !turn.outcome.result.isError);
-    await Promise.all(shown.map((turn) => this.#restore(host, turn)));
+  #show(turn: Turn, isAgain = false): void {
+    const { host } = this;
+    const { tool, input, outcome, modelContext, abort } = turn;
+    if (!host || !outcome || (turn.shownBy === host && !isAgain)) return;
+    if (outcome.result.isError) return turn.forget();
+    const container = turn.begin(host);
+    const { key } = turn;
+    host
+      .mount(container, {
+        tool,
+        arguments: input,
+        result: outcome.result,
+        modelContext,
+        key,
+        signal: abort.signal,
+      })
+      .then(
+        (widget) => turn.key === key && this.#attach(turn, widget),
+        (error) => {
+          if (turn.key === key && error.code !== "no-widget") turn.widgetFailure = explain(error);
+        },
+      )
+      .finally(() => this.around.changed());
   }
 
-  async #restore(host: Host, turn: Turn): Promise<void> {
-    turn.restart();
-    const launch = { tool: turn.tool, arguments: turn.input, result: turn.outcome?.result };
-    try {
-      this.#attach(turn, await host.mount(turn.container, { ...launch, key: turn.key }));
-    } catch (error) {
-      const failure = toDiagnostic(error);
-      if (failure.code !== "no-widget") turn.failure = failure;
-    }
-  }
-
-  #attach(turn: Turn, widget: Widget | undefined): void {
+  #attach(turn: Turn, widget: Widget): void {
     turn.widget = widget;
-    widget?.addEventListener("close", ({ detail }) => {
-      if (detail.error) turn.failure = toDiagnostic(detail.error);
+    widget.addEventListener("close", ({ detail }) => {
+      if (detail.error && turn.widget === widget) turn.widgetFailure = explain(detail.error);
       this.around.changed();
     });
   }
@@ -169,16 +278,13 @@ export class ServerConversation extends Conversation {
     if (!this.host) return;
     this.isListStale = false;
     const [all, visible] = await Promise.all([this.host.tools(), this.host.modelTools()]);
-    const named = (name?: string): Tool | undefined => visible.find((tool) => tool.name === name);
-    this.modelTools = visible;
-    this.hiddenTools = all.filter(({ name }) => !named(name));
-    const sample = Object.keys(this.source.samples ?? {})[0];
-    this.tool = named(this.tool?.name) ?? named(sample) ?? visible.find(hasWidget) ?? visible[0];
+    const names = new Set(visible.map(({ name }) => name));
+    [this.modelTools, this.hiddenTools] = [visible, all.filter(({ name }) => !names.has(name))];
   }
 
   #notify(notification: { method: string }): void {
     if (notification.method !== "notifications/tools/list_changed") return this.host?.notify(notification);
-    if (PRESETS[this.preset].followsListChanges) return void this.refresh();
+    if (PRESETS[this.preset].followsListChanges) return this.refresh();
     this.isListStale = true;
     this.around.changed();
   }
@@ -188,22 +294,15 @@ export class ServerConversation extends Conversation {
     return { theme, locale, availableDisplayModes: ["inline", "fullscreen", "pip"] };
   }
 
-  #options(): HostOptions {
+  #createHost(): Promise<Host> {
     const preset: Preset = PRESETS[this.preset];
-    const turnOf = (widget?: Widget): Turn | undefined => this.turns.find(({ key }) => key === widget?.key);
-    const observe =
-      <Value>(note: (turn: Turn, value: Value, widget: Widget) => void) =>
-      (value: Value, widget: Widget): void => {
-        const turn = turnOf(widget);
-        if (turn) note(turn, value, widget);
-        this.around.changed();
-      };
-    return {
+    this.dialects.clear();
+    return createHost({
       hostInfo,
-      client: this.client,
-      policy:
-        preset.policy ?? (this.preset === "custom" ? this.around.settings.customPolicy : this.source.policy),
+      client: this.connection.client,
+      policy: preset.policy ?? this.policy,
       cacheResources: preset.cacheResources,
+      dialects: observedDialects(this.dialects),
       sandboxUrl: this.around.sandboxUrl,
       stableSalt: this.source.id,
       context: this.#context(),
@@ -211,29 +310,10 @@ export class ServerConversation extends Conversation {
       downloads: true,
       // The person at this page is the widget's author, who needs to read its errors.
       scriptErrorText: true,
-      viewState: {
-        load: (widget) => turnOf(widget)?.viewState,
-        save: observe((turn, state) => (turn.viewState = state)),
-      },
-      onMessage: observe((turn, { content }) =>
-        append(turn.notes, { kind: "message", text: blocksToText(content) }),
+      ...observers(
+        () => this.turns,
+        () => this.around.changed(),
       ),
-      onLog: observe((turn, { level, data }) => {
-        append(turn.notes, {
-          kind: "log",
-          text: `${level}: ${typeof data === "string" ? data : JSON.stringify(data)}`,
-        });
-      }),
-      onUpdateModelContext: observe(() => {}),
-      onTraffic: observe((turn, traffic, widget) => {
-        // The call gives its widget only when it ends, and a slow one is worth inspecting sooner.
-        if (turn.running) turn.widget = widget;
-        turn.record(traffic);
-      }),
-      onDiagnostic: (diagnostic, widget) => {
-        append((turnOf(widget) ?? this).diagnostics, diagnostic);
-        this.around.changed();
-      },
-    };
+    });
   }
 }

@@ -1,10 +1,11 @@
+import type { PresetName } from "../../src/js/cli/presets.js";
 import type { Policy } from "../../src/js/page/core/index.js";
-import type { PresetName } from "./presets.js";
 
 export interface Settings {
   theme: "system" | "light" | "dark";
   locale: string;
   path: "srcdoc" | "sandbox" | "sites";
+  /** What each server starts with. A later choice is that server's own. */
   preset: PresetName;
   customPolicy: Policy;
 }
@@ -21,7 +22,7 @@ function readLocale(): string {
 export const browserLocale = readLocale();
 const KEY = "casement-settings";
 
-/** They last through a reload, which is how an author sees each edit. */
+/** They last through a reload. */
 export function loadSettings(): Settings {
   const defaults: Settings = {
     theme: "system",

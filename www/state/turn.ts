@@ -2,36 +2,19 @@ import type {
   CallOutcome,
   ContentBlock,
   Diagnostic,
+  Host,
   JsonObject,
+  ModelContextUpdate,
   Progress,
   Traffic,
   Widget,
 } from "../../src/js/page/core/index.js";
 
 /** A widget can send without end, so each list keeps only its newest entries. */
-const KEPT = 200;
+export const KEPT = 200;
 let nextId = 1;
 
-export interface Note {
-  kind: "message" | "log";
-  text: string;
-}
-
-/** An error of any kind, in a diagnostic's shape. */
-export function toDiagnostic(error: unknown): Diagnostic {
-  const { code, message, hint, cause } = error as Partial<Diagnostic> & { cause?: unknown };
-  const detail = cause instanceof Error && !message?.includes(cause.message) ? ` ${cause.message}` : "";
-  return {
-    code: typeof code === "string" ? code : "",
-    message: `${message ?? error}${detail}`,
-    // That hint only points at the cause, which is now in the message.
-    hint: code === "client-failed" && detail ? "" : (hint ?? ""),
-  };
-}
-
-export function blocksToText(blocks: ContentBlock[] = []): string {
-  return blocks.map((block) => (block.type === "text" ? block.text : `[${block.type}]`)).join("\n");
-}
+export type Outcome = Pick<CallOutcome, "result" | "modelResult">;
 
 export function append<Entry>(list: Entry[], entry: Entry): void {
   if (list.push(entry) > KEPT) list.shift();
@@ -39,27 +22,61 @@ export function append<Entry>(list: Entry[], entry: Entry): void {
 
 /** One tool call or scripted stream in the conversation. */
 export class Turn {
-  readonly key = `turn-${nextId++}`;
+  readonly id = `turn-${nextId++}`;
   /** Holds the frame. React is given the finished element, so no render can reload it. */
   readonly container = document.createElement("div");
   readonly abort = new AbortController();
-  running = true;
+  running = false;
   progress?: Progress;
-  outcome?: Omit<CallOutcome, "widget">;
+  outcome?: Outcome;
+  /** Why the call has no outcome. */
   failure?: Diagnostic;
-  widget?: Widget;
-  notes: Note[] = [];
-  diagnostics: Diagnostic[] = [];
-  timeline: (Traffic & { number: number; at: number })[] = [];
+  /** The same, where that was the user's doing and is no fault. */
+  stopped?: string;
+  /** What the widget said as the user. */
+  messages: ContentBlock[][] = [];
+  logs: string[] = [];
   /** The widget's own tool calls, counted by tool. */
   calls = new Map<string, number>();
   viewState: JsonObject | null = null;
+  modelContext?: ModelContextUpdate;
+
+  // The rest is about one showing of the widget, under one policy and render path.
+  /** Names the showing, so that late news of an earlier one can be told apart. */
+  key = this.id;
+  shownBy?: Host;
+  widget?: Widget;
+  widgetFailure?: Diagnostic;
+  diagnostics: Diagnostic[] = [];
+  timeline: (Traffic & { number: number; at: number })[] = [];
   #shownAt = performance.now();
 
   constructor(
     readonly tool: string,
     readonly input: JsonObject,
   ) {}
+
+  /** Starts a showing, and returns its place in the page. */
+  begin(host: Host): HTMLElement {
+    this.forget();
+    this.shownBy = host;
+    this.#shownAt = performance.now();
+    return this.container.appendChild(document.createElement("div"));
+  }
+
+  forget(): void {
+    this.key = `${this.id}-${nextId++}`;
+    this.shownBy = this.widget = this.widgetFailure = undefined;
+    [this.diagnostics, this.timeline] = [[], []];
+    this.container.replaceChildren();
+  }
+
+  /** Ends the call, if it is still running. */
+  stop(why: { stopped: string } | { failure: Diagnostic }): void {
+    if (!this.running) return;
+    Object.assign(this, why, { running: false });
+    this.abort.abort();
+  }
 
   record(traffic: Traffic): void {
     const number = (this.timeline.at(-1)?.number ?? 0) + 1;
@@ -68,11 +85,5 @@ export class Turn {
     if (tool && direction === "in" && (this.calls.has(tool) || this.calls.size < KEPT)) {
       this.calls.set(tool, (this.calls.get(tool) ?? 0) + 1);
     }
-  }
-
-  /** Forgets what was observed under other settings. */
-  restart(): void {
-    Object.assign(this, { widget: undefined, failure: undefined, diagnostics: [], timeline: [] });
-    this.#shownAt = performance.now();
   }
 }

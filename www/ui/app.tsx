@@ -1,9 +1,9 @@
 import { type ReactElement, useLayoutEffect, useReducer } from "react";
 import type { Playground } from "../state/playground.js";
-import { ServerConversation } from "../state/server-conversation.js";
+import { Banner } from "./banner.js";
 import { Composer } from "./composer.js";
 import { Inspector } from "./inspector.js";
-import { Brand } from "./parts.js";
+import { Brand, ignoreSecondClick } from "./parts.js";
 import { Sources } from "./sources.js";
 import { Switches } from "./switches.js";
 import { Transcript } from "./transcript.js";
@@ -15,8 +15,11 @@ export function App({ playground }: { playground: Playground }): ReactElement {
     render();
   }, [playground]);
 
-  const { conversation } = playground;
-  const server = conversation instanceof ServerConversation ? conversation : undefined;
+  const { conversation, server } = playground;
+  // A demo's state lives in its frame, so it stays in the page while another source is chosen.
+  const shown = [...playground.conversations.values()].filter(
+    (each) => each === conversation || each.source.demo,
+  );
   return (
     <div className="app">
       <header className="rail">
@@ -25,7 +28,10 @@ export function App({ playground }: { playground: Playground }): ReactElement {
         <Switches playground={playground} />
       </header>
       <main className="stage">
-        <Transcript playground={playground} />
+        <Banner server={server} />
+        {shown.map((each) => (
+          <Transcript key={each.source.id} playground={playground} conversation={each} />
+        ))}
         {conversation.source.certificateUrl && (
           <p className="notice">
             These pages have a self-signed certificate, which a browser cannot offer to accept inside a frame.{" "}
@@ -46,7 +52,11 @@ export function App({ playground }: { playground: Playground }): ReactElement {
           <div className="composer">
             <div className="composer-bar">
               <p className="quiet">A scripted stream. No model is called.</p>
-              <button className="primary" onClick={() => conversation.tryOut()}>
+              <button
+                className="primary"
+                onClickCapture={ignoreSecondClick}
+                onClick={() => conversation.tryOut()}
+              >
                 Play
               </button>
             </div>

@@ -1,117 +1,105 @@
-import { type KeyboardEvent, type ReactElement, useId, useState } from "react";
+import { type KeyboardEvent, memo, type ReactElement, useReducer, useRef, useState } from "react";
 import type { JsonObject, Tool } from "../../src/js/page/core/index.js";
-import { type Field, fieldsOf, fromTexts, parseObject, toText } from "../state/arguments.js";
+import { SchemaForm } from "../form/form.js";
+import type { FormContext } from "../form/member.js";
+import { withValue } from "../form/schema.js";
+import { parseObject } from "../state/json.js";
+import type { Draft } from "../state/saved.js";
 import type { ServerConversation } from "../state/server-conversation.js";
-import { Segments } from "./parts.js";
+import { ignoreSecondClick, Segments } from "./parts.js";
 
-function Input({
-  field,
-  text,
-  onChange,
-}: {
-  field: Field;
-  text: string;
-  onChange(text: string): void;
-}): ReactElement {
-  const id = useId();
-  const [isLong] = useState(field.kind === "json" || text.includes("\n"));
-  const shared = {
-    id,
-    value: text,
-    "data-argument": field.name,
-    "aria-required": field.required,
-    "aria-describedby": field.description && `${id}-about`,
-    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
-  };
-  return (
-    <div className={isLong ? "field wide" : "field"}>
-      <label htmlFor={id}>
-        <code>{field.name}</code>
-        {field.required && <span className="quiet"> required</span>}
-      </label>
-      {field.kind === "choice" ? (
-        <select {...shared}>
-          <option value="">(not set)</option>
-          {field.choices.map((choice, index) => (
-            <option key={index} value={JSON.stringify(choice)}>
-              {typeof choice === "string" ? choice : JSON.stringify(choice)}
-            </option>
-          ))}
-        </select>
-      ) : isLong ? (
-        <textarea {...shared} rows={3} spellCheck={false} placeholder={field.kind === "json" ? "JSON" : ""} />
-      ) : (
-        <input {...shared} type={field.kind} step="any" autoComplete="off" />
-      )}
-      {field.description && <small id={`${id}-about`}>{field.description}</small>}
-    </div>
-  );
-}
+/** The page renders at each message of a widget, and a large form need not. */
+const Form = memo(SchemaForm);
 
-/** The form for one tool's arguments. It leaves validation to the server, whose errors are worth seeing. */
+/** The arguments of one tool. It leaves validation to the server, whose errors are worth seeing. Another tool needs another `key`. */
 export function Composer({ server, tool }: { server: ServerConversation; tool: Tool }): ReactElement {
-  const fields = fieldsOf(tool);
-  const textsFor = (input: JsonObject): string[] =>
-    fields.map((field) => toText(field, Object.hasOwn(input, field.name) ? input[field.name] : undefined));
-  const [base, setBase] = useState(() => server.sampleFor(tool));
-  const [texts, setTexts] = useState(() => textsFor(base));
-  const [json, setJson] = useState<string>();
+  const form = useRef<HTMLFormElement>(null);
+  const [, render] = useReducer((count: number) => count + 1, 0);
+  const [resets, setResets] = useState(0);
   const [problem, setProblem] = useState("");
+  const [fresh] = useState((): Draft => ({ value: server.sampleFor(tool), unfinished: {} }));
+  const { value, json } = server.drafts.get(tool.name) ?? fresh;
 
-  const withArguments = (use: (input: JsonObject) => unknown): void => {
+  const [{ edit, context }] = useState(() => {
+    const held = new Map<string, string>();
+    const current = (): Draft => server.drafts.get(tool.name) ?? fresh;
+    function change(changes: Partial<Draft>): void {
+      server.drafts.set(tool.name, { ...current(), ...changes });
+      render();
+    }
+    const note = (): void => change({ unfinished: Object.fromEntries(held) });
+    const made: FormContext = {
+      set: (path, member) =>
+        change({ value: (withValue(current().value, path, member) ?? {}) as JsonObject }),
+      unfinished: {
+        get saved() {
+          return current().unfinished;
+        },
+        hold(id, text) {
+          held.set(id, text);
+          note();
+          return () => {
+            held.delete(id);
+            // The text must outlast the whole form, but not its own field.
+            queueMicrotask(() => form.current && server.drafts.has(tool.name) && note());
+          };
+        },
+      },
+    };
+    return { edit: change, context: made };
+  });
+
+  function withArguments(use: (input: JsonObject) => unknown): void {
+    const invalid = form.current?.querySelector<HTMLElement>("[data-argument][aria-invalid]");
+    if (invalid) return invalid.focus();
     try {
-      use(json === undefined ? fromTexts(fields, texts, base) : parseObject(json, "The arguments' text"));
+      // The copy leaves out what is not set.
+      use(json === undefined ? JSON.parse(JSON.stringify(value)) : parseObject(json));
       setProblem("");
     } catch (error) {
       setProblem((error as Error).message);
     }
-  };
+  }
   const switchTo = (mode: string): void =>
-    withArguments((input) => {
-      setBase(input);
-      setTexts(textsFor(input));
-      setJson(mode === "json" ? JSON.stringify(input, null, 2) : undefined);
-    });
-  const submitOnShortcut = (event: KeyboardEvent<HTMLFormElement>): void => {
+    withArguments((input) =>
+      edit({ value: input, json: mode === "json" ? JSON.stringify(input, null, 2) : undefined }),
+    );
+  function reset(): void {
+    server.drafts.delete(tool.name);
+    setProblem("");
+    setResets(resets + 1);
+  }
+  function submitOnShortcut(event: KeyboardEvent<HTMLFormElement>): void {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     event.currentTarget.requestSubmit();
-  };
+  }
 
   return (
     <form
+      ref={form}
       className="composer"
       aria-label="Call a tool as the model"
       onKeyDown={submitOnShortcut}
       onSubmit={(event) => {
         event.preventDefault();
-        withArguments((input) => server.call(tool.name, input));
+        if (server.status !== "failed") withArguments((input) => server.call(tool.name, input));
       }}
     >
-      {(fields.length > 0 || json !== undefined) && (
-        <div className="arguments">
-          {json === undefined ? (
-            fields.map((field, index) => (
-              <Input
-                key={field.name}
-                field={field}
-                text={texts[index] ?? ""}
-                onChange={(text) => setTexts(texts.with(index, text))}
-              />
-            ))
-          ) : (
-            <textarea
-              className="wide"
-              name="json"
-              aria-label="Arguments as JSON"
-              rows={6}
-              spellCheck={false}
-              value={json}
-              onChange={({ target }) => setJson(target.value)}
-            />
-          )}
-        </div>
-      )}
+      <div className="arguments">
+        {json === undefined ? (
+          <Form key={resets} tool={tool} value={value} context={context} />
+        ) : (
+          <textarea
+            name="json"
+            aria-label="Arguments as JSON"
+            rows={6}
+            spellCheck={false}
+            value={json}
+            onChange={({ target }) => edit({ json: target.value })}
+          />
+        )}
+      </div>
       {problem && (
         <p className="invalid" role="alert">
           {problem}
@@ -120,8 +108,13 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
       <div className="composer-bar">
         <div className="composer-tool">
           <code>{tool.name}</code>
-          <small>{tool.description}</small>
+          <small title={tool.description}>{tool.description}</small>
         </div>
+        {server.drafts.has(tool.name) && (
+          <button className="link" type="button" name="start-over" onClick={reset}>
+            Reset
+          </button>
+        )}
         <Segments
           name="mode"
           label="Enter arguments as"
@@ -132,7 +125,12 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
           ]}
           onChange={switchTo}
         />
-        <button className="primary" type="submit" disabled={!server.host}>
+        <button
+          className="primary"
+          type="submit"
+          disabled={!server.connection.client || server.status === "failed"}
+          onClickCapture={ignoreSecondClick}
+        >
           Call tool
         </button>
       </div>

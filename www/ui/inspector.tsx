@@ -42,7 +42,7 @@ export function Inspector({
         ) : panel === "timeline" ? (
           <Timeline turn={turn} />
         ) : (
-          <WidgetPanel turn={turn} general={server?.diagnostics ?? []} />
+          <WidgetPanel turn={turn} server={server} />
         )}
       </div>
     </aside>

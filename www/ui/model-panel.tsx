@@ -1,6 +1,8 @@
 import { type ReactElement, type ReactNode, useMemo } from "react";
 import type { Tool } from "../../src/js/page/core/index.js";
 import type { ServerConversation } from "../state/server-conversation.js";
+import { isObject } from "../state/json.js";
+import { KEPT, type Outcome } from "../state/turn.js";
 import { Code, plural, Section } from "./parts.js";
 
 function Names({ names, none }: { names: string[]; none: string }): ReactElement {
@@ -45,12 +47,35 @@ function Compare({
 
 const namesOf = (tools: Tool[]): string[] => tools.map(({ name }) => name);
 
+/** The paths of what is in `whole` and not in `seen`. Of `_meta` it names each key. */
+function missing(whole: unknown, seen: unknown, path: string): string[] {
+  if (!isObject(whole)) return [];
+  return Object.entries(whole).flatMap(([key, value]) => {
+    const kept = Object(seen)[key];
+    // Only the protocol's own objects lose members. Data passes as it is.
+    if (kept !== undefined)
+      return ["resource", "annotations"].includes(key) ? missing(value, kept, `${path}${key}.`) : [];
+    return key === "_meta" ? Object.keys(value ?? {}).map((name) => `${path}_meta: ${name}`) : [path + key];
+  });
+}
+
+/** Found by comparing the two results, so that it cannot disagree with the core. */
+function withheldFrom({ result, modelResult }: Outcome): string[] {
+  const seen = [...(modelResult.content ?? [])];
+  const ofBlocks = (result.content ?? []).flatMap((block, index) => {
+    const uri = Object(block.resource).uri;
+    const isKept = block.type === seen[0]?.type && uri === Object(seen[0].resource).uri;
+    return isKept ? missing(block, seen.shift(), `content[${index}].`) : [`content[${index}]: ${uri}`];
+  });
+  return [...missing(result, modelResult, ""), ...ofBlocks];
+}
+
 export function ModelPanel({ server }: { server: ServerConversation }): ReactElement {
   const turn = server.selected;
   const context = server.host?.modelContext() ?? [];
   // Names only: a `_meta` value may be a capability, and this page ends up in screenshots.
   const withheld = [
-    ...Object.keys(turn?.outcome?.result._meta ?? {}).map((key) => `_meta: ${key}`),
+    ...(turn?.outcome ? withheldFrom(turn.outcome) : []),
     ...[...(turn?.calls ?? [])].map(([tool, count]) => `${plural(count, "widget call")}: ${tool}`),
   ];
   const stateful = server.turns.filter(({ viewState }) => viewState);
@@ -66,7 +91,7 @@ export function ModelPanel({ server }: { server: ServerConversation }): ReactEle
         seen={context.length > 0 ? <Json value={context} /> : <p className="quiet">No updates.</p>}
         hidden={
           <Names
-            names={stateful.map(({ tool, key }) => `view state: ${tool} (${key})`)}
+            names={stateful.map(({ tool, id }) => `view state: ${tool} (${id})`)}
             none="No view state."
           />
         }
@@ -76,6 +101,15 @@ export function ModelPanel({ server }: { server: ServerConversation }): ReactEle
           title={`Result of ${turn.tool}`}
           seen={<Json value={turn.outcome.modelResult} />}
           hidden={<Names names={withheld} none="No _meta, no widget calls." />}
+        />
+      )}
+      {turn && turn.messages.length > 0 && (
+        <Compare
+          title={`${turn.messages.length < KEPT ? "Messages" : `The last ${KEPT} messages`} from this widget`}
+          seen={turn.messages.map((content, index) => (
+            <Json key={index} value={content} />
+          ))}
+          hidden={<p className="quiet">Any _meta in them.</p>}
         />
       )}
     </>

@@ -1,10 +1,11 @@
 // Small pieces that several panels use.
-import { type ReactElement, type ReactNode, useId } from "react";
+import { type MouseEvent, type ReactElement, type ReactNode, useId, useState } from "react";
 import type { Diagnostic } from "../../src/js/page/core/index.js";
 
-const SHOWN_CHARACTERS = 20_000;
+/** A browser takes seconds to lay out millions of characters, so more than this waits for a click. */
+const SHOWN_CHARACTERS = 200_000;
 
-export function clip(text: string, length = SHOWN_CHARACTERS): string {
+export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }
 
@@ -21,10 +22,35 @@ export function Brand(): ReactElement {
 
 /** It scrolls, so the keyboard must be able to reach it. */
 export function Code({ text }: { text: string }): ReactElement {
-  return <pre tabIndex={0}>{clip(text)}</pre>;
+  const [isWhole, setWhole] = useState(false);
+  if (isWhole || text.length <= SHOWN_CHARACTERS) return <pre tabIndex={0}>{text}</pre>;
+  return (
+    <>
+      <pre tabIndex={0}>{clip(text, SHOWN_CHARACTERS)}</pre>
+      <button className="link" name="whole" onClick={() => setWhole(true)}>
+        Show all {text.length.toLocaleString("en")} characters
+      </button>
+    </>
+  );
 }
 
-export function Problem({ code, message, hint }: Diagnostic): ReactElement {
+/** For `onClickCapture`. The second click of a double click would repeat the first, or land on what that put there. */
+export function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** On a narrow screen the page's parts stand one under another. */
+export const reveal = (selector: string, block: ScrollLogicalPosition): void =>
+  document.querySelector(selector)?.scrollIntoView({ block });
+
+export function Problem({
+  code,
+  message,
+  hint,
+  children,
+}: Diagnostic & { children?: ReactNode }): ReactElement {
   return (
     <div className="problem">
       {code && <code>{code}</code>}
@@ -34,6 +60,7 @@ export function Problem({ code, message, hint }: Diagnostic): ReactElement {
           <strong>Fix</strong> {hint}
         </p>
       )}
+      {children}
     </div>
   );
 }

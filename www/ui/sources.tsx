@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { Source } from "../../src/js/cli/dev-config.js";
 import type { Playground } from "../state/playground.js";
 import { hasWidget, type ServerConversation } from "../state/server-conversation.js";
+import { reveal } from "./parts.js";
 
 function SourcePicker({ playground }: { playground: Playground }): ReactElement {
   const { sources } = playground.config;
@@ -42,7 +43,10 @@ function Tools({ server }: { server: ServerConversation }): ReactElement {
       <ul className="tools">
         {server.modelTools.map((tool) => (
           <li key={tool.name}>
-            <button aria-pressed={tool.name === server.tool?.name} onClick={() => server.pick(tool)}>
+            <button
+              aria-pressed={tool.name === server.tool?.name}
+              onClick={() => (server.pick(tool), reveal(".composer-bar", "nearest"))}
+            >
               <code>{tool.name}</code>
               {hasWidget(tool) && <span className="tag accent">widget</span>}
             </button>
@@ -67,8 +71,7 @@ export function Sources({
   playground: Playground;
   server?: ServerConversation;
 }): ReactElement {
-  const { source, failure } = playground.conversation;
-  const status = failure ? "failed" : server?.host ? "connected" : "connecting";
+  const { source } = playground.conversation;
   return (
     <>
       <section>
@@ -83,13 +86,24 @@ export function Sources({
         {playground.config.sources.length > 1 ? (
           <SourcePicker playground={playground} />
         ) : (
-          <p className="server-name">{server?.client?.getServerVersion()?.name ?? source.title}</p>
+          <p className="server-name">{server?.connection.client?.getServerVersion()?.name ?? source.title}</p>
         )}
         <small>{source.about}</small>
         {server && (
-          <p className="status" role="status" data-status={status}>
-            {{ failed: "Not ready", connected: "Connected", connecting: "Connecting…" }[status]}
+          <p className="status" role="status" data-status={server.status}>
+            {
+              {
+                failed: server.failure ? "Not ready" : "Not connected",
+                connected: "Connected",
+                connecting: "Connecting…",
+              }[server.status]
+            }
           </p>
+        )}
+        {server && (
+          <small className="news" role="status">
+            {server.news}
+          </small>
         )}
       </section>
       {server && <Tools server={server} />}

@@ -1,7 +1,9 @@
 import { type ReactElement, useState } from "react";
-import { parseObject } from "../state/arguments.js";
+import { PRESETS } from "../../src/js/cli/presets.js";
+import { checkPolicy } from "../state/grants.js";
+import { parseObject } from "../state/json.js";
 import type { Playground } from "../state/playground.js";
-import { PRESETS } from "../state/presets.js";
+import type { ServerConversation } from "../state/server-conversation.js";
 import { browserLocale } from "../state/settings.js";
 import { Segments, Select } from "./parts.js";
 
@@ -14,22 +16,25 @@ const PATHS = {
   sites: "Its own origin, with storage.",
 };
 
-function CustomPolicy({ playground }: { playground: Playground }): ReactElement {
-  const [text, setText] = useState(() => JSON.stringify(playground.settings.customPolicy, null, 2));
+function CustomPolicy({ server }: { server: ServerConversation }): ReactElement {
+  const [text, setText] = useState(() => JSON.stringify(server.customPolicy, null, 2));
   const [problem, setProblem] = useState("");
-  const apply = (): void => {
+  async function apply(): Promise<void> {
     try {
-      playground.set({ customPolicy: parseObject(text, "The policy") });
+      const policy = parseObject(text);
+      await checkPolicy(policy);
+      server.setPolicy("custom", policy);
       setProblem("");
     } catch (error) {
       setProblem((error as Error).message);
     }
-  };
+  }
   return (
     <div className="field wide">
       <textarea
         name="policy"
         aria-label="Custom policy"
+        aria-invalid={problem !== ""}
         rows={7}
         spellCheck={false}
         value={text}
@@ -48,22 +53,23 @@ function CustomPolicy({ playground }: { playground: Playground }): ReactElement 
 }
 
 export function Switches({ playground }: { playground: Playground }): ReactElement {
-  const { settings, conversation } = playground;
-  const hasServer = !conversation.source.demo;
+  const { settings, server } = playground;
   return (
     <section className="switches">
       <h2>Host</h2>
-      {hasServer && (
+      {server && (
         <Select
           name="preset"
           label="Policy"
-          value={conversation.preset}
-          options={conversation.presets.map((name) => [name, PRESETS[name].label])}
-          about={PRESETS[conversation.preset].about}
-          onChange={(preset) => playground.set({ preset })}
+          value={server.preset}
+          options={server.presets.map((name) => [name, PRESETS[name].label])}
+          about={PRESETS[server.preset].about}
+          onChange={(preset) => server.setPolicy(preset)}
         />
       )}
-      {hasServer && conversation.preset === "custom" && <CustomPolicy playground={playground} />}
+      {server && server.preset === "custom" && (
+        <CustomPolicy key={server.source.id + JSON.stringify(server.customPolicy)} server={server} />
+      )}
       <Select
         name="path"
         label="Render path"
@@ -76,7 +82,7 @@ export function Switches({ playground }: { playground: Playground }): ReactEleme
         about={PATHS[settings.path]}
         onChange={(path) => playground.set({ path })}
       />
-      {hasServer && (
+      {server && (
         <Select
           name="locale"
           label="Locale"

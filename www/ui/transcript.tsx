@@ -1,8 +1,10 @@
-import { type ReactElement, useEffect, useLayoutEffect, useRef } from "react";
+import { type ReactElement, useEffect, useRef } from "react";
 import type { Conversation } from "../state/conversation.js";
 import type { Playground } from "../state/playground.js";
-import { blocksToText, type Turn } from "../state/turn.js";
-import { clip, Code, plural, Problem } from "./parts.js";
+import type { Turn } from "../state/turn.js";
+import { Blocks } from "./blocks.js";
+import { clip, Code, ignoreSecondClick, plural, Problem, reveal } from "./parts.js";
+import { Slot } from "./slot.js";
 
 function Welcome({ playground }: { playground: Playground }): ReactElement {
   const { sources } = playground.config;
@@ -30,37 +32,43 @@ function Welcome({ playground }: { playground: Playground }): ReactElement {
   );
 }
 
-function Result({ turn }: { turn: Turn }): ReactElement | undefined {
+function Result({ turn, onCancel }: { turn: Turn; onCancel(): void }): ReactElement | undefined {
   const { outcome, progress } = turn;
   if (turn.running) {
     return (
       <div className="running">
         <progress aria-label="Calling" value={progress?.total && progress.progress} max={progress?.total} />
         <span>{progress?.message ?? "Calling…"}</span>
-        <button className="link" name="cancel" onClick={() => turn.abort.abort()}>
+        <button className="link" name="cancel" onClick={onCancel}>
           Cancel
         </button>
       </div>
     );
   }
+  if (turn.stopped) return <p className="stopped">{turn.stopped}</p>;
   if (!outcome || turn.widget?.frame.isConnected) return;
-  const { content, structuredContent, isError } = outcome.modelResult;
+  const { content = [], structuredContent, isError } = outcome.modelResult;
   return (
     <div className="text-result">
-      <span className={isError ? "tag bad" : "tag"}>{isError ? "Tool error" : "Text result"}</span>
-      <Code text={blocksToText(content) || JSON.stringify(structuredContent ?? null, null, 2)} />
+      <span className={isError ? "tag bad" : "tag"}>{isError ? "Tool error" : "Result"}</span>
+      {content.length > 0 ? (
+        <Blocks blocks={content} />
+      ) : (
+        <Code text={JSON.stringify(structuredContent ?? null, null, 2)} />
+      )}
     </div>
   );
 }
 
 function TurnView({ turn, conversation }: { turn: Turn; conversation: Conversation }): ReactElement {
   const card = useRef<HTMLElement>(null);
-  const slot = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => slot.current?.append(turn.container), [turn]);
   // Again when the call ends, since only then is there a widget to make room for.
-  useEffect(() => void card.current?.scrollIntoView({ block: "start" }), [turn.running]);
+  useEffect(() => {
+    if (conversation.turns.at(-1) === turn && !turn.stopped) card.current?.scrollIntoView({ block: "start" });
+  }, [conversation, turn, turn.running, turn.stopped]);
 
   const input = Object.keys(turn.input).length > 0 ? clip(JSON.stringify(turn.input), 200) : "";
+  const failure = turn.failure ?? turn.widgetFailure;
   const isSelected = conversation.selected === turn;
   return (
     <article ref={card} className="turn" aria-label={turn.tool} aria-current={isSelected}>
@@ -77,7 +85,7 @@ function TurnView({ turn, conversation }: { turn: Turn; conversation: Conversati
             className="link"
             name="inspect"
             aria-pressed={isSelected}
-            onClick={() => conversation.select(turn)}
+            onClick={() => (conversation.select(turn), reveal(".inspector", "start"))}
           >
             Inspect
           </button>
@@ -85,32 +93,47 @@ function TurnView({ turn, conversation }: { turn: Turn; conversation: Conversati
             Remove
           </button>
         </div>
-        <div ref={slot} className="slot" />
-        <Result turn={turn} />
-        <div role="alert">{turn.failure && <Problem {...turn.failure} />}</div>
+        <Slot turn={turn} isNeeded={conversation.turns.some((other) => other.running && other !== turn)} />
+        <Result turn={turn} onCancel={() => conversation.cancel(turn)} />
+        <div role="alert">{failure && <Problem {...failure} />}</div>
       </div>
       <div className="notes" role="log" aria-label="Messages from the widget">
-        {turn.notes.map(({ kind, text }, index) => (
-          <p key={index} className={kind}>
-            <span>{kind === "message" ? "The widget says, as the user" : "Log"}</span>
+        {turn.logs.map((text, index) => (
+          <p key={index} className="log">
+            <span>Log</span>
             {clip(text, 2000)}
           </p>
+        ))}
+        {turn.messages.map((blocks, index) => (
+          <div key={index} className="message">
+            <span>The widget says, as the user</span>
+            <Blocks blocks={blocks} />
+          </div>
         ))}
       </div>
     </article>
   );
 }
 
-export function Transcript({ playground }: { playground: Playground }): ReactElement {
-  const { conversation } = playground;
+export function Transcript({
+  playground,
+  conversation,
+}: {
+  playground: Playground;
+  conversation: Conversation;
+}): ReactElement {
+  const isChosen = conversation === playground.conversation;
   return (
-    <section className="transcript" aria-label="Conversation" tabIndex={0}>
-      <div role="alert" className="banner">
-        {conversation.failure && <Problem {...conversation.failure} />}
-      </div>
-      {conversation.turns.length === 0 && <Welcome playground={playground} />}
+    <section
+      className="transcript"
+      aria-label="Conversation"
+      tabIndex={0}
+      hidden={!isChosen}
+      onClickCapture={ignoreSecondClick}
+    >
+      {isChosen && conversation.turns.length === 0 && <Welcome playground={playground} />}
       {conversation.turns.map((turn) => (
-        <TurnView key={turn.key} turn={turn} conversation={conversation} />
+        <TurnView key={turn.id} turn={turn} conversation={conversation} />
       ))}
     </section>
   );

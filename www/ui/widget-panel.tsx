@@ -1,7 +1,9 @@
-import type { ReactElement } from "react";
-import type { Diagnostic, Requested, Widget } from "../../src/js/page/core/index.js";
+import { type ReactElement, useState } from "react";
+import type { Diagnostic, Policy, Requested, Widget } from "../../src/js/page/core/index.js";
+import { grantsFor } from "../state/grants.js";
+import type { ServerConversation } from "../state/server-conversation.js";
 import type { Turn } from "../state/turn.js";
-import { Problem, Section } from "./parts.js";
+import { Code, Problem, Section } from "./parts.js";
 
 function Pairs({ name, rows }: { name: string; rows: [string, string][] }): ReactElement {
   return (
@@ -45,9 +47,61 @@ function placeOf({ path, frame }: Widget): [string, string][] {
   return site ? [["origin", originOf(site)]] : [];
 }
 
-export function WidgetPanel({ turn, general }: { turn: Turn; general: Diagnostic[] }): ReactElement {
+function Finding({
+  diagnostic,
+  server,
+}: {
+  diagnostic: Diagnostic;
+  server?: ServerConversation;
+}): ReactElement {
+  return (
+    <Problem {...diagnostic}>
+      {server &&
+        grantsFor(diagnostic).map(({ label, policy }) => (
+          <button key={label} name="grant" onClick={() => server.grant(policy)}>
+            {label}
+          </button>
+        ))}
+    </Problem>
+  );
+}
+
+function PolicyInForce({ policy }: { policy: Policy }): ReactElement {
+  const text = JSON.stringify(policy, null, 2);
+  const [copy, setCopy] = useState({ text: "", outcome: "" });
+  const copyIt = (): Promise<void> =>
+    navigator.clipboard.writeText(text).then(
+      () => setCopy({ text, outcome: "Copied" }),
+      () => setCopy({ text, outcome: "The browser refused. Select the text instead." }),
+    );
+  return (
+    <div className="policy">
+      <Code text={text} />
+      <button name="copy-policy" onClick={copyIt}>
+        Copy policy
+      </button>{" "}
+      <span role="status" className="quiet">
+        {copy.text === text && copy.outcome}
+      </span>
+    </div>
+  );
+}
+
+const inDialect = (dialect: string): Diagnostic => ({
+  code: "dialect-only",
+  message: `This widget is shown through the ${dialect} dialect. A host without that dialect will not show it.`,
+  hint: "If it is meant as an MCP App, set _meta.ui.resourceUri and type the resource text/html;profile=mcp-app.",
+});
+
+export function WidgetPanel({ turn, server }: { turn: Turn; server?: ServerConversation }): ReactElement {
   const { widget } = turn;
-  const diagnostics = [...general, ...turn.diagnostics];
+  const dialect = widget && server?.dialects.get(widget.resourceUri);
+  const diagnostics = [
+    turn.failure,
+    turn.widgetFailure,
+    dialect && inDialect(dialect),
+    ...turn.diagnostics,
+  ].flatMap((found) => found || []);
   return (
     <>
       {widget && (
@@ -59,10 +113,17 @@ export function WidgetPanel({ turn, general }: { turn: Turn; general: Diagnostic
         </Section>
       )}
       <Section title="Violations and diagnostics">
-        {diagnostics.length === 0 && <p className="all-clear">Nothing blocked or refused.</p>}
+        {diagnostics.length === 0 && <p>None reported.</p>}
         {diagnostics.map((diagnostic, index) => (
-          <Problem key={index} {...diagnostic} />
+          <Finding key={index} diagnostic={diagnostic} server={server} />
         ))}
+        {widget && (
+          <small>
+            An error that the widget catches cannot be seen from here. The SDK catches those of handlers such
+            as <code>ontoolresult</code>. To see them, set{" "}
+            <code>app.onerror = (error) =&gt; reportError(error)</code>.
+          </small>
+        )}
       </Section>
       {widget && (
         <>
@@ -72,6 +133,11 @@ export function WidgetPanel({ turn, general }: { turn: Turn; general: Diagnostic
           <Section title="The CSP it got">
             <Got widget={widget} />
           </Section>
+          {server && (
+            <Section title="The policy, for createHost">
+              <PolicyInForce policy={server.policy} />
+            </Section>
+          )}
         </>
       )}
     </>

@@ -1,35 +1,24 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ErrorCode, type JSONRPCRequest, type RequestId } from "@modelcontextprotocol/sdk/types.js";
-
-/** Room for the largest message that a host takes by default, once it is escaped as JSON. */
-export const MESSAGE_BYTES = 64 * 1024 * 1024;
+import type { JSONRPCRequest, RequestId } from "@modelcontextprotocol/sdk/types.js";
+import { MESSAGE_BYTES } from "./dev-config.js";
+import { describe, noAnswer, type Upstream } from "./upstream.js";
 
 export interface Relay {
   handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
   close(): Promise<void>;
 }
 
-function describe(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  const { code } = (error.cause ?? error) as { code?: unknown };
-  return code === undefined || error.message.includes(String(code))
-    ? error.message
-    : `${error.message} (${code})`;
-}
-
 /** Passes messages both ways. Every request gets an answer, even if the server never gives one. */
-async function join(browser: StreamableHTTPServerTransport, server: Transport): Promise<void> {
+async function join(browser: StreamableHTTPServerTransport, server: Upstream): Promise<void> {
   const pending = new Map<RequestId, JSONRPCRequest>();
   let startFailure: unknown;
 
   // A send to the browser fails only when it has gone, which ends the session anyway.
   const fail = async (id: RequestId, message: string): Promise<void> => {
     if (!pending.delete(id)) return;
-    const error = { code: ErrorCode.ConnectionClosed, message };
-    await browser.send({ jsonrpc: "2.0", id, error }).catch(() => {});
+    await browser.send(noAnswer(id, message)).catch(() => {});
   };
 
   browser.onmessage = (message) => {
@@ -65,15 +54,10 @@ async function join(browser: StreamableHTTPServerTransport, server: Transport): 
     browser.send(message, { relatedRequestId }).catch(() => {});
   };
 
-  server.onerror = (error) => {
-    if (error instanceof SyntaxError)
-      console.error("The server sent something that is not JSON. A stdio server must log to stderr.");
-  };
-
   try {
     await server.start();
     server.onclose = async () => {
-      const message = "The server stopped before it answered. Its output is in the terminal.";
+      const message = server.ending?.reason ?? "The server stopped before it answered.";
       await Promise.all([...pending.keys()].map((id) => fail(id, message)));
       await browser.close();
     };
@@ -82,8 +66,8 @@ async function join(browser: StreamableHTTPServerTransport, server: Transport): 
   }
 }
 
-/** Offers an MCP server to a browser over Streamable HTTP. Each session gets its own connection. */
-export function createRelay(connect: () => Transport): Relay {
+/** Offers an MCP server over Streamable HTTP. Each session gets its own connection. */
+export function createRelay(connect: () => Upstream): Relay {
   const sessions = new Map<string, StreamableHTTPServerTransport>();
   const closing = new Set<Promise<void>>();
 

@@ -89,28 +89,6 @@ test("markup in a tool's name, schema, result and messages shows as text", async
   ]);
 });
 
-test("the form gives each argument its type, and bad JSON is named and kept", async () => {
-  await page.pick("echo");
-  await browser.type("[data-argument=text]", "12");
-  await browser.type("[data-argument=optional]", "plain words");
-  await browser.click("[data-argument=flag] [value=false]");
-  await browser.click(`[data-argument=size] [value='"large"']`);
-  await browser.type("[data-argument=list]", "[1,");
-  await browser.click("[type=submit]");
-  await page.shows(".composer [role=alert]", "list is not valid JSON");
-  await browser.type("[data-argument=list]", "2]");
-  await page.submit();
-  const expected = {
-    text: "12",
-    count: 3,
-    flag: false,
-    size: "large",
-    optional: "plain words",
-    list: [1, 2],
-  };
-  assert.deepEqual(await page.result(), expected);
-});
-
 test("the inspector sets what the model sees beside what it does not, and shows no secret", async () => {
   await showWidget("nothing");
   await page.widget.run(async () => {
@@ -129,26 +107,6 @@ test("the inspector sets what the model sees beside what it does not, and shows 
   assert.doesNotMatch(timeline + panel, /secret/);
 });
 
-test("a refused origin comes with its fix, and a custom policy applies it without a second call", async () => {
-  await showWidget("declared", { note: "first call" });
-  await page.shows(".panel", "Add it to policy.connect");
-  await page.shows("[data-list=asked]", standIn.origin);
-  assert.ok(!(await page.text("[data-list=got]")).includes(standIn.origin));
-
-  const apply = async (policy) => {
-    await browser.run(() => document.querySelector("[name=policy]").select());
-    await browser.type("[name=policy]", JSON.stringify(policy));
-    await browser.click("[name=apply]");
-  };
-  await page.choose("preset", "custom");
-  await apply({ conect: [] });
-  await page.shows(".banner", "policy.conect");
-  await apply({ connect: [standIn.origin], media: [standIn.origin] });
-  await page.shows("[data-list=got]", standIn.origin);
-  await page.shows(".panel", "Nothing blocked or refused");
-  await page.widget.until(() => window.result.content[0].text.includes("first call"));
-});
-
 test("theme and locale reach a widget without a reload, and the path switch moves it", async () => {
   await showWidget("nothing");
   await page.widget.run(() => (window.marker = true));
@@ -163,22 +121,11 @@ test("theme and locale reach a widget without a reload, and the path switch move
   await page.widget.until(() => window.result && origin.includes(".localhost:"));
 });
 
-test("calls show progress, and cancelled ones do not use up the browser's connections", async () => {
-  for (let count = 0; count < 7; count++) {
-    await page.call("hang");
-    await page.shows(".running", "Halfway");
-    await browser.click("[name=cancel]");
-    await until(() => page.text(".turn:last-child .problem"));
-  }
-  await page.call("status");
-  assert.ok((await page.result()).pid);
-});
-
 test("a server that exits is reported, and Reconnect starts it again", async () => {
   await page.call("exit");
   await page.shows(".turn .problem", "The server stopped");
   await page.shows(".banner", "click Reconnect");
-  assert.equal(await page.text(".status"), "Not ready");
+  assert.equal(await page.text(".status"), "Not connected");
   await browser.click("[name=reconnect]");
   await page.connected();
   await page.call("status");

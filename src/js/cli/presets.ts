@@ -1,10 +1,11 @@
-import type { Policy, PolicyFunction, Requested } from "../../src/js/page/core/index.js";
+// The hosts that the playground can imitate, and that `casement check` judges by.
+import type { Policy, Requested } from "../shared/types/policy.js";
 
 export interface Preset {
   label: string;
   about: string;
   /** Without one, the policy is the server's own or the user's. */
-  policy?: Policy | PolicyFunction;
+  policy?(resource: { requested: Requested }): Policy;
   cacheResources: boolean;
   /** Whether a changed tool list is read at once, or when the user asks. */
   followsListChanges: boolean;
@@ -29,20 +30,20 @@ export const PRESETS = {
   strict: {
     label: "Casement default",
     about: "No grants: no network, no eval, no forms.",
-    policy: {},
+    policy: (): Policy => ({}),
     ...casement,
   },
   inspector: {
     label: "Like Inspector",
     about: "Declared domains. No eval or data: images. Reads the widget on every call.",
-    policy: ({ requested }) => ({ ...declared(requested), dataImages: false, features: ["forms"] }),
+    policy: ({ requested }): Policy => ({ ...declared(requested), dataImages: false, features: ["forms"] }),
     cacheResources: false,
     followsListChanges: false,
   },
   claude: {
     label: "Like Claude",
     about: "Declared domains, eval, blob: and data:. Reads the widget once per connection.",
-    policy: ({ requested }) => ({
+    policy: ({ requested }): Policy => ({
       ...declared(requested),
       features: ["eval", "blob-scripts", "data-scripts", "forms"],
     }),

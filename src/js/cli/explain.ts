@@ -1,0 +1,24 @@
+import type { Diagnostic } from "../shared/types/widget.js";
+import { NO_ANSWER } from "./dev-config.js";
+
+/**
+ * An error of any kind, in a diagnostic's shape. A host keeps a server's own words out of its
+ * messages, but here the reader is that server's author.
+ */
+export function explain(error: unknown): Diagnostic {
+  const {
+    code,
+    message = String(error),
+    hint = "",
+    cause,
+  } = Object(error) as Partial<Diagnostic> & { cause?: unknown };
+  const known = { code: typeof code === "string" ? code : "", message, hint };
+  if (code === "call-timeout")
+    return { ...known, hint: "A tool that takes longer than a minute must report progress." };
+  if (!(cause instanceof Error)) return known;
+  if ("data" in cause && cause.data === NO_ANSWER) {
+    return { ...known, message: `${message.replace(/ with code -?\d+/, "")} ${cause.message}`, hint: "" };
+  }
+  // The hint of this code only points at the cause.
+  return { ...known, message: `${message} ${cause.message}`, hint: code === "client-failed" ? "" : hint };
+}

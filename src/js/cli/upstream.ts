@@ -1,0 +1,29 @@
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { ErrorCode, type JSONRPCMessage, type RequestId } from "@modelcontextprotocol/sdk/types.js";
+import { type Ending, NO_ANSWER } from "./dev-config.js";
+
+/** A connection to an author's server. */
+export interface Upstream extends Transport {
+  /** Set before `onclose`, if the server's side ended it. */
+  ending?: Ending;
+}
+
+/** Stands in for the answer to a request that will get no usable one. */
+export const noAnswer = (id: RequestId, message: string): JSONRPCMessage => ({
+  jsonrpc: "2.0",
+  id,
+  error: { code: ErrorCode.ConnectionClosed, message, data: NO_ANSWER },
+});
+
+export const excerpt = (text: string, length = 300): string =>
+  text.length > length ? `${text.slice(0, length)}…` : text;
+
+export function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const { code } = (error.cause ?? error) as { code?: unknown };
+  const message = excerpt(error.message);
+  return code === undefined || message.includes(String(code)) ? message : `${message} (${code})`;
+}
+
+/** A server's text for a terminal, which would obey its control characters. */
+export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
