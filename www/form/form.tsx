@@ -35,7 +35,11 @@ function Fields({ tool, value, context }: Props): ReactElement {
       formContext: context,
       fields: { ...standard.fields, SchemaField: Member },
       templates: { ...standard.templates, ...templates },
-      globalFormOptions: { ...standard.globalFormOptions, experimental_componentUpdateStrategy: "always" },
+      globalFormOptions: {
+        ...standard.globalFormOptions,
+        idSeparator: "/",
+        experimental_componentUpdateStrategy: "always",
+      },
     };
   }, [tool, context]);
   return (

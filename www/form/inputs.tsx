@@ -135,7 +135,9 @@ export function ChoiceInput(props: InputProps & { choices: unknown[] }): ReactEl
       >
         {[...options].map((option) => (
           <option key={option} value={option}>
-            {option ? (/^"([a-z][\w -]*)"$/i.exec(option)?.[1] ?? option) : "(not set)"}
+            {option
+              ? (/^"(?!(?:true|false|null)")([a-z][\w -]*)"$/i.exec(option)?.[1] ?? option)
+              : "(not set)"}
           </option>
         ))}
       </select>

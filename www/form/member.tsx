@@ -72,7 +72,7 @@ export function Member(props: FieldProps): ReactElement {
   // The arguments themselves are an object, even where their schema lists no members.
   const kind = path.length === 0 && shape.kind !== "union" ? "object" : misfits ? "json" : shape.kind;
   const isGroup = kind === "object" || kind === "list" || kind === "union";
-  const isOpen = hasValue || isHeaded || (value === undefined && (isOpened || required || isItem));
+  const isOpen = hasValue || isHeaded || (value === undefined && (isOpened || isItem));
   const change = (next: unknown): void => set(path, next);
 
   const attributes = {
@@ -113,7 +113,7 @@ export function Member(props: FieldProps): ReactElement {
       data-member={path.join(".")}
       {...(isGroup && { role: "group", "aria-label": name })}
       // A union must not fold up when its one field is emptied.
-      onInput={() => setOpened(true)}
+      onChange={() => setOpened(true)}
     >
       <div className="member-name">
         <label htmlFor={id}>

@@ -11,7 +11,7 @@ import type { JsonObject, Tool } from "../../src/js/page/core/index.js";
 import { isObject } from "../state/json.js";
 
 /** How deep required members are filled in, since a schema can contain itself. */
-const DEEPEST_START = 8;
+const DEEPEST_START = 4;
 
 /** Says which variant of a union a value is, with no eval. Whether arguments are valid is for the server to say. */
 const validator: ValidatorType = {

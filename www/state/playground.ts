@@ -26,9 +26,10 @@ export class Playground implements Surroundings {
     });
     // The browser closes a page's sockets while it keeps that page for the Back button.
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-    listen((event) =>
-      event.kind === "edited" ? this.server?.followEdit(event.file) : this.server?.reconnect(),
-    );
+    listen((event) => {
+      if (event.kind === "edited") this.server?.followEdit(event.file);
+      else if (this.server?.connection.ending) this.server.reconnect();
+    });
   }
 
   get server(): ServerConversation | undefined {

@@ -18,6 +18,7 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
   const [resets, setResets] = useState(0);
   const [problem, setProblem] = useState("");
   const [fresh] = useState((): Draft => ({ value: server.sampleFor(tool), unfinished: {} }));
+  const canCall = server.connection.client !== undefined && server.status !== "failed";
   const { value, json } = server.drafts.get(tool.name) ?? fresh;
 
   const [{ edit, context }] = useState(() => {
@@ -83,7 +84,7 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
       onKeyDown={submitOnShortcut}
       onSubmit={(event) => {
         event.preventDefault();
-        if (server.status !== "failed") withArguments((input) => server.call(tool.name, input));
+        if (canCall) withArguments((input) => server.call(tool.name, input));
       }}
     >
       <div className="arguments">
@@ -125,12 +126,7 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
           ]}
           onChange={switchTo}
         />
-        <button
-          className="primary"
-          type="submit"
-          disabled={!server.connection.client || server.status === "failed"}
-          onClickCapture={ignoreSecondClick}
-        >
+        <button className="primary" type="submit" disabled={!canCall} onClickCapture={ignoreSecondClick}>
           Call tool
         </button>
       </div>

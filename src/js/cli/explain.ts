@@ -16,9 +16,11 @@ export function explain(error: unknown): Diagnostic {
   if (code === "call-timeout")
     return { ...known, hint: "A tool that takes longer than a minute must report progress." };
   if (!(cause instanceof Error)) return known;
+  // The 1.x SDK repeats the code, once on each side of the connection.
+  const words = cause.message.replace(/^(MCP error -?\d+: )+/, "");
   if ("data" in cause && cause.data === NO_ANSWER) {
-    return { ...known, message: `${message.replace(/ with code -?\d+/, "")} ${cause.message}`, hint: "" };
+    return { ...known, message: `${message.replace(/ with code -?\d+/, "")} ${words}`, hint: "" };
   }
   // The hint of this code only points at the cause.
-  return { ...known, message: `${message} ${cause.message}`, hint: code === "client-failed" ? "" : hint };
+  return { ...known, message: `${message} ${words}`, hint: code === "client-failed" ? "" : hint };
 }

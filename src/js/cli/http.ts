@@ -59,7 +59,7 @@ export class HttpUpstream implements Upstream {
       await this.#sdk.send(message, { onresumptiontoken: () => this.#awaited.delete(id as RequestId) });
     } catch (error) {
       this.#awaited.delete(id as RequestId);
-      if (this.#wantsSignIn) return this.#end(this.#refusal(error));
+      if (this.#wantsSignIn || error instanceof UnauthorizedError) return this.#end(this.#refusal(error));
       if (this.#isClosed || id === undefined || String(id).startsWith(PING_ID)) return;
       const isMalformed = error instanceof SyntaxError || /ZodError/.test((error as Error).name);
       const reason = isMalformed
@@ -118,16 +118,23 @@ export class HttpUpstream implements Upstream {
     const id = typeof init.body === "string" ? JSON.parse(init.body).id : undefined;
     if (isStream)
       return init.method === "GET" ? this.#watchStream(response) : this.#watchAnswer(response, id);
-    if (headers.has("mcp-session-id") && [400, 404].includes(response.status)) {
-      // The protocol says 404 and many servers say 400. Either can also be about this one request.
-      if (String(id).startsWith(PING_ID) || (response.status === 404 && id !== undefined))
-        this.#end({
-          reason: "The server no longer knows this session. It has probably restarted.",
-          mayReturn: true,
-        });
-      else if (!this.#isClosed) this.#ping();
-    }
+    this.#judgeStatus(response.status, id, headers.has("mcp-session-id"));
     return response;
+  }
+
+  /** These statuses can be about one request. It takes a ping to tell whether the server has gone. */
+  #judgeStatus(status: number, id: RequestId | undefined, hasSession: boolean): void {
+    // The protocol says 404 for a session that is over, and many servers say 400.
+    const isForgotten = hasSession && (status === 400 || status === 404);
+    const isDownBehindProxy = status >= 502 && status <= 504;
+    if (this.#isClosed || (!isForgotten && !isDownBehindProxy)) return;
+    const isCertain =
+      String(id).startsWith(PING_ID) || !this.#heartbeat || (status === 404 && id !== undefined);
+    if (!isCertain) return this.#ping();
+    const reason = isForgotten
+      ? "The server no longer knows this session. It has probably restarted."
+      : `The server could not be reached: its proxy answers ${status}.`;
+    this.#end({ reason, mayReturn: true });
   }
 
   #watchStream(response: Response): Response {

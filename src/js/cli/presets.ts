@@ -29,7 +29,7 @@ export const PRESETS = {
   },
   strict: {
     label: "Casement default",
-    about: "No grants: no network, no eval, no forms.",
+    about: "No grants: no network and no eval.",
     policy: (): Policy => ({}),
     ...casement,
   },

@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { watch } from "chokidar";
 
@@ -31,12 +33,31 @@ export async function watchEdits(
       !isWanted(path) || (paths.length === 0 && !!stats?.isFile() && !SOURCE_FILE.test(path)),
   });
   let timer: NodeJS.Timeout | undefined;
-  for (const change of ["add", "change", "unlink"] as const) {
-    watcher.on(change, (path) => {
-      clearTimeout(timer);
-      timer = setTimeout(onEdit, QUIET_MS, relative(".", path));
-    });
+  const hashes = new Map<string, string>();
+  const touched = new Set<string>();
+  async function hasChanged(path: string): Promise<boolean> {
+    // A command that builds before it serves writes the same files at every start.
+    const hash = await readFile(path).then(
+      (bytes) => createHash("sha256").update(bytes).digest("hex"),
+      () => undefined,
+    );
+    if (hash === undefined || hash === hashes.get(path)) return false;
+    hashes.set(path, hash);
+    return true;
   }
+  async function settle(): Promise<void> {
+    const files = [...touched];
+    touched.clear();
+    let edited: string | undefined;
+    for (const file of files) if (await hasChanged(file)) edited ??= file;
+    if (edited) onEdit(relative(".", edited));
+  }
+  function touch(path: string): void {
+    touched.add(path);
+    clearTimeout(timer);
+    timer = setTimeout(settle, QUIET_MS);
+  }
+  watcher.on("add", touch).on("change", touch);
   await once(watcher, "ready");
   watcher.on("error", (error) => console.error(`Some edits may be missed: ${error}`));
   return {

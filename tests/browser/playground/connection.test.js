@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { root } from "../../../scripts/tools.mjs";
 import { until } from "../../support/browser.js";
 import { cli, isRunning, probeServer, startHttpProbe, startPlayground } from "../../support/playground.js";
 import { startProtectedServer } from "./authorization.js";
@@ -56,6 +57,19 @@ test("an idle server that keeps no stream open is also missed", async (t) => {
   await page.shows(".status", "Not connected");
 });
 
+test("a stdio server's bad answer is shown on its call, and so is the limit on a huge one", async (t) => {
+  const env = { DECLARED: JSON.stringify({ tools: [{ name: "raw", inputSchema: { type: "object" } }] }) };
+  await page.open(
+    await start(t, ["--", process.execPath, join(root, "tests/node/cli/raw-server.js")], { env }),
+  );
+  await page.call("raw", { template: `{"id":ID,"result":null}` });
+  await page.shows(".turn:last-child .problem", `"result":null}`);
+  await page.call("raw", { letters: 35e6 });
+  assert.doesNotMatch(await page.shows(".turn:last-child .problem", "more than 64 MiB"), /terminal/);
+  await page.call("raw", { letters: 15e6 });
+  await page.shows(".turn:last-child [name=whole]", "15,000,000 characters");
+});
+
 test("a playground that has stopped does not stay connected", async (t) => {
   const playground = await start(t, ["--", ...probeServer]);
   await page.open(playground);
@@ -67,11 +81,15 @@ test("--watch restarts a command after an edit, even a broken one, and the widge
   const cwd = join(folder, "project");
   mkdirSync(join(cwd, "node_modules"), { recursive: true });
   const env = { WIDGET_FILE: join(cwd, "widget.html"), PIDS: join(cwd, "pids.log") };
-  const code = `import "${pathToFileURL(probeServer[1])}";`;
+  // Like a start script that builds first, it writes a source file each time.
+  const code = `import { writeFileSync } from "node:fs"; writeFileSync("built.js", "same");
+    await import("${pathToFileURL(probeServer[1])}");`;
   writeFileSync(env.WIDGET_FILE, "First");
   writeFileSync(join(cwd, "server.mjs"), code);
   const playground = await start(t, ["--watch", "--", process.execPath, "server.mjs"], { cwd, env });
   await page.open(playground);
+  await page.shows(".news", "built.js");
+  await page.connected();
   await page.call("file", { word: "kept" });
   await widgetHas("First", "kept");
 
@@ -87,6 +105,7 @@ test("--watch restarts a command after an edit, even a broken one, and the widge
   assert.deepEqual(calls, []);
   assert.deepEqual(readFileSync(env.PIDS, "utf8").trim().split("\n").map(Number).filter(isRunning), [pid]);
   assert.doesNotMatch(playground.output(), /Edited: (pids|node_modules)/);
+  assert.equal(playground.output().match(/Edited: built\.js/g).length, 1);
 });
 
 test("--watch-path reads a URL's resource again, in the same session", async (t) => {

@@ -92,6 +92,19 @@ test("the form follows zod's unions, nullables, records and a schema that contai
   });
 });
 
+test("a union that requires itself can be ended, and a list's empty item is not sent as null", async () => {
+  await page.pick("sum");
+  await browser.click(`${member("sum")} > .group > .variant option:last-child`);
+  await browser.type(field("sum"), "5");
+  await browser.click(`${member("tags")} option:last-child`);
+  await browser.click(`${member("sizes")} [name=add-item]`);
+  await browser.click("[type=submit]");
+  await page.shows(member("sizes"), "Give this item a value");
+  assert.equal(await page.turns(), 0);
+  await browser.type(field("sizes.0"), "0");
+  assert.deepEqual(await sent(), { sum: 5, tags: ["b"], sizes: [0] });
+});
+
 test("a schema that makes no form says so, and its tool can still be called", async () => {
   await page.pick("bad_schema");
   await page.shows(".arguments", "use the JSON view");

@@ -161,6 +161,8 @@ test("axe finds nothing serious in either theme, on a desktop or at phone width"
   await page.call("echo");
   await showWidget("declared");
   await say("Hello");
+  await page.pick("sum");
+  assert.deepEqual(await seriousProblems(), [], "unions and lists");
   await page.pick("echo");
   for (const [theme, width] of [
     ["light", 1300],

@@ -31,6 +31,7 @@ const Tree = z.object({
     return z.array(Tree).optional();
   },
 });
+const Sum = z.lazy(() => z.union([z.object({ left: Sum, right: Sum }), z.number()]));
 const Drawing = z.object({
   shape: z.discriminatedUnion("kind", [
     z.object({ kind: z.literal("circle"), radius: z.number() }),
@@ -61,6 +62,16 @@ const tools = [
     list: { type: "array" },
   }),
   { name: "draw", inputSchema: z.toJSONSchema(Drawing) },
+  {
+    name: "sum",
+    inputSchema: z.toJSONSchema(
+      z.object({
+        sum: Sum,
+        tags: z.array(z.enum(["a", "b"])).meta({ uniqueItems: true }),
+        sizes: z.array(z.number()),
+      }),
+    ),
+  },
   tool("bad_schema", undefined, { lost: { $ref: "#/$defs/Nowhere" } }),
   ...["status", "grow", "hang", "exit", "release", "verbatim", "embedded"].map((name) => tool(name)),
   tool("held", { resourceUri: "ui://probe/nothing" }),

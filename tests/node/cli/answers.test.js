@@ -65,6 +65,31 @@ test("20,000 lines that are not JSON get one warning", async (t) => {
   assert.equal(playground.output().match(/must log to stderr/g).length, 1);
 });
 
+test("a status that means the server or its session has gone ends the connection", async (t) => {
+  const server = await serve(async (request, response) => {
+    if (request.method !== "POST") return response.writeHead(405).end();
+    const { id, params } = await json(request);
+    status = params?.arguments.status ?? status;
+    const body = JSON.stringify({ jsonrpc: "2.0", id, result: {} });
+    response.writeHead(status, { "content-type": "application/json", "mcp-session-id": "one" }).end(body);
+  });
+  let status;
+  t.after(server.close);
+  const remote = await startPlayground([cli, "dev", server.origin]);
+  t.after(remote.stop);
+  for (const [failure, reason] of [
+    [404, /restarted/],
+    [400, /restarted/],
+    [502, /proxy answers 502/],
+  ]) {
+    const call = await connect(t, remote);
+    await call({ status: 200 });
+    assert.match((await call({ status: 500 })).error.message, /500/);
+    const { ending } = await call({ status: failure });
+    assert.deepEqual([reason.test(ending.reason), ending.mayReturn], [true, true]);
+  }
+});
+
 test("over HTTP, a bad answer or none ends the call at once", async (t) => {
   const server = await serve(async (request, response) => {
     const { id, params } = await json(request);
