@@ -135,7 +135,7 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
             "The browser withholds this script's errors. Give its tag crossorigin=\"anonymous\", and serve it with CORS headers."
         }
         _ if is_withheld => {
-            "The browser withholds the error. Give each <script src> crossorigin=\"anonymous\", and in Safari make inline ones type=\"module\"."
+            "The browser withholds the error. Give each <script src> crossorigin=\"anonymous\". Safari tells more of a <script type=\"module\">, and on a site of the widget's own."
         }
         _ if with_text => "The widget's code must be corrected.",
         _ => "Set scriptErrorText to see the error's text, or open the browser's console.",

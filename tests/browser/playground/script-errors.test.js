@@ -31,8 +31,11 @@ const onLine13 = (code, type) =>
 for (const path of [...CONTAINED_PATHS, ...DIALECT_PATHS]) {
   test(`an error has the line of the author's file, in async code too, on ${path}`, async () => {
     for (const html of [
-      onLine13("null.x", "module"),
-      onLine13("setTimeout(() => null.x)", "module").replaceAll("\n", "\r\n"),
+      onLine13("null.x", "module").replaceAll("\n", "\r\n"),
+      // In an opaque frame, WebKit withholds what a timer throws.
+      ...(engine === "webkit" && !path.startsWith("site")
+        ? []
+        : [onLine13("setTimeout(() => null.x)", "module")]),
       onLine13("(async () => { await 0; null.x })()", "text/javascript"),
     ]) {
       assert.match(

@@ -38,16 +38,14 @@ function placeAt(url, line, column) {
 /** @type {(event: ErrorEvent) => Place} */
 export function placeOfError({ filename, lineno, colno, error }) {
   if (error || lineno) return placeAt(filename, lineno, colno);
-  // The browser hides all about a script from another origin that was loaded without CORS.
-  const hidden = scripts().filter(
-    ({ src, type, crossOrigin }) => src && type !== "module" && crossOrigin === null,
-  );
+  // The browser hides the error of a script from another origin that came without CORS. Firefox names it.
+  const isHidden = (/** @type {HTMLScriptElement} */ { src, type, crossOrigin }) =>
+    // WebKit can hide that of any script.
+    navigator.vendor.startsWith("Apple") || (src && type !== "module" && crossOrigin === null);
   const running = /** @type {HTMLScriptElement | null} */ (document.currentScript);
-  // WebKit hides the errors of an inline script too.
-  const suspects = navigator.vendor.startsWith("Apple")
-    ? scripts().filter(({ type }) => type !== "module")
-    : hidden;
-  return { file: (running ?? only(suspects))?.src?.slice(0, 400) || undefined };
+  return {
+    file: (filename || (running ?? only(scripts().filter(isHidden)))?.src)?.slice(0, 400) || undefined,
+  };
 }
 
 /** A rejection has no line of its own. @type {(reason: any) => Place} */

@@ -51,7 +51,7 @@ function reportThrown(error, place) {
 
 export function watchFaults() {
   on("error", (event) => {
-    if (event.error !== undefined && !event.message.startsWith("ResizeObserver"))
+    if (event instanceof ErrorEvent && !event.message.startsWith("ResizeObserver"))
       reportThrown(event.error ?? event.message, placeOfError(event));
   });
   on("unhandledrejection", (event) => reportThrown(event.reason, placeOfRejection(event.reason)));
