@@ -100,6 +100,8 @@ pub(super) fn file_name(address: &str, setup: &Setup) -> Option<String> {
 
 pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
     let is_withheld = report.message.given().is_some_and(|text| text == "Script error.");
+    // Each engine's words for reading another origin's window have this in them.
+    let is_about_another_frame = report.message.given().is_some_and(|text| text.contains("cross-origin"));
     let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",
@@ -127,6 +129,9 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
         .filter(|_| with_text && !is_withheld)
         .map(|text| format!(": {}", clip(&text, 500)));
     let hint = match name {
+        "SecurityError" if is_about_another_frame => {
+            "No widget can reach the page around it, so it must do without."
+        }
         "SecurityError" if setup.has_own_site => {
             "The widget has a site of its own. If it uses storage or cookies, this browser is set to block them in third-party frames."
         }

@@ -286,3 +286,9 @@ test("a page whose CSP forbids WebAssembly is told what to add", async () => {
   const { code, hint } = await browser.run(() => failure(start()));
   assert.deepEqual([code, /'wasm-unsafe-eval'/.test(hint)], ["host-csp", true]);
 });
+
+test("a widget that reads the page around it is not told to get storage", async () => {
+  await load();
+  await browser.run(() => show({ body: "<script type=module>top.location.href</script>" }));
+  assert.match(await browser.until(() => diagnostic("script-error").hint), /the page around it/);
+});
