@@ -7,15 +7,14 @@ import { openBrowser } from "../../support/browser.js";
 import { cli, playgroundPage, probeServer, startPlayground } from "../../support/playground.js";
 import { listener } from "../../support/servers.js";
 
-export async function useBrowser() {
+export async function useBrowser(folder = mkdtempSync(join(tmpdir(), "casement-"))) {
   const browser = await openBrowser();
-  const folder = mkdtempSync(join(tmpdir(), "casement-"));
   after(() => (rmSync(folder, { recursive: true }), browser.close()));
   return { browser, folder, page: playgroundPage(browser) };
 }
 
 export async function useProbe() {
-  const { browser, folder, page } = await useBrowser();
+  const folder = mkdtempSync(join(tmpdir(), "casement-"));
   const standIn = await listener();
   const { origin } = standIn;
   const env = {
@@ -23,6 +22,8 @@ export async function useProbe() {
     WIDGET_FILE: join(folder, "widget.html"),
   };
   const playground = await startPlayground([cli, "dev", "--", ...probeServer], { env });
+  // Last, since a failure before the tests begin would leave the browser running.
+  const { browser, page } = await useBrowser(folder);
   beforeEach(() => page.open(playground));
   after(() => (standIn.close(), playground.stop()));
   return {
