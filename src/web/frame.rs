@@ -9,12 +9,10 @@ use crate::inner::policy::Containment;
 use crate::inner::protocol::context::Theme;
 use crate::inner::protocol::{Payload, Url, payload};
 use gloo_events::EventListener;
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use web_sys::{
-    Document, HtmlElement, HtmlIFrameElement, MessageEvent, MessagePort, SecurityPolicyViolationEvent,
-};
+use web_sys::{HtmlElement, HtmlIFrameElement, MessageEvent, MessagePort, SecurityPolicyViolationEvent};
 
 #[wasm_bindgen]
 extern "C" {
@@ -47,12 +45,9 @@ pub struct Frame {
     pub element: HtmlIFrameElement,
     containment: Rc<Containment>,
     link: RefCell<Link>,
-    /// The document that the element was put in.
-    home: OnceCell<Option<Document>>,
-    /// The element's window at its first event. Asking any earlier slows the mount.
-    window: OnceCell<Payload>,
-    /// The frame that holds the widget, and its window at its first event.
-    holder: OnceCell<(HtmlIFrameElement, OnceCell<Payload>)>,
+    /// The element's window when it was inserted.
+    window: RefCell<Payload>,
+    holder: RefCell<Payload>,
     port: RefCell<Option<Port>>,
     listeners: RefCell<Vec<EventListener>>,
     messages: RefCell<Option<Watch>>,
@@ -84,12 +79,11 @@ impl Frame {
             Load::Src(src) => element.set_src(&src),
             Load::Empty => {}
         }
-        let (home, window, holder, port, listeners, messages) = Default::default();
+        let (window, holder, port, listeners, messages) = Default::default();
         Rc::new(Self {
             element,
             containment,
             link: RefCell::new(link),
-            home,
             window,
             holder,
             port,
@@ -115,7 +109,7 @@ impl Frame {
         );
         self.listeners.borrow_mut().push(on_load);
         insert(&self.element);
-        self.home.get_or_init(|| self.element.owner_document());
+        self.window.replace(window_of(&self.element));
         if self.element.has_attribute("src") || self.element.has_attribute("srcdoc") {
             self.listen_to(&self.element);
         }
@@ -130,7 +124,9 @@ impl Frame {
     pub fn send(&self, text: &Payload) {
         match self.link.borrow().channel() {
             Some(Channel::Port) => self.post_to_port(text),
-            Some(Channel::Window { origin }) => dom::post(self.holder().js(), text.decoded().js(), origin),
+            Some(Channel::Window { origin }) => {
+                dom::post(self.holder.borrow().js(), text.decoded().js(), origin)
+            }
             None => {}
         }
     }
@@ -145,7 +141,7 @@ impl Frame {
         if self.link.borrow().channel() == Some(Channel::Port) {
             let message = payload! { "casement": "theme", "theme": theme.name() };
             self.style_wrapper();
-            dom::post(self.holder().js(), message.js(), self.containment.path.origin().unwrap_or("*"));
+            dom::post(self.holder.borrow().js(), message.js(), self.containment.path.origin().unwrap_or("*"));
             self.post_to_port(&message);
         }
     }
@@ -163,11 +159,12 @@ impl Frame {
     }
 
     fn listen_to(self: &Rc<Self>, iframe: &HtmlIFrameElement) {
-        let Some(document) = iframe.owner_document() else { return };
-        let Some(target) = document.default_view() else { return };
-        self.holder.get_or_init(|| (iframe.clone(), OnceCell::new()));
-        let frame = self.clone();
-        let subscribe = |receive: &JsValue| dom::route(&target, iframe, receive);
+        let (Some(holder), Some(document)) = (iframe.content_window(), iframe.owner_document()) else {
+            return;
+        };
+        self.holder.replace(Payload::of(&holder));
+        let (target, frame) = (JsValue::from(document.default_view()), self.clone());
+        let subscribe = |receive: &JsValue| dom::route(&target, &holder, receive);
         self.messages.replace(Some(Watch::new(
             &subscribe,
             Box::new(move |event| frame.posted(event.js().unchecked_ref())),
@@ -202,14 +199,9 @@ impl Frame {
         }
     }
 
-    fn holder(&self) -> Payload {
-        self.holder.get().map(|(iframe, window)| window.get_or_init(|| window_of(iframe))).into()
-    }
-
     fn windows(&self) -> Windows {
-        let (holder, window) = (self.holder(), window_of(&self.element));
-        let has_moved = *self.window.get_or_init(|| window.clone()) != window
-            || self.home.get() != Some(&self.element.owner_document());
+        let holder = self.holder.borrow().clone();
+        let has_moved = window_of(&self.element) != *self.window.borrow();
         Windows { inner: dom::inner_window(holder.js()).into(), holder, has_moved }
     }
 
@@ -227,7 +219,9 @@ impl Frame {
                 }
                 Effect::OpenPort(port) => frame.open_port(JsValue::from(port).unchecked_into()),
                 Effect::ClosePort => drop(frame.port.take()),
-                Effect::Post { message, origin } => dom::post(frame.holder().js(), message.js(), &origin),
+                Effect::Post { message, origin } => {
+                    dom::post(frame.holder.borrow().js(), message.js(), &origin)
+                }
                 Effect::Wrap { policy, src } => frame.wrap(&policy, &src),
                 Effect::Restart => (frame.report)(Report::Restart(None)),
                 Effect::RestartWith(containment) => (frame.report)(Report::Restart(Some(containment))),

@@ -1,50 +1,29 @@
 // What the crate needs from the host page that web-sys has no short way to say.
 
-/** @typedef {(event: MessageEvent) => void} Receiver */
-
-/** @type {WeakMap<object, Receiver>} */
+/** @type {WeakMap<object, (event: MessageEvent) => void>} */
 const receivers = new WeakMap();
-/**
- * Frames that have not spoken yet. Asking a new frame for its window makes the browser build a
- * realm for the blank document that is about to go, so that waits until a message comes.
- * @type {Map<HTMLIFrameElement, Receiver>}
- */
-const unheard = new Map();
 /** @type {WeakMap<Window, number>} */
 const routeCounts = new WeakMap();
 
-/** @type {(windows: (Window | null)[]) => Receiver | undefined} */
-function firstHearing(windows) {
-  for (const [frame, receive] of unheard) {
-    const { contentWindow } = frame;
-    if (!contentWindow || !windows.includes(contentWindow)) continue;
-    unheard.delete(frame);
-    receivers.set(contentWindow, receive);
-    return receive;
-  }
-  return undefined;
-}
-
-/** @type {Receiver} */
+/** @type {(event: MessageEvent) => void} */
 function dispatch(event) {
   const source = /** @type {Window | null} */ (event.source);
-  if (source)
-    (receivers.get(source) ?? receivers.get(source.parent) ?? firstHearing([source, source.parent]))?.(event);
+  if (source) (receivers.get(source) ?? receivers.get(source.parent))?.(event);
 }
 
 /**
  * Passes on the messages that `frame`, or a child of it, posts to `target`. One listener serves
  * every frame, so a message costs the same however many there are. Returns the way to stop.
- * @type {(target: Window, frame: HTMLIFrameElement, receive: Receiver) => () => void}
+ * @type {(target: Window, frame: Window, receive: (event: MessageEvent) => void) => () => void}
  */
 export function route(target, frame, receive) {
   const count = (/** @type {number} */ change) =>
     routeCounts.set(target, (routeCounts.get(target) ?? 0) + change);
-  unheard.set(frame, receive);
+  receivers.set(frame, receive);
   count(1);
   target.addEventListener("message", dispatch);
   return () => {
-    unheard.delete(frame);
+    receivers.delete(frame);
     if (!count(-1).get(target)) target.removeEventListener("message", dispatch);
   };
 }
