@@ -125,6 +125,8 @@ impl Session {
             Heard::Message { message, by_window } => self.receive(&message, by_window),
             Heard::Unreadable(malformed) => self.reject(malformed),
             Heard::FocusTaken => self.focus_taken(),
+            // With no guard to report each click, every message for a while after one looks like a new one.
+            Heard::Gesture if self.by_window && self.gestures.is_recent(self.now) => {}
             Heard::Gesture => self.gestures.note(self.now),
             Heard::Reloaded => self.probe(),
             Heard::SecondDocument => self.second_document(),

@@ -16,7 +16,7 @@ const LABELS = {
   restored: "Restored conversation",
 };
 const MEASURES = process.env.MEASURES?.split(",") ?? Object.keys(LABELS);
-const ROUNDS = Number(process.env.ROUNDS ?? 7);
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "firefox", "webkit"];
 
 // The SDK logs every message, which a driver makes slow. No host pays for that here.

@@ -8,7 +8,7 @@ export const race = (value, signals) =>
   new Promise((resolve) => {
     /** @type {(outcome: unknown[]) => void} */
     const end = (outcome) => {
-      for (const signal of signals) waitersOf(signal).delete(abort);
+      for (const signal of signals) stopWaiting(signal, abort);
       resolve(outcome);
     };
     const abort = () => end([]);
@@ -16,22 +16,30 @@ export const race = (value, signals) =>
       (result) => end([true, result]),
       (thrown) => end([false, thrown]),
     );
-    for (const signal of signals) waitersOf(signal).add(abort);
+    for (const signal of signals) wait(signal, abort);
     if (signals.some(isAborted)) abort();
   });
 
 /** @type {WeakMap<AbortSignal, Set<() => void>>} */
 const waiters = new WeakMap();
 
+/** @type {(event: Event) => void} */
+const abortWaiters = ({ target }) =>
+  waiters.get(/** @type {AbortSignal} */ (target))?.forEach((abort) => abort());
+
 /**
  * Adding a listener searches those that are there, so thousands of mounts share one.
- * @type {(signal: AbortSignal) => Set<() => void>}
+ * @type {(signal: AbortSignal, abort: () => void) => void}
  */
-function waitersOf(signal) {
-  const known = waiters.get(signal) ?? new Set();
-  if (!waiters.has(signal)) signal.addEventListener("abort", () => known.forEach((abort) => abort()));
-  waiters.set(signal, known);
-  return known;
+function wait(signal, abort) {
+  waiters.set(signal, (waiters.get(signal) ?? new Set()).add(abort));
+  signal.addEventListener("abort", abortWaiters);
+}
+
+/** @type {typeof wait} */
+function stopWaiting(signal, abort) {
+  const others = waiters.get(signal);
+  if (others?.delete(abort) && !others.size) signal.removeEventListener("abort", abortWaiters);
 }
 
 /** @type {(value: unknown) => Promise<unknown>} */

@@ -1,6 +1,6 @@
 use super::*;
 use crate::inner::host::{Input, Outcome, Request};
-use crate::inner::link::Event;
+use crate::inner::link::{Event, Posted};
 use crate::inner::policy::{Approval, Origin};
 use crate::inner::protocol::Change;
 
@@ -157,4 +157,27 @@ fn one_gesture_stands_behind_one_message() {
         [1, 2].map(|id| rig.reply(widget, id).unwrap()["result"].clone()),
         [json!({}), json!({ "isError": true })]
     );
+}
+
+#[test]
+fn one_gesture_stands_behind_one_message_where_there_is_no_guard() {
+    let mut rig =
+        Rig::new(with_consent(in_page(json!({ "policy": { "pageOrigins": ["https://page.example"] } }))));
+    rig.meta["scope3/widget-page"] = json!({ "url": "https://page.example/" });
+    let widget = rig.mount();
+    let greeting = json!({ "appInfo": { "name": "a" }, "protocolVersion": "1" });
+    let message = json!({ "content": [{ "type": "text", "text": "Hi" }] });
+    for (id, method, params) in
+        [(0, "ui/initialize", &greeting), (1, "ui/message", &message), (2, "ui/message", &message)]
+    {
+        let data = json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).into();
+        let (source, origin) = (HOLDER.into(), "https://page.example".into());
+        rig.happen(
+            widget,
+            Event::Posted(Posted { source, origin, data, port: Default::default(), user_acted: true }),
+        );
+        rig.settle();
+    }
+    assert_eq!(rig.decide("deny")["action"], "message");
+    assert_eq!(rig.reply(widget, 1).unwrap()["result"], json!({}));
 }
