@@ -1,8 +1,3 @@
-// Builds dist/. `--quick` does not shrink the wasm, and `--js` reuses the wasm of the last build.
-import { ensurePackages } from "./tools.mjs";
+import { buildAll } from "./build-all.mjs";
 
-ensurePackages();
-const { buildWasm } = await import("./build-wasm.mjs");
-const { buildJs } = await import("./build-js.mjs");
-if (!process.argv.includes("--js")) await buildWasm({ quick: process.argv.includes("--quick") });
-await buildJs();
+await buildAll({ quick: process.argv.includes("--quick") });

@@ -2,9 +2,10 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { buildAll } from "./build-all.mjs";
 import { root } from "./tools.mjs";
 
-if (!process.argv.includes("--no-build")) await import("./build.mjs");
+if (!process.argv.includes("--no-build")) await buildAll({ quick: true });
 // This needs the packages that the build installs.
 const { build } = await import("esbuild");
 

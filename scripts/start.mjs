@@ -2,12 +2,13 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
+import { buildAll } from "./build-all.mjs";
 import { root } from "./tools.mjs";
 
 const { values } = parseArgs({
   options: { port: { type: "string" }, js: { type: "boolean" }, "no-build": { type: "boolean" } },
 });
-if (!values["no-build"]) await import("./build.mjs");
+if (!values["no-build"]) await buildAll({ quick: true });
 
 // These need the packages that the build installs.
 const { bundle, forNode } = await import("./bundler.mjs");
