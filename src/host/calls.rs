@@ -50,12 +50,8 @@ impl Settings {
     }
 
     /// The content item to show for a result. A widget that the tool declares wins over it.
-    pub fn embedded_widget(&self, tool: &Tool, result: &Payload) -> Payload {
-        if matches!(tool.resource_uri(), Ok(None)) { self.embedded_in(result) } else { Payload::absent() }
-    }
-
-    pub(super) fn embedded_in(&self, result: &Payload) -> Payload {
-        if !self.shows_embedded() {
+    pub fn embedded_widget(&self, tool: Option<&Tool>, result: &Payload) -> Payload {
+        if !self.shows_embedded() || tool.is_some_and(|tool| !matches!(tool.resource_uri(), Ok(None))) {
             return Payload::absent();
         }
         let block = result.shape::<Body>().content.items().find(embeds_widget);
@@ -109,7 +105,7 @@ impl Job {
             let message = "The tool's result is not a JSON object.";
             return Err(Problem::new("client-failed", message, "Correct the client's callTool.").into());
         }
-        let is_shown = self.settings().embedded_widget(&admitted.tool, &result).is_some();
+        let is_shown = self.settings().embedded_widget(Some(&admitted.tool), &result).is_some();
         if let Some(problem) = undeclared_widget(&admitted.tool, &result).filter(|_| !is_shown) {
             self.report(&problem.into());
         }

@@ -186,7 +186,7 @@ impl Job {
             Some(name) => match self.tools().await?.find(name) {
                 Ok(tool) => Ok(Some(tool.clone())),
                 // The server's route lists no model-only tool, and a restored call's tool may be gone.
-                Err(_) if self.settings().embedded_in(&launch.result).is_some() => Ok(None),
+                Err(_) if self.settings().embedded_widget(None, &launch.result).is_some() => Ok(None),
                 Err(unknown) => Err(unknown.into()),
             },
             None if launch.resource.is_some() => Ok(None),
@@ -195,11 +195,7 @@ impl Job {
     }
 
     async fn source_of(&self, launch: &Launch, tool: Option<&Tool>) -> Result<(String, Rc<Source>), Fault> {
-        let embedded = match tool {
-            Some(tool) => self.settings().embedded_widget(tool, &launch.result),
-            None => self.settings().embedded_in(&launch.result),
-        };
-        let resource = launch.resource.clone().or(embedded);
+        let resource = launch.resource.clone().or(self.settings().embedded_widget(tool, &launch.result));
         let Some(tool) = tool.filter(|_| !resource.is_some()) else {
             let uri = resource.shape::<ResourceItem>().uri.given().filter(|uri| is_ui_uri(uri));
             let uri = uri.ok_or_else(|| Problem::option("resource.uri", "a ui:// URI"))?;

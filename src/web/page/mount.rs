@@ -121,7 +121,7 @@ impl Host {
             stop_showing.abort();
         }
         if let (Ok(result), true) = (&result, has_container && is_kept) {
-            let embedded = open.connection.settings().embedded_widget(&admitted.tool, result);
+            let embedded = open.connection.settings().embedded_widget(Some(&admitted.tool), result);
             shown = shown.or_else(|| embedded.is_some().then(|| show(embedded.snapshot())));
         }
         if shown.is_some() {
