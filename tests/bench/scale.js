@@ -1,9 +1,7 @@
 // Fails if ten times the tools, or the lazy mounts, cost over 15 times as much.
-import assert from "node:assert/strict";
-import { engine } from "../support/browser.js";
 import { openStage } from "../support/stage.js";
+import { checkGrowth } from "./growth.js";
 
-const RUNS = 7;
 /** Each gives the number of tools and of lazy mounts. */
 const SHAPES = {
   "tools, under 50 lazy mounts": (factor) => [500 * factor, 50],
@@ -32,20 +30,7 @@ async function measure(toolCount, mountCount) {
 const { browser, load, close } = await openStage();
 try {
   await load();
-  const rows = {};
-  for (const [name, shape] of Object.entries(SHAPES)) {
-    const times = [[], []];
-    for (let round = 0; round < RUNS; round++) {
-      for (const [index, factor] of [1, 10].entries())
-        times[index].push(await browser.run(measure, ...shape(factor)));
-    }
-    const [small, large] = times.map((each) => each.sort((a, b) => a - b)[RUNS >> 1]);
-    const round = (value) => Number(value.toFixed(1));
-    rows[name] = { "once, ms": round(small), "ten times, ms": round(large), ratio: round(large / small) };
-  }
-  console.log(`${engine}, medians of ${RUNS}`);
-  console.table(rows);
-  for (const [name, { ratio }] of Object.entries(rows)) assert.ok(ratio <= 15, name);
+  await checkGrowth(SHAPES, (shape, factor) => browser.run(measure, ...shape(factor)));
 } finally {
   await close();
 }

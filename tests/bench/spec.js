@@ -1,12 +1,11 @@
 // Streams a list into spec mode, one element a frame. Fails if ten times the elements cost over 15
 // times as much.
-import assert from "node:assert/strict";
-import { engine, openBrowser } from "../support/browser.js";
+import { openBrowser } from "../support/browser.js";
 import { bundle } from "../support/bundle.js";
 import { hostSite } from "../support/servers.js";
+import { checkGrowth } from "./growth.js";
 
-const RUNS = 7;
-const SIZES = [100, 1000];
+const ELEMENTS = 100;
 const add = (path, value) => ({ op: "add", path, value });
 const text = (value) => ({ type: "Text", props: { text: value } });
 const root = (more) => add("/elements/root", { type: "Box", props: {}, children: [], ...more });
@@ -47,24 +46,13 @@ const site = await hostSite({ "/page.js": await bundle(`export * from "./tests/b
 const browser = await openBrowser();
 try {
   await browser.goto(site.origin);
-  const rows = {};
-  for (const [name, shape] of Object.entries(SHAPES)) {
-    const times = SIZES.map(() => []);
-    for (let round = 0; round < RUNS; round++) {
-      for (const [index, count] of SIZES.entries()) {
-        const [first, next] = shape(count);
-        const patches = [first, ...Array.from({ length: count }, (_, n) => next(n))];
-        const frames = patches.map((each) => each.map((patch) => `${JSON.stringify(patch)}\n`).join(""));
-        times[index].push(await browser.run(measure, frames, SIZES.at(-1) / count));
-      }
-    }
-    const [small, large] = times.map((each) => each.sort((a, b) => a - b)[RUNS >> 1]);
-    const round = (value) => Number(value.toFixed(1));
-    rows[name] = { "100, ms": round(small), "1,000, ms": round(large), ratio: round(large / small) };
-  }
-  console.log(`${engine}, medians of ${RUNS}`);
-  console.table(rows);
-  for (const [name, { ratio }] of Object.entries(rows)) assert.ok(ratio <= 15, name);
+  await checkGrowth(SHAPES, (shape, factor) => {
+    const count = ELEMENTS * factor;
+    const [first, next] = shape(count);
+    const patches = [first, ...Array.from({ length: count }, (_, n) => next(n))];
+    const frames = patches.map((each) => each.map((patch) => `${JSON.stringify(patch)}\n`).join(""));
+    return browser.run(measure, frames, 10 / factor);
+  });
 } finally {
   await browser.close();
   site.close();
