@@ -69,6 +69,10 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
   }
 
   return {
+    server: options.server,
+    get isClosed() {
+      return !!closing;
+    },
     tools: async () => track(open().tools()),
     modelTools: async () => track(open().modelTools()),
     callFromModel: async (call, callOptions = {}) => track(open().callFromModel(call, callOptions)),

@@ -44,6 +44,9 @@ export interface ServerHostOptions extends Pick<
 export type ServerCallOptions = Pick<CallOptions, "signal" | "onProgress" | "timeoutMs">;
 
 export interface ServerHost {
+  /** The option of that name. */
+  readonly server: HostOptions["server"];
+  readonly isClosed: boolean;
   /** Every tool, app-only ones too. Not for the model. */
   tools(): Promise<Tool[]>;
   modelTools(): Promise<Tool[]>;

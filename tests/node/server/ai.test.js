@@ -2,8 +2,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createMCPClient } from "@ai-sdk/mcp";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { Chat } from "@ai-sdk/react";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import * as ai from "ai";
@@ -11,46 +9,8 @@ import { aiMessages, aiTools } from "casement/ai";
 import { remoteClient, toolOf, wholeResult } from "casement/remote";
 import { account, overHttp, SECRETS, text, tool, WIDGET } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
-import { standInProvider } from "../../support/provider.js";
-import { hostOn, listen, routeOn } from "./setup.js";
-
-/** `prepare` turns a request's body into options of `streamText`. */
-async function chatOn(t, prepare) {
-  const provider = await standInProvider();
-  t.after(provider.close);
-  const model = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin })("model");
-  const api = await listen(t, async (request) => {
-    const options = await prepare(await request.json());
-    const { stream } = ai.streamText({
-      model,
-      stopWhen: ai.stepCountIs(3),
-      abortSignal: request.signal,
-      ...options,
-    });
-    return ai.createUIMessageStreamResponse({ stream: ai.toUIMessageStream({ stream }) });
-  });
-  const chat = new Chat({ transport: new ai.DefaultChatTransport({ api }) });
-  return {
-    chat,
-    provider,
-    sent: () => provider.received.map(({ body }) => body).join("\n"),
-    /** As they are after being stored. */
-    parts: () =>
-      JSON.parse(JSON.stringify(chat.messages)).flatMap(({ parts }) => parts.filter(ai.isToolUIPart)),
-    async say(message, reply, body) {
-      if (reply) provider.replies.push(reply);
-      await chat.sendMessage(message?.length ? { text: message } : message, { body });
-      assert.ifError(chat.error);
-    },
-  };
-}
-
-const asDocumented =
-  (servers, more) =>
-  async ({ messages, modelContext }) => {
-    const tools = await aiTools(servers);
-    return { tools, messages: await aiMessages(messages, { tools, modelContext }), ...more };
-  };
+import { asDocumented, chatOn } from "./chat.js";
+import { hostOn, routeOn } from "./setup.js";
 
 async function httpClients(t, state) {
   const server = await overHttp(state);

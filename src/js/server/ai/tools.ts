@@ -1,12 +1,17 @@
-import { dynamicTool, jsonSchema, type ModelMessage, type ToolSet } from "ai";
+import { dynamicTool, jsonSchema, type ToolSet } from "ai";
 import { CasementError } from "../../shared/error.js";
 import { seal, SEALED, type ToolOrigin, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
 import type { JsonObject, Tool } from "../../shared/types/mcp.js";
 import type { ServerHost } from "../types.js";
+import { approvalOf, claimCall, recordCall } from "./approvals.js";
 import { providerName } from "./names.js";
 import { toModelOutput } from "./output.js";
 
+export type Servers = ServerHost | Record<string, ServerHost>;
+
 export interface AiToolsOptions {
+  /** The SDK's `experimental_toolApprovalSecret`. With it, any instance can take an approval. */
+  approvalSecret?: string;
   /** With this, a server whose tools cannot be listed is left out. Without it, `aiTools` rejects. */
   onError?(error: unknown, server: string | undefined): void;
 }
@@ -25,17 +30,13 @@ function hostsOf(given: ServerHost | Record<string, ServerHost>): [string | unde
   );
 }
 
-function approvalOf(toolCallId: string, messages: ModelMessage[] = []): string | undefined {
-  // Only an answer in the last message starts a call. Some providers use a call's id again in later turns.
-  if (messages.at(-1)?.role !== "tool") return undefined;
-  const partsOf = ({ content }: ModelMessage) => (typeof content === "string" ? [] : [...content]);
-  const call = messages
-    .flatMap(partsOf)
-    .findLast((part) => "toolCallId" in part && part.toolCallId === toolCallId);
-  return call?.type === "tool-approval-request" ? call.approvalId : undefined;
-}
-
-function toAiTool(host: ServerHost, server: string | undefined, tool: Tool): ToolSet[string] {
+function toAiTool(
+  host: ServerHost,
+  server: string | undefined,
+  tool: Tool,
+  toolName: string,
+  secret?: string,
+): ToolSet[string] {
   const hasWidget = !!(tool._meta?.ui as JsonObject | undefined)?.resourceUri;
   const origin: ToolOrigin = { server, tool: tool.name, hasWidget, key: crypto.randomUUID() };
   return dynamicTool({
@@ -44,11 +45,15 @@ function toAiTool(host: ServerHost, server: string | undefined, tool: Tool): Too
     // Providers refuse a schema that is not an object's, or that has no properties.
     inputSchema: jsonSchema({ properties: {}, ...tool.inputSchema, type: "object" }),
     metadata: { casement: origin },
+    onInputAvailable: ({ toolCallId, input }) => recordCall(host, { toolCallId, toolName, input }),
     async execute(input, { abortSignal, toolCallId, messages }) {
+      const approval = approvalOf(toolCallId, messages);
+      await claimCall(host, { toolCallId, toolName, input }, approval, secret);
       const call = { name: tool.name, arguments: input as JsonObject };
       const outcome = await host.callFromModel(call, { signal: abortSignal });
-      const approval = approvalOf(toolCallId, messages);
-      return approval ? seal(outcome, "approval", approval) : seal(outcome, "metadata", origin.key);
+      return approval
+        ? seal(outcome, "approval", approval.approvalId)
+        : seal(outcome, "metadata", origin.key);
     },
     toModelOutput({ output }) {
       if (typeof output !== "object" || !output) return { type: "text", value: String(output) };
@@ -62,7 +67,7 @@ function toAiTool(host: ServerHost, server: string | undefined, tool: Tool): Too
 /** The model's tools, for `streamText` or `generateText`. With several hosts, each name starts with its host's key. */
 export async function aiTools(
   servers: ServerHost | Record<string, ServerHost>,
-  { onError }: AiToolsOptions = {},
+  { onError, approvalSecret }: AiToolsOptions = {},
 ): Promise<ToolSet> {
   const lists = hostsOf(servers).map(async ([server, host]) => {
     const tools = await host.modelTools().catch((error) => {
@@ -70,7 +75,10 @@ export async function aiTools(
       onError(error, server);
       return [];
     });
-    const named = async (tool: Tool) => [await providerName(server, tool.name), toAiTool(host, server, tool)];
+    const named = async (tool: Tool) => {
+      const name = await providerName(server, tool.name);
+      return [name, toAiTool(host, server, tool, name, approvalSecret)];
+    };
     return Promise.all(tools.map(named));
   });
   return Object.fromEntries((await Promise.all(lists)).flat());

@@ -1,0 +1,63 @@
+import * as ai from "ai";
+import { CasementError } from "../../shared/error.js";
+import { warn } from "../../shared/options.js";
+import { readBody } from "../body.js";
+import { aiMessages } from "./messages.js";
+import { aiTools, type AiToolsOptions, type Servers } from "./tools.js";
+
+/** Options for `streamText`. */
+export interface AiTurn {
+  tools: ai.ToolSet;
+  messages: ai.ModelMessage[];
+  abortSignal: AbortSignal;
+  stopWhen: ai.StopCondition<ai.ToolSet>;
+  experimental_toolApprovalSecret: string | undefined;
+}
+
+export interface AiRouteOptions extends AiToolsOptions {
+  /** The largest request. Default: 32 MiB. */
+  bodyBytes?: number;
+}
+
+type Reply = Pick<Parameters<typeof ai.toUIMessageStream>[0], "stream">;
+
+const MOST_STEPS = 10;
+
+const refuse = (status: number, text: string): Response =>
+  new Response(text, { status, headers: { "x-content-type-options": "nosniff" } });
+
+/** A chat's route. `generate` gives the turn to `streamText`, with a model. */
+export function aiRoute(
+  servers: Servers,
+  generate: (turn: AiTurn) => Reply | Promise<Reply>,
+  { bodyBytes = 32 * 2 ** 20, ...options }: AiRouteOptions = {},
+): (request: Request) => Promise<Response> {
+  return async (request) => {
+    // Another site can send JSON only after a preflight, which this refuses too.
+    if (request.method !== "POST") return refuse(405, "The chat's route takes only POST.");
+    if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "")) {
+      return refuse(415, "The request's body must be application/json.");
+    }
+    let body;
+    try {
+      body = JSON.parse(await readBody(request, bodyBytes, request.signal));
+    } catch (error) {
+      return error instanceof CasementError
+        ? refuse(413, "The conversation is too large.")
+        : refuse(400, "The request is not JSON.");
+    }
+    const tools = await aiTools(servers, { onError: (error) => warn(error as CasementError), ...options });
+    const messages = await aiMessages(body?.messages, { tools, modelContext: body?.modelContext }).catch(
+      () => undefined,
+    );
+    if (!messages) return refuse(400, "The request holds no valid conversation.");
+    const { stream } = await generate({
+      tools,
+      messages,
+      abortSignal: request.signal,
+      stopWhen: ai.stepCountIs(MOST_STEPS),
+      experimental_toolApprovalSecret: options.approvalSecret || undefined,
+    });
+    return ai.createUIMessageStreamResponse({ stream: ai.toUIMessageStream({ stream }) });
+  };
+}
