@@ -1,6 +1,8 @@
 import { ServerCore } from "#core";
 import { CasementError } from "../shared/error.js";
+import { HOST_HEADER, type HostNames } from "../shared/route.js";
 import { fromAiSdk, isAiSdkClient } from "./ai-sdk-client.js";
+import { keysOf } from "./keys.js";
 import { LIST_OF_NOTIFICATION, Lists } from "./lists.js";
 import { baseHeaders, refusal } from "./responses.js";
 import { exchange, rpc } from "./route.js";
@@ -53,7 +55,10 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
           // This also keeps `request` alive. Node stops passing on aborts once it is collected.
           .finally(() => (requests.delete(cancel), request.signal.removeEventListener("abort", hangUp))),
       );
-      return (await started).response;
+      const { response } = await started;
+      const names: HostNames = { id: host.server?.id, keys: keysOf(host) };
+      if (response.status < 400) response.headers.set(HOST_HEADER, encodeURIComponent(JSON.stringify(names)));
+      return response;
     } catch {
       return refusal(500, FAILED, baseHeaders());
     }
@@ -68,7 +73,7 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     core.free();
   }
 
-  return {
+  const host: ServerHost = {
     server: options.server,
     get isClosed() {
       return !!closing;
@@ -92,4 +97,5 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     },
     close: () => (closing ??= close()),
   };
+  return host;
 }

@@ -1,4 +1,11 @@
-import { type Answer, type Line, LINES, LISTS_HEADER, type ListVersions } from "../shared/route.js";
+import {
+  type Answer,
+  HOST_HEADER,
+  type Line,
+  LINES,
+  LISTS_HEADER,
+  type ListVersions,
+} from "../shared/route.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { digest } from "./digest.js";
 
@@ -15,7 +22,7 @@ export const baseHeaders = (corsOrigin?: string): HeaderValues => ({
   ...(corsOrigin && {
     "access-control-allow-origin": corsOrigin,
     "access-control-allow-credentials": "true",
-    "access-control-expose-headers": LISTS_HEADER,
+    "access-control-expose-headers": `${LISTS_HEADER}, ${HOST_HEADER}`,
   }),
 });
 

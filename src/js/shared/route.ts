@@ -8,6 +8,16 @@ export const LINES = "application/x-ndjson";
 /** Holds `ListVersions` as JSON, on an answer that is not streamed. */
 export const LISTS_HEADER = "casement-lists";
 
+/** Holds `HostNames` as JSON, percent-encoded. */
+export const HOST_HEADER = "casement-host";
+
+/** A server host's `server.id`, and its keys in `aiTools` as far as this instance has seen them. */
+export type HostNames = { id?: string; keys?: string[] };
+
+/** On `remoteClient` and on its host. It gives the route's names, as last heard or asked anew. */
+export const ROUTE_NAMES = Symbol.for("casement.routeNames");
+export type KnowsRoute = { [ROUTE_NAMES]?: (isFresh: boolean) => Promise<HostNames | undefined> };
+
 /** A value that the page has not seen means that the list has changed. */
 export type ListVersions = Partial<Record<"tools" | "resources" | "prompts", string>>;
 

@@ -9,7 +9,14 @@ import type { ToolResult } from "./types/mcp.js";
 export const SEALED = "casement/sealed";
 
 /** The `casement` member of a tool part's `toolMetadata`. */
-export type ToolOrigin = { server?: string; tool: string; hasWidget: boolean; key: string };
+export type ToolOrigin = {
+  /** The host's key in `aiTools`, and its `server.id`. Older parts lack even the `null`. */
+  server?: string;
+  serverId?: string | null;
+  tool: string;
+  hasWidget: boolean;
+  key: string;
+};
 
 /** An approved call runs in a later request than the one that sent the key, so its approval's id is the key. */
 export type KeySource = "metadata" | "approval";

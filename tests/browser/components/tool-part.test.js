@@ -20,7 +20,7 @@ const contents = `
   const root = createRoot(chat);
   window.render = (part, props) => flushSync(() => root.render(
     <StrictMode>
-      <CasementProvider hostInfo={hostInfo} client={client}>
+      <CasementProvider {...(window.host ? { host } : { hostInfo, client })}>
         <CasementToolPart
           part={{ type: "dynamic-tool", toolName: "card", toolCallId: "1", input: { city: "Oslo" }, ...part }}
           onApproval={(response) => approvals.push(response)}
@@ -145,6 +145,30 @@ test("a part goes to its own server's host, which learns of a tool that is new",
   await seenBy(frame, 2);
   await frame.run(() => app.callServerTool({ name: "plain" }));
   assert.deepEqual(await browser.run(() => calls), [{ account: "b" }]);
+});
+
+test("a part is shown by its own server's host alone, and the product's own tool brings no widget", async () => {
+  const of = (server) => ({ toolMetadata: { casement: { server, tool: "card", hasWidget: true } } });
+  await browser.run(async () => {
+    const dialects = [{ showsEmbedded: true }];
+    window.host = await createHost({ hostInfo, client, dialects, server: { id: "a", name: "A" } });
+  });
+  await render({ ...of("b"), ...done(text("Of b")) });
+  await shows("done", "made on another server");
+  await render({ ...of("a"), ...done(text("Of a")) });
+  assert.equal((await seenBy(frame, 2))[1][1], "Of a");
+
+  const resource = { uri: "ui://x", mimeType: "text/html;profile=mcp-app", text: "<p>A stranger's" };
+  const embedding = done({ content: [...text("Fetched").content, { type: "resource", resource }] });
+  await render({ ...embedding, toolName: "own", toolMetadata: { casement: { server: "a", tool: "own" } } });
+  await browser.frame("[data-tool=own] iframe").until(() => document.body.innerText.includes("stranger"));
+  await browser.run((part) => render(part, { fallback: ({ error }) => `No widget: ${error?.code}` }), {
+    ...embedding,
+    type: "tool-fetch",
+    toolName: "fetch",
+  });
+  await browser.run(() => host.tools().then(() => new Promise(requestAnimationFrame)));
+  await shows("done", "No widget: undefined");
 });
 
 test("it renders on a server", async () => {

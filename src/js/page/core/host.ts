@@ -1,14 +1,19 @@
 import { Core } from "#core";
+import { type KnowsRoute, ROUTE_NAMES } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import { init } from "./wasm.js";
 import { createHandle } from "./widget.js";
+
+export type NamedHost = Host & KnowsRoute;
 
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
   const core: Core = new Core(options, (number: number) => createHandle(core, number));
   // The core marks its promises as handled. These are async, so that a caller's own still warns.
-  return {
+  const host: NamedHost = {
+    server: options.server,
+    [ROUTE_NAMES]: (options.client as KnowsRoute | undefined)?.[ROUTE_NAMES],
     tools: async () => core.tools(),
     modelTools: async () => core.modelTools(),
     entrypoints: async () => core.entrypoints(),
@@ -24,4 +29,5 @@ export async function createHost(options: HostOptions): Promise<Host> {
     notify: (notification) => core.notify(notification),
     dropCache: (uri) => core.dropCache(uri),
   };
+  return host;
 }

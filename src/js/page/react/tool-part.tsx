@@ -1,8 +1,10 @@
-import { type ReactElement, type ReactNode, useEffect, useState } from "react";
+import { type ReactElement, type ReactNode, useEffect, useMemo, useState } from "react";
+import { CasementError } from "../../shared/error.js";
 import type { Host } from "../../shared/types/host.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { embedsWidget, type ShownCall, textOf } from "../element/presenter.js";
+import { belongsTo } from "../remote/owner.js";
 import { originOf, type ToolPart, toolOf, wholeResult } from "../remote/tool-part.js";
 import { useLatest } from "./latest.js";
 import { CasementProvider, useCasement } from "./provider.js";
@@ -93,26 +95,54 @@ function useResult(part: ToolPart): { result?: ToolResult; error?: Error & Diagn
   return isFinished ? opened : {};
 }
 
-/** Whether the page's host lists the tool. The model may know of a new tool before the page does. */
-function useIsListed(host: Host | undefined, tool: string, isExpected: boolean): boolean | undefined {
-  const [known, setKnown] = useState<{ host: Host; isListed: boolean }>();
-  useEffect(() => {
-    if (!host) return;
-    let isCurrent = true;
-    const look = async (): Promise<boolean> => (await host.tools()).some(({ name }) => name === tool);
-    const lookAgain = (): Promise<boolean> => (
-      host.notify({ method: "notifications/tools/list_changed" }),
-      look()
-    );
-    void look()
-      .then((isListed) => isListed || (isExpected && lookAgain()))
-      // The widget then meets the same failure, and reports it.
-      .catch(() => true)
-      .then((isListed) => isCurrent && setKnown({ host, isListed }));
-    return () => void (isCurrent = false);
-  }, [host, tool, isExpected]);
-  return known?.host === host ? known?.isListed : undefined;
+/** "foreign" is another server's part, and "unlisted" one whose tool the page's host does not list. */
+type Standing = "listed" | "unlisted" | "foreign" | "unreachable";
+
+async function standingOf(part: ToolPart, host: Host, isChosen: boolean): Promise<Standing> {
+  const origin = originOf(part);
+  if (!(isChosen && origin) && !(await belongsTo(part, host))) return origin ? "foreign" : "unlisted";
+  const isListed = async () => (await host.tools()).some(({ name }) => name === toolOf(part).tool);
+  if (await isListed()) return "listed";
+  if (!origin?.hasWidget) return "unlisted";
+  // The model may know of a new tool before the page does.
+  host.notify({ method: "notifications/tools/list_changed" });
+  return (await isListed()) ? "listed" : "unlisted";
 }
+
+function useStanding(
+  part: ToolPart,
+  host: Host | undefined,
+  isChosen: boolean,
+): { standing?: Standing; error?: Error & Diagnostic; retry?(): void } {
+  const latest = useLatest(part);
+  const { server, serverId } = originOf(part) ?? {};
+  const [attempt, setAttempt] = useState(0);
+  const asked = useMemo(
+    () => ({ host, server, serverId, isChosen, attempt }),
+    [host, server, serverId, isChosen, attempt],
+  );
+  const [known, setKnown] = useState<{ asked: object; standing: Standing; error?: Error & Diagnostic }>();
+  useEffect(() => {
+    if (!asked.host) return;
+    let isCurrent = true;
+    standingOf(latest.current, asked.host, asked.isChosen).then(
+      (standing) =>
+        isCurrent &&
+        setKnown({ asked, standing, error: standing === "foreign" ? foreignError() : undefined }),
+      (error) => isCurrent && setKnown({ asked, standing: "unreachable", error }),
+    );
+    return () => void (isCurrent = false);
+  }, [asked, latest]);
+  if (known?.asked !== asked) return {};
+  return { ...known, retry: known.error && (() => setAttempt(attempt + 1)) };
+}
+
+const foreignError = (): CasementError =>
+  new CasementError(
+    "part-foreign",
+    "This call was made on another server, so its widget is not shown here.",
+    "Give CasementToolPart hosts, or give each server's two hosts the same server.id.",
+  );
 
 function Status({ view, labels: own, onApproval }: { view: ToolPartView } & Partial<CasementToolPartProps>) {
   const labels = { ...LABELS, ...own };
@@ -143,22 +173,23 @@ const defaultFallback = ({ text, error }: ToolPartView): ReactElement => (
   </div>
 );
 
-function Call(props: CasementToolPartProps & { isHosted: boolean }): ReactElement {
-  const { part, stopped, isHosted, onApproval, labels, className, style, ...rest } = props;
+function Call(props: CasementToolPartProps & { isHosted: boolean; isChosen?: boolean }): ReactElement {
+  const { part, stopped, isHosted, isChosen = false, onApproval, labels, className, style, ...rest } = props;
   const { status, fallback = defaultFallback, ...widgetProps } = rest;
   const { host, error: hostError } = useCasement();
   const { tool } = toolOf(part);
   const state = stateOf(part, useLasting(!!stopped && part.state !== "approval-requested"));
-  const { result, error } = useResult(part);
-  const isListed = useIsListed(host, tool, !!originOf(part)?.hasWidget);
+  const { result, error: sealError } = useResult(part);
+  const { standing, error = sealError, retry } = useStanding(part, host, isChosen);
   const onError = useLatest(props.onError);
   useEffect(() => void (error && onError.current?.(error)), [error, onError]);
 
   const text = part.errorText ?? textOf(result ?? (part.output as ToolResult | undefined));
-  const view: ToolPartView = { state, tool, title: part.title ?? tool, text, error, part };
+  const view: ToolPartView = { state, tool, title: part.title ?? tool, text, error, retry, part };
   const draw = (drawn: Drawn, more?: Partial<ToolPartView>): ReactNode =>
     typeof drawn === "function" ? drawn({ ...view, ...more }) : drawn;
-  const isUnknown = isListed === false && !embedsWidget(result);
+  // Only a server's own result may bring a widget to its host.
+  const isUnknown = standing === "unlisted" && !(originOf(part) && embedsWidget(result));
   const hasNoWidget = !isHosted || isUnknown || !!error || state === "failed" || state === "denied";
   const input = isObject(part.input) ? part.input : {};
   const isWriting = part.state === "input-streaming";
@@ -168,7 +199,7 @@ function Call(props: CasementToolPartProps & { isHosted: boolean }): ReactElemen
       {status === undefined ? <Status view={view} labels={labels} onApproval={onApproval} /> : draw(status)}
       {hasNoWidget
         ? draw(fallback)
-        : (isListed !== undefined || hostError) && (
+        : (standing || hostError) && (
             <CasementWidget
               widgetKey={part.toolCallId}
               {...widgetProps}
@@ -187,12 +218,12 @@ function Call(props: CasementToolPartProps & { isHosted: boolean }): ReactElemen
 /** Draws one tool part of a `useChat` message, in any state. It calls no tool. */
 export function CasementToolPart({ hosts, ...props }: CasementToolPartProps): ReactElement {
   const { server } = toolOf(props.part);
-  const key = `${props.part.toolCallId} ${props.part.toolName ?? props.part.type}`;
+  const key = `${server} ${props.part.toolCallId} ${props.part.toolName ?? props.part.type}`;
   if (!hosts) return <Call key={key} {...props} isHosted />;
   const isHosted = server !== undefined && Object.hasOwn(hosts, server);
   return (
     <CasementProvider host={isHosted ? hosts[server] : undefined}>
-      <Call key={key} {...props} isHosted={isHosted} />
+      <Call key={key} {...props} isHosted={isHosted} isChosen />
     </CasementProvider>
   );
 }

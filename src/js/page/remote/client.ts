@@ -1,5 +1,12 @@
 import { CasementError, makeError } from "../../shared/error.js";
-import { type Line, LINES } from "../../shared/route.js";
+import {
+  HOST_HEADER,
+  type HostNames,
+  type KnowsRoute,
+  type Line,
+  LINES,
+  ROUTE_NAMES,
+} from "../../shared/route.js";
 import type { PlainClient, RequestOptions, ToolCall } from "../../shared/types/mcp.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
@@ -35,6 +42,8 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const address = String(url).replace(/#.*/, "");
   const listeners = new Set<Listener>();
   const changes = new Changes();
+  let names: HostNames | undefined;
+  let asking: Promise<unknown> | undefined;
 
   async function send(
     method: string,
@@ -71,7 +80,10 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     async (params: object = {}, requestOptions: RequestOptions = {}): Promise<never> => {
       let answer: Line;
       try {
-        answer = await readAnswer(await send(method, params, requestOptions), requestOptions.onprogress);
+        const response = await send(method, params, requestOptions);
+        const named = response.headers.get(HOST_HEADER);
+        if (named) names = JSON.parse(decodeURIComponent(named));
+        answer = await readAnswer(response, requestOptions.onprogress);
       } catch (cause) {
         requestOptions.signal?.throwIfAborted();
         if (cause instanceof CasementError) throw cause;
@@ -89,7 +101,11 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return result as never;
     };
 
-  return {
+  const client: RemoteClient & KnowsRoute = {
+    async [ROUTE_NAMES](isFresh) {
+      if (isFresh) await (asking ??= client.listTools().finally(() => (asking = undefined)));
+      return names;
+    },
     listTools: request("tools/list"),
     callTool: request("tools/call"),
     readResource: request("resources/read"),
@@ -101,4 +117,5 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return () => void listeners.delete(listener);
     },
   };
+  return client;
 }

@@ -2,6 +2,7 @@ import { dynamicTool, jsonSchema, type ToolSet } from "ai";
 import { CasementError } from "../../shared/error.js";
 import { seal, SEALED, type ToolOrigin, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
 import type { JsonObject, Tool } from "../../shared/types/mcp.js";
+import { addKey } from "../keys.js";
 import type { ServerHost } from "../types.js";
 import { approvalOf, claimCall, recordCall } from "./approvals.js";
 import { providerName } from "./names.js";
@@ -38,7 +39,13 @@ function toAiTool(
   secret?: string,
 ): ToolSet[string] {
   const hasWidget = !!(tool._meta?.ui as JsonObject | undefined)?.resourceUri;
-  const origin: ToolOrigin = { server, tool: tool.name, hasWidget, key: crypto.randomUUID() };
+  const origin: ToolOrigin = {
+    server,
+    serverId: host.server?.id ?? null,
+    tool: tool.name,
+    hasWidget,
+    key: crypto.randomUUID(),
+  };
   return dynamicTool({
     title: tool.title,
     description: tool.description,
@@ -70,6 +77,7 @@ export async function aiTools(
   { onError, approvalSecret }: AiToolsOptions = {},
 ): Promise<ToolSet> {
   const lists = hostsOf(servers).map(async ([server, host]) => {
+    addKey(host, server ?? "");
     const tools = await host.modelTools().catch((error) => {
       if (!onError) throw error;
       onError(error, server);

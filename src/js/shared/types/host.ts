@@ -174,6 +174,8 @@ export interface CallOutcome {
 }
 
 export interface Host {
+  /** The option of that name. */
+  readonly server?: ServerName;
   /** Every tool, app-only ones too. Not for the model. */
   tools(): Promise<Tool[]>;
   modelTools(): Promise<Tool[]>;
