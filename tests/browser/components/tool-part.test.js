@@ -65,14 +65,14 @@ const shows = (state, text, frames = 0) =>
     frames,
   );
 
-test("one widget follows a call from its first arguments, through approval, to its result", async () => {
+test("a widget follows a call from its first arguments to its result, and is gone while approval is awaited", async () => {
   await render({ state: "input-streaming", input: { city: "O" } });
   await seenBy(frame, 1);
   await shows("streaming", "Preparing card…", 1);
   await render({ state: "input-available" });
   await shows("running", "Running card…", 1);
   await render({ state: "approval-requested", approval: { id: "a1" } }, { stopped: true });
-  await shows("approval", '"city": "Oslo"', 1);
+  await shows("approval", '"city": "Oslo"', 0);
   await browser.click("[data-part=actions] button:last-child");
   await browser.run(() => {
     const part = { state: "approval-responded", approval: { id: "a1", approved: true } };
@@ -82,15 +82,29 @@ test("one widget follows a call from its first arguments, through approval, to i
   });
   await render({ ...done(text("So far")), preliminary: true });
   await render(done(text("Sunny")), { stopped: true });
-  assert.deepEqual(await seenBy(frame, 3), [
-    ["partial", { city: "O" }],
+  assert.deepEqual(await seenBy(frame, 2), [
     ["input", { city: "Oslo" }],
     ["result", "Sunny"],
   ]);
   assert.deepEqual(
-    await browser.run(() => [approvals, complaints, calls, chat.innerText.includes("Ran card")]),
+    await browser.run(() => [
+      approvals,
+      complaints,
+      calls.filter(({ saved }) => !saved),
+      chat.innerText.includes("Ran card"),
+    ]),
     [[{ id: "a1", approved: true }], [], [], false],
   );
+});
+
+test("a widget that is not eager waits for approval or a result", async () => {
+  await render({ toolCallId: "control", state: "input-available" });
+  await shows("running", "Running card…", 1);
+  await render({ state: "input-streaming" }, { eager: false });
+  await browser.run(() => new Promise(requestAnimationFrame));
+  assert.equal(await browser.run(() => chat.querySelectorAll("[data-state]").length), 1);
+  await render({ state: "approval-responded", approval: { id: "a", approved: true } }, { eager: false });
+  await shows("running", "Running card…", 1);
 });
 
 test("a stopped call tells its widget, and a restored one gets its result", async () => {

@@ -44,6 +44,8 @@ export interface CasementToolPartProps extends Omit<
   part: ToolPart;
   /** The chat is no longer working on this message, so an unfinished call will never finish. */
   stopped?: boolean;
+  /** `false` shows no widget until its call is approved or has a result. For a tool that needs approval. */
+  eager?: boolean;
   /** For several servers: a host for each key of `aiTools({ … })`. Default: the provider's host. */
   hosts?: Record<string, Host | undefined>;
   /** `addToolApprovalResponse` of `useChat`. With it, a call that awaits approval has buttons. */
@@ -174,7 +176,18 @@ const defaultFallback = ({ text, error }: ToolPartView): ReactElement => (
 );
 
 function Call(props: CasementToolPartProps & { isHosted: boolean; isChosen?: boolean }): ReactElement {
-  const { part, stopped, isHosted, isChosen = false, onApproval, labels, className, style, ...rest } = props;
+  const {
+    part,
+    stopped,
+    isHosted,
+    isChosen = false,
+    eager = true,
+    onApproval,
+    labels,
+    className,
+    style,
+    ...rest
+  } = props;
   const { status, fallback = defaultFallback, ...widgetProps } = rest;
   const { host, error: hostError } = useCasement();
   const { tool } = toolOf(part);
@@ -191,6 +204,8 @@ function Call(props: CasementToolPartProps & { isHosted: boolean; isChosen?: boo
   // Only a server's own result may bring a widget to its host.
   const isUnknown = standing === "unlisted" && !(originOf(part) && embedsWidget(result));
   const hasNoWidget = !isHosted || isUnknown || !!error || state === "failed" || state === "denied";
+  // A widget can call tools, this very one too, so it must not run ahead of the user's answer.
+  const isCleared = part.approval ? part.approval.approved : eager || part.state === "output-available";
   const input = isObject(part.input) ? part.input : {};
   const isWriting = part.state === "input-streaming";
 
@@ -199,7 +214,8 @@ function Call(props: CasementToolPartProps & { isHosted: boolean; isChosen?: boo
       {status === undefined ? <Status view={view} labels={labels} onApproval={onApproval} /> : draw(status)}
       {hasNoWidget
         ? draw(fallback)
-        : (standing || hostError) && (
+        : isCleared &&
+          (standing || hostError) && (
             <CasementWidget
               widgetKey={part.toolCallId}
               {...widgetProps}
