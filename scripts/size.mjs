@@ -7,7 +7,7 @@ import { build } from "esbuild";
 import { root } from "./tools.mjs";
 
 const BUDGET = 175_000;
-const JS_BUDGET = 10_000;
+const JS_BUDGET = 11_500;
 
 /** @type {(bytes: Uint8Array) => number} */
 const gzipped = (bytes) => gzipSync(bytes, { level: 9 }).length;

@@ -104,3 +104,30 @@ export function overHttp(state) {
     await transport.handleRequest(request, response);
   });
 }
+
+/** The server over HTTP, with sessions. `restart` forgets them and cuts what is open. It is silent while `state.hangs`. */
+export async function withSessions(state) {
+  const [sessions, open] = [new Map(), new Set()];
+  const server = await serve(async (request, response) => {
+    open.add(response);
+    response.on("close", () => open.delete(response));
+    if (state.hangs) return;
+    if (state.status) return response.writeHead(state.status).end();
+    const id = request.headers["mcp-session-id"];
+    if (id && !sessions.has(id))
+      return response.writeHead(state.unknownSession ?? 404).end("No such session");
+    if (id) return sessions.get(id).transport.handleRequest(request, response);
+    const sdk = sdkServer(state);
+    const transport = new NodeStreamableHTTPServerTransport({
+      sessionIdGenerator: () => crypto.randomUUID(),
+      onsessioninitialized: (id) => sessions.set(id, { sdk, transport }),
+    });
+    await sdk.connect(transport);
+    await transport.handleRequest(request, response);
+  });
+  const restart = () => {
+    sessions.clear();
+    for (const response of open) response.destroy();
+  };
+  return { ...server, sessions, restart };
+}

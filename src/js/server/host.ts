@@ -1,11 +1,15 @@
 import { ServerCore } from "#core";
-import { CasementError } from "../shared/error.js";
+import { withConnection } from "../shared/connect.js";
+import { CasementError, makeError } from "../shared/error.js";
+import { warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
+import type { Diagnostic } from "../shared/types/widget.js";
 import { fromAiSdk, isAiSdkClient } from "./ai-sdk-client.js";
 import { keysOf } from "./keys.js";
 import { LIST_OF_NOTIFICATION, Lists } from "./lists.js";
-import { baseHeaders, refusal } from "./responses.js";
+import { baseHeaders, refusal, turnAway } from "./responses.js";
 import { exchange, rpc } from "./route.js";
+import { Transfers } from "./transfers.js";
 import type { ServerHost, ServerHostOptions } from "./types.js";
 import { loadCore } from "./wasm.js";
 
@@ -21,8 +25,12 @@ const FAILED = {
 /** Makes the server's host for one MCP connection. */
 export async function createServerHost(options: ServerHostOptions): Promise<ServerHost> {
   await loadCore(options?.wasm);
-  const { client } = options ?? {};
-  const core = new ServerCore(isAiSdkClient(client) ? { ...options, client: fromAiSdk(client) } : options);
+  const adapt = (client: unknown): unknown => (isAiSdkClient(client) ? fromAiSdk(client) : client);
+  const [given, connection] = withConnection(options, adapt);
+  const core = new ServerCore(
+    isAiSdkClient(given?.client) ? { ...given, client: adapt(given.client) } : given,
+  );
+  const transfers = new Transfers();
   const lists = new Lists(() => track(core.serve(rpc("tools/list"), {})));
   const requests = new Set<AbortController>();
   /** The core is freed only after all of these. */
@@ -35,20 +43,27 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     return work;
   }
 
+  function report(diagnostic: Diagnostic): void {
+    // A listener's own failure must not fail the request.
+    (async () => (options.onDiagnostic ? options.onDiagnostic(diagnostic) : warn(diagnostic)))().catch(
+      () => {},
+    );
+  }
+
   function open(): ServerCore {
     if (closing) throw closedError();
     return core;
   }
 
   async function handle(request: Request): Promise<Response> {
-    if (closing) return refusal(503, closedError(), baseHeaders());
+    if (closing) return turnAway(request, 503, closedError(), options.allowedOrigins);
     const cancel = new AbortController();
     const hangUp = (): void => cancel.abort();
     try {
       request.signal.addEventListener("abort", hangUp);
       if (request.signal.aborted) hangUp();
       requests.add(cancel);
-      const started = exchange(core, lists, request, cancel);
+      const started = exchange({ core, lists, transfers }, request, cancel);
       track(
         started
           .then(({ finished }) => finished)
@@ -59,8 +74,11 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
       const names: HostNames = { id: host.server?.id, keys: keysOf(host) };
       if (response.status < 400) response.headers.set(HOST_HEADER, encodeURIComponent(JSON.stringify(names)));
       return response;
-    } catch {
-      return refusal(500, FAILED, baseHeaders());
+    } catch (cause) {
+      report(makeError(FAILED.code, FAILED.message, FAILED.hint, cause));
+      return request?.headers instanceof Headers
+        ? turnAway(request, 500, FAILED, options.allowedOrigins)
+        : refusal(500, FAILED, baseHeaders());
     }
   }
 
@@ -71,6 +89,7 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     for (const request of requests) request.abort();
     while (running.size > 0) await Promise.all(running);
     core.free();
+    connection?.close();
   }
 
   const host: ServerHost = {
@@ -83,6 +102,7 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     callFromModel: async (call, callOptions = {}) => track(open().callFromModel(call, callOptions)),
     modelResult: (tool, result) => open().modelResult(tool, result),
     handle,
+    report,
     notify(notification) {
       if (closing) return;
       core.notify(notification);
@@ -97,5 +117,6 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     },
     close: () => (closing ??= close()),
   };
+  connection?.subscribe?.(host.notify);
   return host;
 }

@@ -30,7 +30,7 @@ export class Lists {
     return new Promise((resolve) => {
       const timer = setTimeout(() => resolve(undefined), RECHECK_MS);
       void this.#listTools()
-        .then(({ result }) => result && digest(JSON.stringify(result)))
+        .then(({ result }) => result && digest(JSON.stringify({ ...result, ttlMs: undefined })))
         .catch(() => undefined)
         .then((version) => (clearTimeout(timer), resolve(version)));
     });

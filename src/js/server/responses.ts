@@ -5,14 +5,14 @@ import {
   LINES,
   LISTS_HEADER,
   type ListVersions,
+  TTL_HEADER,
 } from "../shared/route.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { digest } from "./digest.js";
+import { bodyOf, Outbox } from "./outbox.js";
+import type { Transfers } from "./transfers.js";
 
 type HeaderValues = Record<string, string>;
-
-/** Past this many unread lines, progress is dropped: a slow reader must not fill the memory. */
-const MOST_UNREAD_LINES = 256;
 
 export const baseHeaders = (corsOrigin?: string): HeaderValues => ({
   "content-type": "application/json",
@@ -22,7 +22,7 @@ export const baseHeaders = (corsOrigin?: string): HeaderValues => ({
   ...(corsOrigin && {
     "access-control-allow-origin": corsOrigin,
     "access-control-allow-credentials": "true",
-    "access-control-expose-headers": `${LISTS_HEADER}, ${HOST_HEADER}`,
+    "access-control-expose-headers": `${LISTS_HEADER}, ${HOST_HEADER}, ${TTL_HEADER}`,
   }),
 });
 
@@ -32,7 +32,7 @@ export function refusal(
   headers: HeaderValues,
 ): Response {
   const answer: Answer = { error: { code: -32600, message }, problem: { code, message, hint } };
-  const allow = status === 405 ? { allow: "GET, POST, OPTIONS" } : undefined;
+  const allow = status === 405 ? { allow: "GET, HEAD, POST, OPTIONS" } : undefined;
   return new Response(JSON.stringify(answer), { status, headers: { ...headers, ...allow } });
 }
 
@@ -45,6 +45,38 @@ export function preflight(request: Request, headers: HeaderValues): Response {
   return new Response(null, { status: 204, headers: { ...headers, ...allowed } });
 }
 
+/** A refusal that is made without the core. A listed origin gets its preflight answered, so that it can read why. */
+export function turnAway(
+  request: Request,
+  status: number,
+  problem: Diagnostic,
+  allowedOrigins: string[] = [],
+): Response {
+  const origin = request.headers.get("origin") ?? "null";
+  const isListed =
+    origin !== "null" &&
+    allowedOrigins.some(
+      (listed) => URL.canParse(listed) && [listed, new URL(listed).origin].includes(origin),
+    );
+  const headers = baseHeaders(isListed ? origin : undefined);
+  return isListed && request.method === "OPTIONS"
+    ? preflight(request, headers)
+    : refusal(status, problem, headers);
+}
+
+/** The route's answer to a user who is not signed in. A page of `allowedOrigins` can read it. */
+export function unauthorized(
+  request: Request,
+  { allowedOrigins }: { allowedOrigins?: string[] } = {},
+): Response {
+  const problem = {
+    code: "client-unauthorized",
+    message: "The user is not signed in.",
+    hint: "Have the user sign in, then try again.",
+  };
+  return turnAway(request, 401, problem, allowedOrigins);
+}
+
 export const withLists = (headers: HeaderValues, lists: ListVersions | undefined): HeaderValues =>
   lists ? { ...headers, [LISTS_HEADER]: JSON.stringify(lists) } : headers;
 
@@ -52,38 +84,43 @@ export const withLists = (headers: HeaderValues, lists: ListVersions | undefined
  * The browser must ask each time, and the tag is a hash of what this user would get. So a copy that
  * another user left in the same browser is used only if it is identical.
  */
-export async function revalidated(request: Request, answer: Answer, given: HeaderValues): Promise<Response> {
-  const body = JSON.stringify(answer);
-  const etag = `"${await digest(body)}"`;
-  const headers = { ...given, etag, "cache-control": "private, no-cache" };
-  // A compressing proxy may have marked the tag as weak.
-  const isKnown = request.headers.get("if-none-match")?.includes(etag);
-  return isKnown ? new Response(null, { status: 304, headers }) : new Response(body, { headers });
+export async function revalidated(
+  request: Request,
+  answer: Answer,
+  given: HeaderValues,
+  transfers: Transfers,
+): Promise<Response> {
+  // The time that is left differs in each answer, and a 304 renews only the headers.
+  const { ttlMs, ...lasting } = answer.result as { ttlMs?: unknown };
+  const hash = await digest(JSON.stringify(lasting));
+  const ttl = typeof ttlMs === "number" && { [TTL_HEADER]: String(ttlMs) };
+  const headers = { ...given, ...ttl, etag: `"${hash}"`, "cache-control": "private, no-cache" };
+  // A compressing proxy may have marked the tag as weak, or given it a suffix.
+  if (request.headers.get("if-none-match")?.includes(hash))
+    return new Response(null, { status: 304, headers });
+  return json(request, answer, headers, transfers);
 }
+
+export const json = (
+  { method }: Request,
+  answer: Answer,
+  headers: HeaderValues,
+  transfers: Transfers,
+): Response =>
+  new Response(method === "HEAD" ? null : bodyOf(JSON.stringify(answer), transfers), { headers });
 
 /** Streams each line that `produce` reports, then the one that it returns. */
 export function lines(
   produce: (report: (line: Line) => void) => Promise<Line>,
   onHangUp: () => void,
   headers: HeaderValues,
+  transfers: Transfers,
 ): Response {
-  let isOpen = true;
-  const source: UnderlyingDefaultSource<Uint8Array> = {
-    start(stream) {
-      const write = (line: Line): void =>
-        stream.enqueue(new TextEncoder().encode(`${JSON.stringify(line)}\n`));
-      const report = (line: Line): unknown => isOpen && (stream.desiredSize ?? 0) > 0 && write(line);
-      produce(report)
-        .then((last) => isOpen && (write(last), stream.close()))
-        .catch((error) => stream.error(error))
-        .finally(() => (isOpen = false));
-    },
-    cancel() {
-      isOpen = false;
-      onHangUp();
-    },
-  };
-  return new Response(new ReadableStream(source, { highWaterMark: MOST_UNREAD_LINES }), {
+  const outbox = new Outbox(transfers, onHangUp);
+  produce((line) => outbox.report(`${JSON.stringify(line)}\n`))
+    .then((last) => outbox.end(`${JSON.stringify(last)}\n`))
+    .catch((error) => outbox.fail(error));
+  return new Response(outbox.body, {
     // These keep compressors and nginx from holding progress back.
     headers: {
       ...headers,

@@ -1,28 +1,20 @@
 // The HTTP side of the widgets' route. The core decides what is admitted and what is answered.
 import type { ServerCore } from "#core";
-import { CasementError } from "../shared/error.js";
 import { type Answer, type Line, LINES } from "../shared/route.js";
 import type { Progress } from "../shared/types/mcp.js";
-import type { Diagnostic } from "../shared/types/widget.js";
-import { readBody } from "./body.js";
+import { readBody, type Refusal } from "./body.js";
 import type { Lists } from "./lists.js";
-import { baseHeaders, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
+import { baseHeaders, json, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
+import type { Transfers } from "./transfers.js";
 
-type Admission = { corsOrigin?: string } & (
-  { refusal: Diagnostic & { status: number } } | { bodyBytes: number }
-);
-
-const UNREADABLE: Diagnostic = {
-  code: "message-invalid",
-  message: "The request's body could not be read as UTF-8 text.",
-  hint: "Send JSON, and let no middleware read the body before handle does.",
-};
+type Admission = { corsOrigin?: string } & ({ refusal: Refusal } | { bodyBytes: number });
 
 /** After these, listing the tools would only fail or stall a second time. */
 const CONNECTION_FAULTS = [
   "client-failed",
   "client-unauthorized",
   "client-unreachable",
+  "client-session-lost",
   "call-timeout",
   "aborted",
   "host-closed",
@@ -35,7 +27,7 @@ export const rpc = (method: string, params: object = {}): string =>
 function admit(core: ServerCore, { method, url, headers }: Request): Admission {
   const announced = method === "OPTIONS" ? headers.get("access-control-request-method") : null;
   return core.admit({
-    method: announced ?? method,
+    method: (announced ?? method).replace(/^HEAD$/, "GET"),
     url,
     host: headers.get("host"),
     origin: headers.get("origin"),
@@ -51,49 +43,59 @@ export interface Exchange {
   finished?: Promise<unknown>;
 }
 
+export interface Route {
+  core: ServerCore;
+  lists: Lists;
+  transfers: Transfers;
+}
+
 export async function exchange(
-  core: ServerCore,
-  lists: Lists,
+  { core, lists, transfers }: Route,
   request: Request,
   cancel: AbortController,
 ): Promise<Exchange> {
+  const { signal } = cancel;
   const admission = admit(core, request);
   const headers = baseHeaders(admission.corsOrigin);
-  if ("refusal" in admission) {
-    return { response: refusal(admission.refusal.status, admission.refusal, headers) };
+  const refuse = (why: Refusal): Exchange => ({ response: refusal(why.status, why, headers) });
+  // A place is for a request that has all arrived, so that one which stalls takes nobody's.
+  if ("bodyBytes" in admission) core.release();
+  // A browser tells a page nothing of a refused preflight, so the request itself must get the refusal.
+  if (request.method === "OPTIONS" && (admission.corsOrigin || "bodyBytes" in admission)) {
+    return { response: preflight(request, headers) };
   }
-  const { signal } = cancel;
-  const serve = async (text: string, onProgress?: (progress: Progress) => void): Promise<Line> => {
-    const answer: Answer = await core.serve(text, { signal, onProgress });
-    const isSound = !signal.aborted && !CONNECTION_FAULTS.includes(answer.problem?.code ?? "");
-    return isSound ? { ...answer, lists: await lists.versions() } : answer;
-  };
+  if ("refusal" in admission) return refuse(admission.refusal);
 
-  let finished: Promise<unknown> | undefined;
-  try {
-    if (request.method === "OPTIONS") return { response: preflight(request, headers) };
-    const isRead = request.method === "GET";
-    let text: string;
+  const isRead = request.method !== "POST";
+  const text = isRead
+    ? rpc("resources/read", { uri: new URL(request.url).searchParams.get("uri") })
+    : await readBody(request, admission.bodyBytes, transfers, signal);
+  if (typeof text !== "string") return refuse(text);
+  const place = admit(core, request);
+  if ("refusal" in place) return refuse(place.refusal);
+
+  const serve = async (onProgress?: (progress: Progress) => void): Promise<Line> => {
     try {
-      text = isRead
-        ? rpc("resources/read", { uri: new URL(request.url).searchParams.get("uri") })
-        : await readBody(request, admission.bodyBytes, signal);
-    } catch (error) {
-      const isTooLarge = error instanceof CasementError;
-      return { response: isTooLarge ? refusal(413, error, headers) : refusal(400, UNREADABLE, headers) };
+      const answer: Answer = await core.serve(text, { signal, onProgress });
+      const isSound = !signal.aborted && !CONNECTION_FAULTS.includes(answer.problem?.code ?? "");
+      return isSound ? { ...answer, lists: await lists.versions() } : answer;
+    } finally {
+      core.release();
     }
-
-    if (!isRead && request.headers.get("accept")?.includes(LINES)) {
-      const produce = (report: (line: Line) => void): Promise<Line> =>
-        (finished = serve(text, (progress) => report({ progress })).finally(() => core.release()));
-      return { response: lines(produce, () => cancel.abort(), headers), finished };
-    }
-
-    const { lists: versions, ...answer } = await serve(text);
-    const all = withLists(headers, versions);
-    if (isRead && answer.result) return { response: await revalidated(request, answer, all) };
-    return { response: new Response(JSON.stringify(answer), { headers: all }) };
-  } finally {
-    if (!finished) core.release();
+  };
+  if (!isRead && request.headers.get("accept")?.includes(LINES)) {
+    let finished: Promise<unknown> | undefined;
+    const produce = (report: (line: Line) => void): Promise<Line> => {
+      const answer = serve((progress) => report({ progress }));
+      finished = answer.then(
+        () => {},
+        () => {},
+      );
+      return answer;
+    };
+    return { response: lines(produce, () => cancel.abort(), headers, transfers), finished };
   }
+  const { lists: versions, ...answer } = await serve();
+  const respond = isRead && answer.result ? revalidated : json;
+  return { response: await respond(request, answer, withLists(headers, versions), transfers) };
 }

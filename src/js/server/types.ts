@@ -30,7 +30,10 @@ export interface ServerHostOptions extends Pick<
   HostOptions,
   "server" | "onAudit" | "dialects" | "modelResult"
 > {
-  client: PlainClient | SdkClient | AiSdkClient;
+  /** Give this or `connect`. */
+  client?: PlainClient | SdkClient | AiSdkClient;
+  /** Gives a connected client: when the server is first needed, and again after the session is lost. */
+  connect?(): Promise<PlainClient | SdkClient | AiSdkClient>;
   policy?: ServerPolicy;
   limits?: Partial<Limits>;
   /** Origins of other sites whose pages may use the route. */
@@ -58,10 +61,12 @@ export interface ServerHost {
   modelResult(tool: string, result: ToolResult): ToolResult;
   /** Answers a request from `remoteClient`. Sign the user in first. It never rejects. */
   handle(request: Request): Promise<Response>;
+  /** Passes a diagnostic to `onDiagnostic`. */
+  report(diagnostic: Diagnostic): void;
   /** Takes a notification from the MCP server. */
   notify(notification: { method: string; params?: unknown }): void;
   /** Forgets one resource, or all of them and the tool list. */
   dropCache(uri?: string): void;
-  /** Cancels what is in flight. The client stays open, for you to close. */
+  /** Cancels what is in flight. A `client` stays open, and one from `connect` is closed. */
   close(): Promise<void>;
 }

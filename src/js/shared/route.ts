@@ -8,6 +8,9 @@ export const LINES = "application/x-ndjson";
 /** Holds `ListVersions` as JSON, on an answer that is not streamed. */
 export const LISTS_HEADER = "casement-lists";
 
+/** The `ttlMs` of a read by GET, which is newer than that of a body from the browser's cache. */
+export const TTL_HEADER = "casement-ttl";
+
 /** Holds `HostNames` as JSON, percent-encoded. */
 export const HOST_HEADER = "casement-host";
 

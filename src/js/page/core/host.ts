@@ -1,4 +1,5 @@
 import { Core } from "#core";
+import { withConnection } from "../../shared/connect.js";
 import { type KnowsRoute, ROUTE_NAMES } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import { init } from "./wasm.js";
@@ -9,7 +10,8 @@ export type NamedHost = Host & KnowsRoute;
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
-  const core: Core = new Core(options, (number: number) => createHandle(core, number));
+  const [given, connection] = withConnection(options);
+  const core: Core = new Core(given, (number: number) => createHandle(core, number));
   // The core marks its promises as handled. These are async, so that a caller's own still warns.
   const host: NamedHost = {
     server: options.server,
@@ -23,7 +25,10 @@ export async function createHost(options: HostOptions): Promise<Host> {
     prefetch: async (tool) => core.prefetch(tool),
     consents: async () => core.consents(),
     revoke: async (id) => core.revoke(id),
-    close: async () => core.close(),
+    close: async () => {
+      await core.close();
+      connection?.close();
+    },
     modelContext: () => core.modelContext(),
     setContext: (changes) => core.setContext(changes),
     notify: (notification) => core.notify(notification),

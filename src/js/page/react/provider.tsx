@@ -59,6 +59,7 @@ function OwnHost({
 }: HostOptions & { children?: ReactNode }): ReactElement {
   const settings = fingerprint(options);
   const [attempt, setAttempt] = useState(0);
+  // `connect` counts as a function like any other, so another user needs another `key` or `server`.
   // A client is a principal, so another client is another host, however alike the two look.
   const wanted = useMemo(
     () => ({ client, settings, attempt, latest: { options, context } }),

@@ -1,5 +1,5 @@
 import { CasementError } from "../../shared/error.js";
-import { type Line, LINES, LISTS_HEADER } from "../../shared/route.js";
+import { type Line, LINES, LISTS_HEADER, TTL_HEADER } from "../../shared/route.js";
 import type { Progress } from "../../shared/types/mcp.js";
 
 /** A response that is not the route's own answer. Its body is not quoted, since it may be anything. */
@@ -43,12 +43,15 @@ export async function readAnswer(
   if (response.ok && response.body && response.headers.get("content-type")?.startsWith(LINES)) {
     return lastLine(response.body, onProgress);
   }
+  if (response.status === 401) throw httpError(response);
   const text = await response.text();
   try {
     const answer: Line = JSON.parse(text);
     const isOurs = response.ok
       ? answer.result || typeof answer.error?.code === "number"
       : answer.problem?.code;
+    const ttl = response.headers.get(TTL_HEADER);
+    if (ttl && answer.result) Object.assign(answer.result, { ttlMs: Number(ttl) });
     if (isOurs) return { ...answer, lists: JSON.parse(response.headers.get(LISTS_HEADER) ?? "null") };
   } catch {
     // A sign-in page or a proxy's error page, which the status describes best.

@@ -10,6 +10,7 @@ import {
 import type { PlainClient, RequestOptions, ToolCall } from "../../shared/types/mcp.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
+import { inPlace } from "./places.js";
 
 type Listener = (notification: { method: string }) => void;
 
@@ -75,15 +76,20 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     return transmit(address, { ...init, method: "POST", body });
   }
 
+  async function exchange(method: string, params: object, requestOptions: RequestOptions): Promise<Line> {
+    const response = await send(method, params, requestOptions);
+    const named = response.headers.get(HOST_HEADER);
+    if (named) names = JSON.parse(decodeURIComponent(named));
+    return readAnswer(response, requestOptions.onprogress);
+  }
+
   const request =
     (method: string) =>
     async (params: object = {}, requestOptions: RequestOptions = {}): Promise<never> => {
       let answer: Line;
       try {
-        const response = await send(method, params, requestOptions);
-        const named = response.headers.get(HOST_HEADER);
-        if (named) names = JSON.parse(decodeURIComponent(named));
-        answer = await readAnswer(response, requestOptions.onprogress);
+        const ask = () => exchange(method, params, requestOptions);
+        answer = await (method === "tools/call" ? inPlace(address, requestOptions.signal, ask) : ask());
       } catch (cause) {
         requestOptions.signal?.throwIfAborted();
         if (cause instanceof CasementError) throw cause;

@@ -1,7 +1,8 @@
 import * as ai from "ai";
-import { CasementError } from "../../shared/error.js";
+import type { CasementError } from "../../shared/error.js";
 import { warn } from "../../shared/options.js";
 import { readBody } from "../body.js";
+import { Transfers } from "../transfers.js";
 import { aiMessages } from "./messages.js";
 import { aiTools, type AiToolsOptions, type Servers } from "./tools.js";
 
@@ -32,19 +33,20 @@ export function aiRoute(
   generate: (turn: AiTurn) => Reply | Promise<Reply>,
   { bodyBytes = 32 * 2 ** 20, ...options }: AiRouteOptions = {},
 ): (request: Request) => Promise<Response> {
+  const transfers = new Transfers();
   return async (request) => {
     // Another site can send JSON only after a preflight, which this refuses too.
     if (request.method !== "POST") return refuse(405, "The chat's route takes only POST.");
     if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "")) {
       return refuse(415, "The request's body must be application/json.");
     }
+    const text = await readBody(request, bodyBytes, transfers, request.signal);
+    if (typeof text !== "string") return refuse(text.status, text.message);
     let body;
     try {
-      body = JSON.parse(await readBody(request, bodyBytes, request.signal));
-    } catch (error) {
-      return error instanceof CasementError
-        ? refuse(413, "The conversation is too large.")
-        : refuse(400, "The request is not JSON.");
+      body = JSON.parse(text);
+    } catch {
+      return refuse(400, "The request is not JSON.");
     }
     const tools = await aiTools(servers, { onError: (error) => warn(error as CasementError), ...options });
     const messages = await aiMessages(body?.messages, { tools, modelContext: body?.modelContext }).catch(

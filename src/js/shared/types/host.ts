@@ -80,6 +80,8 @@ export interface HostOptions {
   hostInfo: { name: string; version: string };
   /** Without one, only `mount` with a `resource` works. */
   client?: PlainClient | SdkClient;
+  /** In place of `client`. Gives a connected one: when it is first needed, and again after the session is lost. */
+  connect?(): Promise<PlainClient | SdkClient>;
   policy?: Policy | PolicyFunction;
   server?: ServerName;
   /** Puts to the user what the policy did not approve. */
