@@ -1,7 +1,8 @@
 // Finds or installs what the build and the tests need beside Node and rustup.
 import { execFileSync, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -63,4 +64,40 @@ export function ensurePackages() {
   if (!existsSync(join(root, "node_modules", "esbuild"))) {
     run("npm", ["ci", "--ignore-scripts", "--include=dev"], { shell: process.platform === "win32" });
   }
+}
+
+/**
+ * A folder outside the checkout, which `install` fills once for each content of the files in `pins`.
+ * @type {(name: string, pins: string[], install: (folder: string) => void) => string}
+ */
+export function installedOnce(name, pins, install) {
+  const hash = createHash("sha256").update(pins.map((path) => readFileSync(path)).join());
+  const folder = join(cache, `${name}-${hash.digest("hex").slice(0, 12)}`);
+  if (existsSync(join(folder, "installed"))) return folder;
+  console.error(`Installing the packages of ${name}, once.`);
+  mkdirSync(folder, { recursive: true });
+  install(folder);
+  writeFileSync(join(folder, "installed"), "");
+  return folder;
+}
+
+/**
+ * A Python that has the packages of these requirements files.
+ * @type {(name: string, requirements: string[]) => string}
+ */
+export function pythonWith(name, requirements) {
+  const python = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
+  const venv = installedOnce(name, requirements, (folder) => {
+    const system = onPath("python3", "python");
+    if (!system) throw new Error("This needs Python 3.11 or later, with venv.");
+    run(system, ["-m", "venv", "--clear", folder]);
+    run(join(folder, python), [
+      "-m",
+      "pip",
+      "install",
+      "--quiet",
+      ...requirements.flatMap((path) => ["-r", path]),
+    ]);
+  });
+  return join(venv, python);
 }

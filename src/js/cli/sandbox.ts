@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { proxyPage, startSandbox } from "./sandbox-server.js";
+import { proxyPage, readHostOrigin } from "../sandbox/page.js";
+import { startSandbox } from "./sandbox-server.js";
 
 /** `casement sandbox`: serves the proxy, or writes it for a static host. */
 export async function sandbox(args: string[]): Promise<void> {
@@ -14,7 +15,7 @@ export async function sandbox(args: string[]): Promise<void> {
       out: { type: "string" },
     },
   });
-  const hostOrigins = values["host-origin"];
+  const hostOrigins = values["host-origin"].map((text) => readHostOrigin(text, "--host-origin"));
   if (values.out !== undefined) {
     const page = proxyPage(hostOrigins);
     await mkdir(values.out, { recursive: true });

@@ -10,12 +10,25 @@ const NO_GRANTS =
 
 export const policyOf = (url: URL): string => url.searchParams.get("policy") ?? NO_GRANTS;
 
+/** These give a page no origin, or another's. */
+const NO_PAGE_SCHEME = /^(file|data|blob|about|javascript|filesystem|ftp|wss?):/;
+
+/**
+ * The origin of an address, safe in a header and in an attribute. `URL.origin` would give "null" for
+ * a desktop shell's scheme, and every sandboxed frame has that origin.
+ */
+export function exactOrigin(text: string): string | undefined {
+  if (!URL.canParse(text)) return undefined;
+  const { protocol, host } = new URL(text);
+  const origin = `${protocol}//${host}`.toLowerCase();
+  return /^[a-z\d+.-]+:\/\/[a-z\d._:[\]-]+$/.test(origin) && !NO_PAGE_SCHEME.test(origin)
+    ? origin
+    : undefined;
+}
+
 export function hostOriginsOf(page: Document): string[] {
   const listed = page.querySelector<HTMLMetaElement>(`meta[name=${HOST_ORIGINS_META}]`)?.content ?? "";
-  return listed
-    .split(/[\s,]+/)
-    .filter((entry) => URL.canParse(entry))
-    .map((entry) => new URL(entry).origin);
+  return listed.split(/[\s,]+/).flatMap((entry) => exactOrigin(entry) ?? []);
 }
 
 /** Whether the URL's first label is the hash of its query and this host. */

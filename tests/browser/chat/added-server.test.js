@@ -61,7 +61,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
     await widget.until(
       () => document.readyState === "complete" && document.body.innerText.includes("The card"),
     );
-    await page.shows("Reaches no other site");
+    await page.shows("Was granted no other site");
     assert.deepEqual(cdn.requests, []);
   });
 
@@ -106,7 +106,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
       await browser.click(".allowed button");
       await until(async () => (await count()) === left - 1);
     }
-    await page.shows("Reaches no other site");
+    await page.shows("Was granted no other site");
     await widget.until(
       () => document.readyState === "complete" && !window.app && !!document.querySelector("p"),
     );

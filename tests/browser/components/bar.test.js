@@ -45,7 +45,7 @@ const sites = ["a", "b", "c"].map((name) => `https://${name}.example`);
 
 test("the bar names the server and what was granted, not what was asked for", async () => {
   const ui = { csp: { connectDomains: sites }, permissions: { camera: {}, microphone: {} } };
-  assert.equal(await barOf(ui, {}), "<b>Acme · Reaches no other site");
+  assert.equal(await barOf(ui, {}), "<b>Acme · Was granted no other site");
   assert.equal(
     await barOf(ui, { connect: [sites[1]], permissions: ["camera"] }),
     "<b>Acme · Can use the camera · Can reach b.example",
@@ -62,7 +62,7 @@ test("the bar names the server and what was granted, not what was asked for", as
 test("the bar follows a revoked grant, though the widget never speaks again", async () => {
   assert.match(await barOf({ csp: { connectDomains: [sites[0]] } }, {}, {}, true), /Can reach a.example$/);
   const text = await browser.run(async () => (await chat.firstChild.host.revoke(), bar().textContent));
-  assert.match(text, /Reaches no other site$/);
+  assert.match(text, /Was granted no other site$/);
 });
 
 test("the bar tells what a whole CSP of the policy's allows", async () => {

@@ -61,7 +61,8 @@ const navigateProxy = (url) => {
 
 test("a widget cannot navigate its proxy to another server", async () => {
   await load("site");
-  await browser.run(() => show());
+  // One that it may fetch from, so that the connection allowlist does not hide a fault in the wrapper.
+  await browser.run((options) => show(options), granted);
   await widget.run(navigateProxy, `${outside.origin}/leak`);
   await browser.until(() => diagnostic("second-document"));
   assert.deepEqual(reached(), []);

@@ -75,4 +75,10 @@ addEventListener("message", function takeResource({ source, origin, data }) {
 
 // The browser delivers this only if the parent has that origin.
 const ready = { jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params: { casement: 1 } };
-for (const origin of hostOrigins) parent.postMessage(ready, origin);
+for (const origin of hostOrigins) {
+  try {
+    parent.postMessage(ready, origin);
+  } catch {
+    // The scheme of a desktop shell that this browser is not.
+  }
+}

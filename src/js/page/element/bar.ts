@@ -1,9 +1,11 @@
 // The line above a widget that says whose it is and what it may reach.
+import { sourcesOf } from "../../shared/csp-sources.js";
 import type { Widget } from "../../shared/types/widget.js";
 
 export const STRINGS = {
   loading: "Loading…",
-  reachesNothing: "Reaches no other site",
+  // It speaks of the grant, since some browsers leave WebRTC open whatever the policy says.
+  reachesNothing: "Was granted no other site",
   reaches: "Can reach {sites}",
   reachesAny: "Can reach any site",
   uses: "Can use {permissions}",
@@ -21,15 +23,8 @@ const BAR = `padding: 0.35em 0.75em; font: var(--casement-font, 0.8125rem/1.5 sy
 
 /** Read from the CSP in force, since a policy's own `csp` can allow more than was granted. */
 function sitesOf({ csp }: Widget): string[] | "any" {
-  if (csp === undefined) return "any";
-  const directives = csp.split(";").map((directive) => directive.trim().split(/\s+/));
-  const sources = directives
-    .filter(([name]) => /-src(-elem)?$|^base-uri$|^form-action$/i.test(name ?? ""))
-    .flatMap(([, ...listed]) => listed)
-    .filter((source) => !/^('|(data|blob|about):)/i.test(source));
-  const hasDefault = directives.some(([name]) => name?.toLowerCase() === "default-src");
-  if (!hasDefault || sources.some((source) => /^(\w+:(\/\/\*)?|\*)$/.test(source))) return "any";
-  return [...new Set(sources.map((source) => source.replace(/^\w+:\/\//, "")))];
+  const sources = csp === undefined ? "any" : sourcesOf(csp);
+  return sources === "any" ? sources : [...new Set(sources.map((source) => source.replace(/^\w+:\/\//, "")))];
 }
 
 function span(part: string, text: string): HTMLElement {

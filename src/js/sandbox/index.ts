@@ -1,0 +1,1 @@
+export { sandboxHandler, type SandboxHandlerOptions } from "./handler.js";
