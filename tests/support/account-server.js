@@ -70,6 +70,7 @@ export function sdkServer(state) {
   });
   sdk.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
     state.calls.push(params.name);
+    state.inputs?.push(params);
     const { steps = 0, hang, fail } = params.arguments ?? {};
     for (let progress = 1; progress <= steps; progress++) {
       const step = { progressToken: params._meta.progressToken, progress, total: steps };

@@ -2,13 +2,18 @@
 import { text } from "node:stream/consumers";
 import { serve } from "./servers.js";
 
-/** Push `{ tool, input }` to `replies` to have the model call a tool. With none queued, it says "Done." */
+/** Push `{ tool, input }` to `replies` to have the model call a tool. With none queued, it says "Done." `after` is a text to wait for. */
 export async function standInProvider() {
   const [received, replies] = [[], []];
   const server = await serve(async (request, response) => {
     const body = await text(request);
     received.push({ body, ...JSON.parse(body), authorization: request.headers.authorization });
-    const { tool, input = {}, status } = replies.shift() ?? {};
+    const {
+      tool,
+      input = {},
+      status,
+      id = `call-${received.length}`,
+    } = (body.includes(replies[0]?.after ?? "") && replies.shift()) || {};
     if (status) {
       const error = { message: `Wrong key: ${request.headers.authorization}` };
       return response
@@ -20,7 +25,7 @@ export async function standInProvider() {
     response.writeHead(200, { "content-type": "text/event-stream" });
     const call = {
       index: 0,
-      id: `call-${received.length}`,
+      id,
       function: { name: tool, arguments: JSON.stringify(input) },
     };
     send(tool ? { tool_calls: [call] } : { content: "Done." });

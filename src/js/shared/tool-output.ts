@@ -16,6 +16,8 @@ export type ToolOrigin = {
   tool: string;
   hasWidget: boolean;
   key: string;
+  /** Differs for each step of the model that calls this tool. It is no secret. */
+  step?: string;
 };
 
 /** An approved call runs in a later request than the one that sent the key, so its approval's id is the key. */

@@ -1,37 +1,25 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { getRequestListener } from "@hono/node-server";
 import { build } from "esbuild";
 import { Key } from "selenium-webdriver";
 import { root } from "../../../scripts/tools.mjs";
-import { account, overHttp, SECRETS } from "../../support/account-server.js";
-import { openBrowser } from "../../support/browser.js";
-import { blocksOf } from "../../support/doc-examples.js";
+import { account, SECRETS, withSessions } from "../../support/account-server.js";
+import { openBrowser, until } from "../../support/browser.js";
 import { standInProvider } from "../../support/provider.js";
+import { readmeSample, readmeServer } from "../../support/readme-server.js";
 import { hostSite, sendFile } from "../../support/servers.js";
 import { puppetScript } from "../../support/stage.js";
 
-const stdin = (marker, more = "") => ({
-  contents: blocksOf("README.md").find(({ code }) => code.includes(marker)).code + more,
-  loader: "tsx",
-  resolveDir: root,
-});
-
 test("the README's server and page make a working chat", async (t) => {
   const state = { ...account(), html: await puppetScript() };
-  const [mcp, provider] = [await overHttp(state), await standInProvider()];
+  const [mcp, provider] = [await withSessions(state), await standInProvider()];
   for (const server of [mcp, provider]) t.after(server.close);
-  Object.assign(process.env, { MCP_URL: mcp.origin, MODEL: "stand-in" });
-  globalThis.AI_SDK_DEFAULT_PROVIDER = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin });
-
-  const outfile = `${root}build/readme-server.js`;
-  await build({ stdin: stdin("createServerHost"), format: "esm", outfile });
-  const { default: app } = await import(pathToFileURL(outfile));
+  const { app, server } = await readmeServer(mcp, provider, `toolApproval: { echo: "user-approval" }`);
+  t.after(server.close);
   const render = `import { createRoot } from "react-dom/client"; createRoot(chat).render(<Chat />);`;
   const page = await build({
-    stdin: stdin("useChat", render),
+    stdin: { contents: readmeSample("useChat") + render, loader: "tsx", resolveDir: root },
     bundle: true,
     format: "esm",
     jsx: "automatic",
@@ -58,8 +46,50 @@ test("the README's server and page make a working chat", async (t) => {
     await widget.run(async () => (await app.callServerTool({ name: "app-only" })).content[0].text),
     /planted/,
   );
-  await browser.type("input", Key.ENTER);
   await browser.until(() => chat.innerText.includes("Done."));
-  assert.match(provider.received[1].body, /The card of ada/);
-  assert.doesNotMatch(provider.received[1].body, /planted/);
+  const last = () => provider.received.at(-1).body;
+  const shows = (state) =>
+    browser.until(
+      (state) => [...document.querySelectorAll("[data-tool=echo]")].at(-1).dataset.state === state,
+      state,
+    );
+
+  await t.test("a widget's messages are turns, one after the other, and bring its context", async () => {
+    await widget.run(async () => {
+      const content = (text) => [{ type: "text", text }];
+      await app.updateModelContext({ content: content("The back") });
+      await Promise.all(
+        ["First", "Second"].map((text) => app.sendMessage({ role: "user", content: content(text) })),
+      );
+    });
+    await until(() => /First.*Done.*The back.*widget sent this.*Second/.test(last()));
+  });
+
+  await t.test("Allow runs the tool, also on a server that has restarted", async () => {
+    provider.replies.push({ tool: "echo" });
+    await browser.type("input", Key.ENTER);
+    await shows("approval");
+    mcp.restart();
+    await browser.click("[data-part=actions] button:last-child");
+    await shows("done");
+    assert.equal(await browser.run(() => document.activeElement.dataset.tool), "echo");
+    await until(() => last().includes("echo for ada"));
+  });
+
+  await t.test("a question that was typed past has no buttons", async () => {
+    provider.replies.push({ tool: "echo" });
+    await browser.type("input", Key.ENTER);
+    await shows("approval");
+    await browser.type("input", ` now${Key.ENTER}`);
+    await shows("stopped");
+    await until(() => last().includes("card now"));
+    assert.equal(await browser.run(() => document.querySelectorAll("button").length), 0);
+  });
+
+  await t.test("another site's form starts no turn", async () => {
+    const init = { method: "POST", body: '{"messages":[]}', headers: { "content-type": "text/plain" } };
+    assert.equal((await app.request("/api/chat", init)).status, 415);
+  });
+  assert.deepEqual(state.calls, ["card", "app-only", "echo"]);
+  assert.doesNotMatch(provider.received.map(({ body }) => body).join(), /planted/);
 });

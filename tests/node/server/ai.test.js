@@ -199,8 +199,8 @@ test("the model gets errors as errors, images as files, data once, and no _meta 
     value: '{ "a": 1 }',
   });
   assert.deepEqual(
-    (await seen({ content: [{ type: "image", data: "AAAA", mimeType: "image/png" }] })).value,
-    [{ type: "file", mediaType: "image/png", data: { type: "data", data: "AAAA" } }],
+    (await seen({ content: [{ type: "image", data: "AAAA", mimeType: "image/png" }] })).value.at(-1),
+    { type: "file", mediaType: "image/png", data: { type: "data", data: "AAAA" } },
   );
   const output = { content: [{ type: "resource_link", uri: "a:b", _meta: { token: "planted" } }] };
   assert.equal(echo.toModelOutput({ output }).value, '{"type":"resource_link","uri":"a:b"}');

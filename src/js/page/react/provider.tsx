@@ -26,7 +26,7 @@ export interface Casement {
 /** The options of `createHost`, or a host that the application made and will close. */
 export type CasementProviderProps = (HostOptions | { host: Host | undefined }) & { children?: ReactNode };
 
-const CasementContext = createContext<Casement | undefined>(undefined);
+export const CasementContext = createContext<Casement | undefined>(undefined);
 const STARTING: Casement = {};
 
 export function useCasement(): Casement {

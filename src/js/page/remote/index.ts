@@ -1,3 +1,3 @@
 export { type RemoteClient, remoteClient, type RemoteClientOptions } from "./client.js";
-export { type ToolPart, toolOf, wholeResult } from "./tool-part.js";
+export { type ToolPart, toolOf, wholeResult, widgetKeyOf } from "./tool-part.js";
 export { belongsTo } from "./owner.js";

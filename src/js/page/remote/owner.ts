@@ -34,3 +34,17 @@ export async function belongsTo(part: ToolPart, host: Host): Promise<boolean> {
   if (host.server) return host.server.id === serverId || host.server.id === server;
   return server === undefined || given.size === 1;
 }
+
+/** "foreign" is another server's part, and "unlisted" one whose tool the page's host does not list. */
+export type Standing = "listed" | "unlisted" | "foreign" | "unreachable";
+
+export async function standingOf(part: ToolPart, host: Host, isChosen: boolean): Promise<Standing> {
+  const origin = originOf(part);
+  if (!(isChosen && origin) && !(await belongsTo(part, host))) return origin ? "foreign" : "unlisted";
+  const isListed = async () => (await host.tools()).some(({ name }) => name === toolOf(part).tool);
+  if (await isListed()) return "listed";
+  if (!origin?.hasWidget) return "unlisted";
+  // The model may know of a new tool before the page does.
+  host.notify({ method: "notifications/tools/list_changed" });
+  return (await isListed()) ? "listed" : "unlisted";
+}

@@ -1,31 +1,11 @@
-// Reads a tool part of the AI SDK's UI messages, in any framework.
 import { makeError } from "../../shared/error.js";
-import { type ToolOrigin, type ToolOutput, unseal } from "../../shared/tool-output.js";
-import type { ToolResult } from "../../shared/types/mcp.js";
+import { type ToolOutput, unseal } from "../../shared/tool-output.js";
+import { originOf, type ToolPart, type ToolState, toolOf } from "../../shared/tool-part.js";
+import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
+import { embedsWidget, type ShownCall } from "../element/presenter.js";
+import type { Standing } from "./owner.js";
 
-/** The members of the SDK's `ToolUIPart` and `DynamicToolUIPart` that Casement reads. */
-export interface ToolPart {
-  type: string;
-  toolCallId: string;
-  state: string;
-  toolName?: string;
-  title?: string;
-  toolMetadata?: object;
-  input?: unknown;
-  output?: unknown;
-  preliminary?: boolean;
-  errorText?: string;
-  approval?: { id: string; approved?: boolean };
-}
-
-export const originOf = (part: ToolPart): ToolOrigin | undefined =>
-  (part.toolMetadata as { casement?: ToolOrigin } | undefined)?.casement;
-
-/** The tool's name on its MCP server, and that server's key in `aiTools({ … })`. */
-export function toolOf(part: ToolPart): { tool: string; server?: string } {
-  const { tool = part.toolName ?? part.type.replace(/^tool-/, ""), server } = originOf(part) ?? {};
-  return { tool, server };
-}
+export { originOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
 
 /** A finished part's result as the MCP server gave it, `_meta` included. It is for the widget alone. */
 export async function wholeResult(part: ToolPart): Promise<ToolResult | undefined> {
@@ -44,4 +24,28 @@ export async function wholeResult(part: ToolPart): Promise<ToolResult | undefine
       : "Serve the page over HTTPS or from localhost, where browsers offer crypto.subtle.";
     throw makeError("result-sealed", "The widget's part of the result could not be opened.", hint, cause);
   }
+}
+
+/** Whether the part may have a widget at all. */
+export function mayShow(
+  part: ToolPart,
+  state: ToolState,
+  standing: Standing | undefined,
+  result?: ToolResult,
+): boolean {
+  if (state === "failed" || state === "denied") return false;
+  // Only a server's own result may bring a widget to its host.
+  if (standing === "unlisted") return !!originOf(part) && embedsWidget(result);
+  return standing !== "foreign" && standing !== "unreachable";
+}
+
+export function shownCall(part: ToolPart, state: ToolState, result?: ToolResult): ShownCall {
+  const isObject = typeof part.input === "object" && part.input !== null && !Array.isArray(part.input);
+  const input = isObject ? (part.input as JsonObject) : {};
+  return {
+    tool: toolOf(part).tool,
+    ...(part.state === "input-streaming" ? { partialArguments: input } : { arguments: input }),
+    result,
+    cancelled: state === "stopped" ? "The user stopped the call." : undefined,
+  };
 }

@@ -1,19 +1,68 @@
+// One block that a provider refuses would fail every later turn, so only what they all take goes on.
 import type { ToolResultPart } from "ai";
 import type { ContentBlock, ToolResult } from "../../shared/types/mcp.js";
 
 type Output = ToolResultPart["output"];
-export type Piece =
-  { type: "text"; text: string } | { type: "file"; mediaType: string; data: { type: "data"; data: string } };
+type Text = { type: "text"; text: string };
+type Image = { type: "file"; mediaType: string; data: { type: "data"; data: string } };
+export type Piece = Text | Image;
 
-const isText = (piece: Piece): piece is Piece & { type: "text" } => piece.type === "text";
+/** By how their base64 starts. Google takes no GIF. */
+const IMAGE_TYPES = { iVBORw0KGgo: "image/png", "/9j/": "image/jpeg", UklGR: "image/webp" };
+/** GIF, SVG or other markup, BMP and PDF. */
+const OTHER_FORMATS = /^(R0lG|P[A-P]|Qk|JVBER)/;
+/** Anthropic's limits, which are the lowest. */
+const MOST_IMAGE_CHARACTERS = 5 * 2 ** 20;
+const MOST_IMAGE_PIXELS = 8000;
+const MOST_IMAGES = 10;
+export const RESULT_CHARACTERS = 400_000;
 
-export function toPiece(block: ContentBlock): Piece {
-  const { type, text, data, mimeType } = block ?? {};
+export const isText = (piece: Piece): piece is Text => piece.type === "text";
+
+/** Half of a surrogate pair makes a request invalid JSON. */
+export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\ufffd");
+
+const leftOut = (kind: string, mimeType: unknown, uri?: unknown): Text => {
+  const details = [mimeType, uri]
+    .filter((detail) => typeof detail === "string")
+    .map((detail) => detail.slice(0, 200));
+  return { type: "text", text: `[${[kind, ...details].join(", ")}: not shown to the model]` };
+};
+
+function isOversizedPng(data: string): boolean {
+  const header = new DataView(
+    Uint8Array.from(atob(data.slice(0, 32).padEnd(32, "A")), (byte) => byte.charCodeAt(0)).buffer,
+  );
+  return Math.max(header.getUint32(16), header.getUint32(20)) > MOST_IMAGE_PIXELS;
+}
+
+function toImage(given: unknown, declared: unknown): Image | undefined {
+  const data = typeof given === "string" ? given.replace(/^data:[^,]*,|\s/g, "") : "";
+  if (data.length > MOST_IMAGE_CHARACTERS || !/^[A-Za-z0-9+/]+={0,2}$/.test(data)) return undefined;
+  // A provider holds the declared type against the bytes.
+  const mediaType =
+    Object.entries(IMAGE_TYPES).find(([start]) => data.startsWith(start))?.[1] ??
+    Object.values(IMAGE_TYPES).find((type) => type === declared && !OTHER_FORMATS.test(data));
+  if (!mediaType || (data.startsWith("iVBOR") && isOversizedPng(data.replace(/=+$/, "")))) return undefined;
+  return { type: "file", mediaType, data: { type: "data", data } };
+}
+
+function toPiece(block: ContentBlock): Piece {
+  const { type, text, data, mimeType, resource } = block ?? {};
   if (type === "text" && typeof text === "string") return { type, text };
-  if ((type === "image" || type === "audio") && typeof data === "string" && typeof mimeType === "string") {
-    return { type: "file", mediaType: mimeType, data: { type: "data", data } };
-  }
-  return { type: "text", text: JSON.stringify(block) };
+  if (type === "image") return toImage(data, mimeType) ?? leftOut("Image", mimeType);
+  if (type === "audio") return leftOut("Audio", mimeType);
+  const { blob, uri, mimeType: fileType } = Object(resource);
+  if (blob === undefined) return { type: "text", text: JSON.stringify(block) ?? "" };
+  return (String(fileType).startsWith("image/") && toImage(blob, fileType)) || leftOut("File", fileType, uri);
+}
+
+export function toPieces(content: unknown): Piece[] {
+  let images = 0;
+  return (Array.isArray(content) ? content : [])
+    .map(toPiece)
+    .map((piece) => (isText(piece) || ++images <= MOST_IMAGES ? piece : leftOut("Image", piece.mediaType)))
+    .filter((piece) => !isText(piece) || piece.text.trim());
 }
 
 /** Servers are told to repeat their structured content as text. Once is enough for the model. */
@@ -25,17 +74,39 @@ function repeats(piece: Piece, json: string): boolean {
   }
 }
 
+const asText = (pieces: Piece[]): string =>
+  pieces.map((piece) => (isText(piece) ? piece : leftOut("Image", piece.mediaType)).text).join("\n");
+
+/**
+ * A provider with no images in tool results writes the list itself as JSON text, base64 and all. This
+ * list gives it words. As a member of something else, as in a stored or forwarded prompt, it stays whole.
+ */
+class Pieces extends Array<Piece> {
+  toJSON(key: string): unknown {
+    return key === "" ? asText([...this]) : [...this];
+  }
+}
+
 /** A result that the model may see, in the SDK's terms. */
-export function toModelOutput({ content, structuredContent, isError }: ToolResult): Output {
-  const pieces = (Array.isArray(content) ? content : []).map(toPiece);
+export function toModelOutput(
+  { content, structuredContent, isError }: ToolResult,
+  most = RESULT_CHARACTERS,
+): Output {
+  const pieces = toPieces(content);
   if (structuredContent != null) {
     const json = JSON.stringify(structuredContent);
     if (!pieces.some((piece) => repeats(piece, json))) pieces.push({ type: "text", text: json });
   }
-  if (!isError && !pieces.every(isText)) return { type: "content", value: pieces };
-  const text = pieces.flatMap((piece) => (isText(piece) ? [piece.text] : [])).join("\n");
+  const whole = asText(isError ? pieces : pieces.filter(isText));
+  const rest =
+    whole.length > most ? `\n[${whole.length - most} more characters: not shown to the model]` : "";
+  const text = wellFormed(whole.slice(0, most)) + rest;
   // Some providers refuse an empty result.
-  return isError
-    ? { type: "error-text", value: text || "The tool failed." }
-    : { type: "text", value: text || "The tool gave no text." };
+  if (isError) return { type: "error-text", value: text || "The tool failed." };
+  const images = pieces.filter((piece) => !isText(piece));
+  const said: Text = { type: "text", text: text || "The tool gave no text." };
+  // Gemini takes each text for an answer of its own, and needs exactly one.
+  return images.length
+    ? { type: "content", value: Pieces.of<Piece>(said, ...images) }
+    : { type: "text", value: said.text };
 }

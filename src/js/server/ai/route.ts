@@ -1,10 +1,10 @@
 import * as ai from "ai";
 import type { CasementError } from "../../shared/error.js";
-import { warn } from "../../shared/options.js";
 import { readBody } from "../body.js";
 import { Transfers } from "../transfers.js";
 import { aiMessages } from "./messages.js";
-import { aiTools, type AiToolsOptions, type Servers } from "./tools.js";
+import { aiTools, type AiToolsOptions, hostsOf, type Servers } from "./tools.js";
+import { checkVersion } from "./version.js";
 
 /** Options for `streamText`. */
 export interface AiTurn {
@@ -33,6 +33,9 @@ export function aiRoute(
   generate: (turn: AiTurn) => Reply | Promise<Reply>,
   { bodyBytes = 32 * 2 ** 20, ...options }: AiRouteOptions = {},
 ): (request: Request) => Promise<Response> {
+  checkVersion();
+  const hosts = new Map(hostsOf(servers));
+  const onError = (error: unknown, key?: string): void => hosts.get(key)?.report(error as CasementError);
   const transfers = new Transfers();
   return async (request) => {
     // Another site can send JSON only after a preflight, which this refuses too.
@@ -48,7 +51,7 @@ export function aiRoute(
     } catch {
       return refuse(400, "The request is not JSON.");
     }
-    const tools = await aiTools(servers, { onError: (error) => warn(error as CasementError), ...options });
+    const tools = await aiTools(servers, { onError, ...options });
     const messages = await aiMessages(body?.messages, { tools, modelContext: body?.modelContext }).catch(
       () => undefined,
     );

@@ -1,18 +1,25 @@
-import { dynamicTool, jsonSchema, type ToolSet } from "ai";
-import { CasementError } from "../../shared/error.js";
+import * as ai from "ai";
+import { CasementError, makeError } from "../../shared/error.js";
 import { seal, SEALED, type ToolOrigin, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
 import type { JsonObject, Tool } from "../../shared/types/mcp.js";
 import { addKey } from "../keys.js";
 import type { ServerHost } from "../types.js";
 import { approvalOf, claimCall, recordCall } from "./approvals.js";
+import { listInTime, serverWords } from "./listing.js";
 import { providerName } from "./names.js";
 import { toModelOutput } from "./output.js";
+import { providerSchema } from "./schema.js";
+import { checkVersion } from "./version.js";
 
 export type Servers = ServerHost | Record<string, ServerHost>;
 
 export interface AiToolsOptions {
   /** The SDK's `experimental_toolApprovalSecret`. With it, any instance can take an approval. */
   approvalSecret?: string;
+  /** How long a turn waits for a server's tools. Default 5,000. */
+  waitMs?: number;
+  /** How much of one result's text the model gets. Default 400,000. */
+  resultCharacters?: number;
   /** With this, a server whose tools cannot be listed is left out. Without it, `aiTools` rejects. */
   onError?(error: unknown, server: string | undefined): void;
 }
@@ -20,7 +27,7 @@ export interface AiToolsOptions {
 const isHost = (value: unknown): value is ServerHost =>
   typeof (value as ServerHost | undefined)?.callFromModel === "function";
 
-function hostsOf(given: ServerHost | Record<string, ServerHost>): [string | undefined, ServerHost][] {
+export function hostsOf(given: ServerHost | Record<string, ServerHost>): [string | undefined, ServerHost][] {
   if (isHost(given)) return [[undefined, given]];
   const isRecord = typeof given === "object" && given && !("then" in given) && !(given instanceof Map);
   if (isRecord && Object.values(given).every(isHost)) return Object.entries(given);
@@ -31,63 +38,105 @@ function hostsOf(given: ServerHost | Record<string, ServerHost>): [string | unde
   );
 }
 
+/** On a tool set: what `aiMessages` tells the model about it. The SDK ignores a symbol, and a spread keeps it. */
+export const NOTES = Symbol("notes");
+export type NotedTools = ai.ToolSet & { [NOTES]?: string[] };
+
+/** The SDK gives an error's `toString()` to the model and the user. The server's own words help both. */
+function inPlainWords(error: unknown): unknown {
+  if (!(error instanceof CasementError)) return error;
+  const { serverMessage = error.message } = error as { serverMessage?: string };
+  return Object.defineProperty(error, "toString", { value: () => serverMessage, configurable: true });
+}
+
+const newStep = (): string => crypto.randomUUID().replaceAll("-", "").slice(0, 12);
+
+export function inputSchemaOf(given: unknown): ai.Schema {
+  const { schema, restore } = providerSchema(given);
+  return ai.jsonSchema(schema, { validate: (value) => ({ success: true, value: restore(value) }) });
+}
+
 function toAiTool(
   host: ServerHost,
   server: string | undefined,
   tool: Tool,
   toolName: string,
-  secret?: string,
-): ToolSet[string] {
+  options: AiToolsOptions,
+): ai.ToolSet[string] {
   const hasWidget = !!(tool._meta?.ui as JsonObject | undefined)?.resourceUri;
-  const origin: ToolOrigin = {
-    server,
-    serverId: host.server?.id ?? null,
-    tool: tool.name,
-    hasWidget,
-    key: crypto.randomUUID(),
-  };
-  return dynamicTool({
+  const serverId = host.server?.id ?? null;
+  const origin: ToolOrigin = { server, serverId, tool: tool.name, hasWidget, key: crypto.randomUUID() };
+  const made = ai.dynamicTool({
     title: tool.title,
     description: tool.description,
-    // Providers refuse a schema that is not an object's, or that has no properties.
-    inputSchema: jsonSchema({ properties: {}, ...tool.inputSchema, type: "object" }),
-    metadata: { casement: origin },
+    inputSchema: inputSchemaOf(tool.inputSchema),
+    metadata: { casement: { ...origin, step: newStep() } },
     onInputAvailable: ({ toolCallId, input }) => recordCall(host, { toolCallId, toolName, input }),
     async execute(input, { abortSignal, toolCallId, messages }) {
+      // Calls run once their step is complete, so any later one belongs to the next.
+      Object.assign(made, { metadata: { casement: { ...origin, step: newStep() } } });
       const approval = approvalOf(toolCallId, messages);
-      await claimCall(host, { toolCallId, toolName, input }, approval, secret);
-      const call = { name: tool.name, arguments: input as JsonObject };
-      const outcome = await host.callFromModel(call, { signal: abortSignal });
-      return approval
-        ? seal(outcome, "approval", approval.approvalId)
-        : seal(outcome, "metadata", origin.key);
+      try {
+        await claimCall(host, { toolCallId, toolName, input }, approval, options.approvalSecret);
+        const call = { name: tool.name, arguments: input as JsonObject };
+        const outcome = await host.callFromModel(call, { signal: abortSignal });
+        return approval
+          ? seal(outcome, "approval", approval.approvalId)
+          : seal(outcome, "metadata", origin.key);
+      } catch (error) {
+        throw inPlainWords(error);
+      }
     },
     toModelOutput({ output }) {
       if (typeof output !== "object" || !output) return { type: "text", value: String(output) };
       const stored = output as ToolOutput;
       // A conversation from before Casement holds whole results.
-      return toModelOutput(stored[SEALED] ? withoutSealed(stored) : host.modelResult(tool.name, stored));
+      const result = stored[SEALED] ? withoutSealed(stored) : host.modelResult(tool.name, stored);
+      return toModelOutput(result, options.resultCharacters);
     },
   });
+  return made;
 }
 
+const unusable = ({ name }: Tool, cause: unknown): CasementError =>
+  makeError(
+    "tool-unusable",
+    `The tool ${JSON.stringify(name.slice(0, 80))} is left out, since its input schema cannot be given to a provider.`,
+    "Its server must make the schema smaller, or correct its references.",
+    cause,
+  );
+
 /** The model's tools, for `streamText` or `generateText`. With several hosts, each name starts with its host's key. */
-export async function aiTools(
-  servers: ServerHost | Record<string, ServerHost>,
-  { onError, approvalSecret }: AiToolsOptions = {},
-): Promise<ToolSet> {
+export async function aiTools(servers: Servers, options: AiToolsOptions = {}): Promise<ai.ToolSet> {
+  checkVersion();
+  const { onError, waitMs = 5000 } = options;
+  const notes: string[] = [];
   const lists = hostsOf(servers).map(async ([server, host]) => {
     addKey(host, server ?? "");
-    const tools = await host.modelTools().catch((error) => {
+    const listed = await listInTime(host, server, waitMs).catch((error) => {
       if (!onError) throw error;
-      onError(error, server);
-      return [];
+      return error as CasementError;
     });
-    const named = async (tool: Tool) => {
-      const name = await providerName(server, tool.name);
-      return [name, toAiTool(host, server, tool, name, approvalSecret)];
-    };
-    return Promise.all(tools.map(named));
+    if (!Array.isArray(listed)) {
+      notes.push(
+        `${serverWords(host, server)} is not available now, so its tools are missing from this turn.`,
+      );
+      if (onError) onError(listed, server);
+      else host.report(listed);
+      return [];
+    }
+    const names = await Promise.all(listed.map((tool) => providerName(server, tool.name)));
+    return listed.flatMap((tool, at) => {
+      const name = names[at] as string;
+      try {
+        return [[name, toAiTool(host, server, tool, name, options)]];
+      } catch (cause) {
+        host.report(unusable(tool, cause));
+        return [];
+      }
+    });
   });
-  return Object.fromEntries((await Promise.all(lists)).flat());
+  const tools: NotedTools = Object.fromEntries((await Promise.all(lists)).flat());
+  if (notes.length > 0) tools[NOTES] = notes.toSorted();
+  return tools;
 }

@@ -1,0 +1,60 @@
+import type { Host, HostOptions } from "../../shared/types/host.js";
+import type { Diagnostic } from "../../shared/types/widget.js";
+import { createHost } from "../core/host.js";
+
+/** A host that is starting has no member. */
+export interface HostState {
+  host?: Host;
+  error?: Error & Diagnostic;
+  /** Comes with `error`, and tries again to make the host. */
+  retry?(): void;
+}
+
+/** A chat's hosts by their keys. The only server of a chat that has no keys is under "". */
+export class Hosts {
+  #states = new Map<string, HostState>();
+  #onChange: () => void;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  get(key: string): HostState | undefined {
+    return this.#states.get(key);
+  }
+
+  started(): [string, Host][] {
+    return [...this.#states].flatMap(([key, { host }]): [string, Host][] => (host ? [[key, host]] : []));
+  }
+
+  async set(key: string, options: HostOptions | undefined): Promise<void> {
+    const closing = this.#states.get(key)?.host?.close();
+    const starting: HostState = {};
+    if (options) this.#states.set(key, starting);
+    else this.#states.delete(key);
+    this.#onChange();
+    // A page that is rendered on a server starts its hosts in the browser.
+    if (!options || typeof document === "undefined") return closing;
+    const state = await createHost(options).then(
+      (host): HostState => ({ host }),
+      (error): HostState => ({ error, retry: () => this.#retryAll() }),
+    );
+    if (this.#states.get(key) !== starting) return state.host?.close();
+    this.#states.set(key, state);
+    this.#failed = state.error
+      ? [...this.#failed, () => this.#states.get(key) === state && this.set(key, options)]
+      : this.#failed;
+    this.#onChange();
+  }
+
+  /** They share the wasm, so they mostly fail together. */
+  #failed: (() => unknown)[] = [];
+
+  #retryAll(): void {
+    for (const retry of this.#failed.splice(0)) retry();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#states.keys()].map((key) => this.set(key, undefined)));
+  }
+}

@@ -1,0 +1,2 @@
+export { PlainChat } from "./plain-chat.js";
+export { wireChat, type WireOptions, type WiredChat } from "./wire.js";

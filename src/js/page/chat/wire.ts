@@ -1,0 +1,164 @@
+import {
+  type AbstractChat,
+  type ChatInit,
+  type ChatTransport,
+  DefaultChatTransport,
+  lastAssistantMessageIsCompleteWithApprovalResponses,
+  type UIMessage,
+} from "ai";
+import {
+  isToolPart,
+  stateOf,
+  type ToolPart,
+  type ToolState,
+  toolOf,
+  widgetKeyOf,
+} from "../../shared/tool-part.js";
+import type { Host, HostOptions } from "../../shared/types/host.js";
+import type { WidgetMessage } from "../../shared/types/widget.js";
+import type { ShownCall } from "../element/presenter.js";
+import { standingOf } from "../remote/owner.js";
+import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
+import { Hosts } from "./hosts.js";
+import type { ChatOfParts } from "./parts.js";
+import { PlainChat } from "./plain-chat.js";
+import { isWorking, Queue, questionsOf } from "./queue.js";
+
+export interface WireOptions<Message extends UIMessage = UIMessage> extends HostOptions {
+  /** For several servers: what differs for each key of `aiTools({ … })`. */
+  servers?: Record<string, Partial<HostOptions>>;
+  /** The options of the SDK's `Chat`, such as `id`, `messages` and `transport`. */
+  chat?: ChatInit<Message>;
+}
+
+export interface WiredChat<Chat> extends ChatOfParts {
+  readonly chat: Chat;
+  /** The hosts that have started, by their keys. */
+  readonly hosts: Record<string, Host | undefined>;
+  /** How many messages wait for their turn. */
+  readonly queued: number;
+  /** What `host.mount` or the element needs to show a part's widget. Nothing, if it has none that may run. */
+  callOf(part: ToolPart): Promise<(ShownCall & { host: Host; key: string }) | undefined>;
+  /** Queues a turn as a widget's message does. `false` if too many are waiting. */
+  sendFromWidget(message: WidgetMessage, name: string): boolean;
+  /** Adds or replaces a server, or with no options removes it. */
+  setServer(key: string, options?: Partial<HostOptions>): Promise<void>;
+  /** Stops the chat, and closes its hosts and widgets. */
+  close(): Promise<void>;
+}
+
+function partsOf({ content }: WidgetMessage): UIMessage["parts"] {
+  return content.map(({ _meta, ...block }) =>
+    block.type === "image" && /^image\/(png|jpeg|webp)$/.test(String(block.mimeType))
+      ? {
+          type: "file",
+          mediaType: String(block.mimeType),
+          url: `data:${block.mimeType};base64,${block.data}`,
+        }
+      : {
+          type: "text",
+          text: block.text ?? `[${block.type}] ${Object(block.resource).text ?? block.uri ?? ""}`,
+        },
+  );
+}
+
+/** Makes the SDK's chat and a host for each server, and joins them. `Chat` is your framework's class of that name. */
+export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Message>>(
+  Chat: new (init: ChatInit<Message>) => Chat,
+  { servers = { "": {} }, chat: init = {}, ...common }: WireOptions<Message>,
+): WiredChat<Chat> {
+  const listeners = new Set<() => void>();
+  const changed = (): void => listeners.forEach((listener) => listener());
+  const hosts = new Hosts(changed);
+  const inner: ChatTransport<Message> = init.transport ?? new DefaultChatTransport<Message>();
+  const transport: ChatTransport<Message> = {
+    resumeStreamIsReplay: inner.resumeStreamIsReplay,
+    close: () => inner.close?.(),
+    reconnectToStream: (request) => inner.reconnectToStream(request),
+    sendMessages(request) {
+      changed();
+      const modelContext = hosts.started().flatMap(([, host]) => host.modelContext());
+      return inner.sendMessages({ ...request, body: { modelContext, ...request.body } });
+    },
+  };
+  const chat = new Chat({
+    ...init,
+    transport,
+    sendAutomaticallyWhen: (state) =>
+      lastAssistantMessageIsCompleteWithApprovalResponses(state) ||
+      (init.sendAutomaticallyWhen?.(state) ?? false),
+    onFinish(event) {
+      // By then the SDK has started any request that goes on with the same turn.
+      setTimeout(() => queue.advance());
+      return init.onFinish?.(event);
+    },
+  });
+  if (chat instanceof PlainChat) chat.onChange = changed;
+
+  const plain = chat as unknown as AbstractChat<UIMessage>;
+  const queue = new Queue(plain, changed);
+  const { sendMessage, addToolApprovalResponse } = plain;
+  plain.sendMessage = (message, options) => {
+    if (message)
+      return message.messageId === undefined
+        ? queue.add([message, options], false)
+        : sendMessage(message, options);
+    // Left alone, the SDK would go on from any earlier approval that was stopped.
+    const fromLast = { messageId: chat.lastMessage?.id, ...options };
+    return sendMessage(undefined, fromLast);
+  };
+  // An answer to a question that was passed over would start a request for the wrong message.
+  plain.addToolApprovalResponse = (answer) =>
+    questionsOf(plain).includes(answer.id) ? addToolApprovalResponse(answer) : undefined;
+
+  function isOver(part: ToolPart): boolean {
+    const isEarlier = ({ parts }: UIMessage): boolean =>
+      parts.filter(isToolPart).some((other) => other === part);
+    const awaitsAnswer = part.state.startsWith("approval-") && questionsOf(plain).length > 0;
+    return (!isWorking(plain) && !awaitsAnswer) || chat.messages.slice(0, -1).some(isEarlier);
+  }
+
+  const wired: WiredChat<Chat> = {
+    chat,
+    get hosts() {
+      return Object.fromEntries(hosts.started());
+    },
+    get queued() {
+      return queue.size;
+    },
+    hostOf(part) {
+      const keyed = hosts.get(toolOf(part).server ?? "");
+      return { state: keyed ?? hosts.get(""), isChosen: !!keyed };
+    },
+    stateOf: (part): ToolState =>
+      stateOf(part, false) !== stateOf(part, true) && isOver(part) ? "stopped" : stateOf(part, false),
+    answer: (response) => plain.addToolApprovalResponse(response),
+    subscribe: (listener) => (listeners.add(listener), () => void listeners.delete(listener)),
+    async callOf(part) {
+      const { state: { host } = {}, isChosen } = wired.hostOf(part);
+      if (!host) return undefined;
+      const [standing, result] = await Promise.all([standingOf(part, host, isChosen), wholeResult(part)]);
+      const state = wired.stateOf(part);
+      const isShown = mayShow(part, state, standing, result) && (!part.approval || part.approval.approved);
+      return isShown ? { host, key: widgetKeyOf(part), ...shownCall(part, state, result) } : undefined;
+    },
+    sendFromWidget(message, name) {
+      if (queue.isFull) return false;
+      queue.add([{ parts: partsOf(message), metadata: { fromWidget: name } }], true).catch(() => {});
+      return true;
+    },
+    setServer(key, own) {
+      const options = { ...common, ...own };
+      const onMessage: HostOptions["onMessage"] = async (message, widget, circumstances) =>
+        (await options.onMessage?.(message, widget, circumstances)) !== false &&
+        wired.sendFromWidget(message, widget.server?.name ?? widget.title);
+      return hosts.set(key, own && { ...options, onMessage });
+    },
+    async close() {
+      queue.clear();
+      await Promise.all([chat.stop(), hosts.close()]);
+    },
+  };
+  for (const [key, own] of Object.entries(servers)) void wired.setServer(key, own);
+  return wired;
+}

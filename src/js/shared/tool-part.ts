@@ -1,0 +1,61 @@
+// Reads a tool part of the AI SDK's UI messages, in any framework.
+import type { ToolOrigin } from "./tool-output.js";
+
+/** The members of the SDK's `ToolUIPart` and `DynamicToolUIPart` that Casement reads. */
+export interface ToolPart {
+  type: string;
+  toolCallId: string;
+  state: string;
+  toolName?: string;
+  title?: string;
+  toolMetadata?: object;
+  input?: unknown;
+  output?: unknown;
+  preliminary?: boolean;
+  errorText?: string;
+  approval?: { id: string; approved?: boolean; isAutomatic?: boolean };
+}
+
+export const isToolPart = <Part extends { type: string }>(part: Part): part is Part & ToolPart =>
+  /^(tool-|dynamic-tool$)/.test(part.type);
+
+export const originOf = (part: ToolPart): ToolOrigin | undefined =>
+  (part.toolMetadata as { casement?: ToolOrigin } | undefined)?.casement;
+
+/** The tool's name on its MCP server, and that server's key in `aiTools({ … })`. */
+export function toolOf(part: ToolPart): { tool: string; server?: string } {
+  const { tool = part.toolName ?? part.type.replace(/^tool-/, ""), server } = originOf(part) ?? {};
+  return { tool, server };
+}
+
+/** An approval's id opens its result, so only 32 bits of a hash of it go into a key. */
+function shortHash(text: string): string {
+  const hash = [...text].reduce((sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 16777619), 2166136261);
+  return (hash >>> 0).toString(36);
+}
+
+/**
+ * A `key` for the part's widget that no other call has, though a provider may use an id again.
+ * A part from before there were steps keeps the id alone, under which its state was saved.
+ */
+export function widgetKeyOf(part: ToolPart): string {
+  const { toolCallId, approval } = part;
+  const step = originOf(part)?.step;
+  if (!step) return toolCallId;
+  // The request that runs an approved call replaces the part's origin.
+  return `${toolCallId}:${approval && !approval.isAutomatic ? shortHash(String(approval.id)) : step}`;
+}
+
+export type ToolState = "streaming" | "running" | "approval" | "done" | "failed" | "denied" | "stopped";
+
+/** `isOver`: the chat has left the call behind, so one that is unfinished will never finish. */
+export function stateOf(part: ToolPart, isOver: boolean): ToolState {
+  if (part.state === "output-denied" || part.approval?.approved === false) return "denied";
+  if (part.state === "output-error") return "failed";
+  if (part.state === "output-available" && !part.preliminary) {
+    return Object(part.output).isError === true ? "failed" : "done";
+  }
+  if (isOver) return "stopped";
+  if (part.state === "approval-requested") return "approval";
+  return part.state === "input-streaming" ? "streaming" : "running";
+}
