@@ -1,3 +1,6 @@
+import type { UIMessage } from "ai";
+import type { JsonObject, ModelContextUpdate } from "casement";
+
 export interface ServerInfo {
   id: string;
   name: string;
@@ -10,4 +13,23 @@ export interface Session {
   modelName: string | null;
   canAddServers: boolean;
   servers: ServerInfo[];
+}
+
+export type Message = UIMessage<{ fromWidget?: string; error?: string }>;
+
+/** What a widget left behind, under its key. */
+export interface WidgetState {
+  /** What it last told the model. */
+  context?: ModelContextUpdate;
+  view?: JsonObject | null;
+}
+
+export interface Conversation {
+  messages: Message[];
+  widgets: Record<string, WidgetState>;
+}
+
+export interface Listed {
+  id: string;
+  title: string;
 }

@@ -109,7 +109,7 @@ export function overHttp(state) {
 /** The server over HTTP, with sessions. `restart` forgets them and cuts what is open. It is silent while `state.hangs`. */
 export async function withSessions(state) {
   const [sessions, open] = [new Map(), new Set()];
-  const server = await serve(async (request, response) => {
+  async function handle(request, response) {
     open.add(response);
     response.on("close", () => open.delete(response));
     if (state.hangs) return;
@@ -125,10 +125,10 @@ export async function withSessions(state) {
     });
     await sdk.connect(transport);
     await transport.handleRequest(request, response);
-  });
+  }
   const restart = () => {
     sessions.clear();
     for (const response of open) response.destroy();
   };
-  return { ...server, sessions, restart };
+  return { ...(await serve(handle)), handle, sessions, restart };
 }

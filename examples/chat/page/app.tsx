@@ -1,46 +1,72 @@
-import { useChat } from "@ai-sdk/react";
-import { type ReactElement, useEffect, useState } from "react";
-import type { Session } from "../shared.js";
-import { Composer } from "./composer.js";
-import { useHosts } from "./hosts.js";
-import { forgetViewStates, load, type Message, save } from "./saved.js";
+import { type ReactElement, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
+import type { Listed, Session } from "../shared.js";
+import { listChats, removeChat } from "./api.js";
+import { Chats } from "./chats.js";
+import { openChat, type OpenChat, optionsFor } from "./conversation.js";
+import { Problem } from "./problem.js";
 import { Servers } from "./servers.js";
-import { Transcript } from "./transcript.js";
+import { Thread } from "./thread.js";
 
-const SUGGESTIONS = [
-  "Draw a 3D knot",
-  "How is this machine doing?",
-  "Show customer retention",
-  "What time is it?",
-];
+const otherTabs = new BroadcastChannel("example-chat");
 
-export function App({ firstSession }: { firstSession: Session }): ReactElement {
+function onHashChange(listener: () => void): () => void {
+  addEventListener("hashchange", listener);
+  return () => removeEventListener("hashchange", listener);
+}
+
+export function App({
+  firstSession,
+  firstChats,
+}: {
+  firstSession: Session;
+  firstChats: Listed[];
+}): ReactElement {
   const [session, setSession] = useState(firstSession);
-  const [saved] = useState(load);
-  const [contexts, setContexts] = useState(saved.contexts);
-  const chat = useChat<Message>({ messages: saved.messages });
-  const { messages, status } = chat;
-  const isBusy = status === "submitted" || status === "streaming";
-  useEffect(() => save({ messages, contexts }), [messages, contexts]);
+  const [chats, setChats] = useState(firstChats);
+  const id = useSyncExternalStore(onHashChange, () => location.hash.slice(1));
+  const [attempt, setAttempt] = useState(0);
+  const [opened, setOpened] = useState<{ id: string; chat?: OpenChat; error?: Error }>();
+  const { chat, error } = opened?.id === id ? opened : {};
 
-  function send(text: string, fromWidget?: string): void {
-    const modelContext = Object.values(hosts).flatMap((host) => host?.modelContext() ?? []);
-    void chat.sendMessage({ text, metadata: { fromWidget } }, { body: { modelContext } });
+  const relist = (): void => void listChats().then(setChats, () => {});
+  const announce = (): void => (relist(), otherTabs.postMessage("changed"));
+  const open = useEffectEvent(() => openChat(id, session.servers, announce));
+  useEffect(() => {
+    let isCurrent = true;
+    const opening = open().then(
+      (chat) => ({ id, chat }),
+      (error) => ({ id, chat: undefined, error }),
+    );
+    void opening.then((outcome) => isCurrent && setOpened(outcome));
+    return () => {
+      isCurrent = false;
+      setOpened(undefined);
+      void opening.then(({ chat }) => chat?.wired.close());
+    };
+  }, [id, attempt]);
+
+  const catchUp = useEffectEvent(() => (relist(), chat?.refresh().catch(() => {})));
+  useEffect(() => {
+    const listening = new AbortController();
+    otherTabs.addEventListener("message", () => catchUp(), listening);
+    document.addEventListener("visibilitychange", () => document.hidden || catchUp(), listening);
+    return () => listening.abort();
+  }, []);
+
+  /** Adding or removing a server leaves the others' widgets running. */
+  function changeServers(next: Session): void {
+    const lacks = ({ servers }: Session, id: string): boolean => !servers.some((server) => server.id === id);
+    for (const { id } of session.servers) if (lacks(next, id)) void chat?.wired.setServer(id);
+    for (const server of next.servers)
+      if (lacks(session, server.id)) void chat?.wired.setServer(server.id, optionsFor(server));
+    setSession(next);
   }
 
-  const hosts = useHosts(session.servers, ({ content }, server) => {
-    if (!isBusy) send(content.map(({ text }) => text).join("\n"), server.name);
-    return !isBusy;
-  });
-
-  async function startAgain(): Promise<void> {
-    await chat.stop();
-    chat.clearError();
-    chat.setMessages([]);
-    setContexts({});
-    forgetViewStates();
-    // A widget that closed itself has its context given once more, which must not reach the new chat.
-    for (const host of Object.values(hosts)) host?.modelContext();
+  const startNew = (): void => void (location.hash = crypto.randomUUID());
+  async function remove(gone: string): Promise<void> {
+    if (gone === id) startNew();
+    await removeChat(gone);
+    announce();
   }
 
   return (
@@ -50,50 +76,24 @@ export function App({ firstSession }: { firstSession: Session }): ReactElement {
         <span id="model" className="badge">
           {session.modelName ?? "Scripted model"}
         </span>
-        <Servers session={session} hosts={hosts} onChange={setSession} />
-        <button id="new-chat" onClick={startAgain}>
+        <Chats chats={chats} currentId={id} onRemove={remove} />
+        <Servers session={session} hostOf={(id) => chat?.wired.hosts[id]} onChange={changeServers} />
+        <button id="new-chat" onClick={startNew}>
           New chat
         </button>
       </header>
-      <main data-status={status} aria-label="Conversation" tabIndex={0}>
-        <div className="column">
-          {messages.length === 0 && (
-            <section className="welcome">
-              <h2>What would you like to see?</h2>
-              <p>
-                {session.modelName
-                  ? "Answers can be live widgets from MCP servers."
-                  : "The replies follow a script, since no model is set. The servers and their widgets are real."}
-              </p>
-              <div className="suggestions">
-                {SUGGESTIONS.map((text) => (
-                  <button key={text} onClick={() => send(text)}>
-                    {text}
-                  </button>
-                ))}
-              </div>
-            </section>
+      {chat ? (
+        <Thread key={id} open={chat} isScripted={!session.modelName} />
+      ) : (
+        <main className="failed" data-status="opening">
+          {error && (
+            <Problem
+              text={`This chat could not be opened. ${error.message}`}
+              onRetry={() => setAttempt(attempt + 1)}
+            />
           )}
-          <Transcript
-            messages={messages}
-            isBusy={isBusy}
-            hosts={hosts}
-            savedContexts={saved.contexts}
-            onContext={(id, update) => setContexts((others) => ({ ...others, [id]: update }))}
-          />
-          {status === "submitted" && (
-            <p className="quiet" role="status">
-              Thinking…
-            </p>
-          )}
-          {chat.error && (
-            <p className="problem" role="alert">
-              The reply failed: {chat.error.message}
-            </p>
-          )}
-        </div>
-      </main>
-      <Composer isBusy={isBusy} onSend={send} onStop={chat.stop} />
+        </main>
+      )}
     </>
   );
 }

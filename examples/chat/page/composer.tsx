@@ -1,4 +1,4 @@
-import { type ReactElement, type SyntheticEvent, useState } from "react";
+import { type ReactElement, type MouseEvent, type SyntheticEvent, useState } from "react";
 
 interface Props {
   isBusy: boolean;
@@ -6,15 +6,23 @@ interface Props {
   onStop(): void;
 }
 
+export const focusComposer = (): void => document.querySelector("textarea")?.focus({ preventScroll: true });
+
 export function Composer({ isBusy, onSend, onStop }: Props): ReactElement {
   const [draft, setDraft] = useState("");
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (isBusy || !draft.trim()) return;
+    if (!draft.trim()) return;
     onSend(draft.trim());
     setDraft("");
     document.querySelector("main")?.scrollTo({ top: 0 });
+  }
+
+  function stop(event: MouseEvent): void {
+    // The second click of a double click on Send lands here.
+    if (event.detail <= 1) onStop();
+    focusComposer();
   }
 
   return (
@@ -32,7 +40,7 @@ export function Composer({ isBusy, onSend, onStop }: Props): ReactElement {
           }}
         />
         {isBusy ? (
-          <button key="stop" id="stop" type="button" onClick={onStop}>
+          <button key="stop" id="stop" type="button" onClick={stop}>
             Stop
           </button>
         ) : (

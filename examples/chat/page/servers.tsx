@@ -1,8 +1,11 @@
 import type { StoredConsent, Host } from "casement";
 import { type ReactElement, useEffect, useState } from "react";
+import { useFormStatus } from "react-dom";
 import type { Session } from "../shared.js";
 import { addServer, loadSession, removeServer } from "./api.js";
-import type { Hosts } from "./hosts.js";
+
+/** The button that had the focus is about to go. */
+const keepFocus = (): void => document.querySelector<HTMLElement>("#servers")?.focus();
 
 function describe(entry: StoredConsent): string {
   if (entry.kind === "grant") return `Uses ${[...new Set(Object.values(entry.grant).flat())].join(", ")}`;
@@ -13,7 +16,7 @@ function describe(entry: StoredConsent): string {
 function Allowed({ host }: { host: Host }): ReactElement {
   const [entries, setEntries] = useState<StoredConsent[]>([]);
   useEffect(() => void host.consents().then(setEntries), [host]);
-  const revoke = (id: string) => host.revoke(id).then(host.consents).then(setEntries);
+  const revoke = (id: string) => (keepFocus(), host.revoke(id).then(host.consents).then(setEntries));
   return (
     <ul className="allowed">
       {entries.map((entry) => (
@@ -28,13 +31,22 @@ function Allowed({ host }: { host: Host }): ReactElement {
   );
 }
 
+function AddButton(): ReactElement {
+  const { pending } = useFormStatus();
+  return (
+    <button className="primary" aria-live="polite" onClick={(event) => pending && event.preventDefault()}>
+      {pending ? "Connecting…" : "Add"}
+    </button>
+  );
+}
+
 interface Props {
   session: Session;
-  hosts: Hosts;
+  hostOf(id: string): Host | undefined;
   onChange(session: Session): void;
 }
 
-export function Servers({ session, hosts, onChange }: Props): ReactElement {
+export function Servers({ session, hostOf, onChange }: Props): ReactElement {
   const [isOpen, setIsOpen] = useState(false);
   const [url, setUrl] = useState("");
   const [problem, setProblem] = useState("");
@@ -50,7 +62,8 @@ export function Servers({ session, hosts, onChange }: Props): ReactElement {
   }
 
   async function remove(id: string): Promise<void> {
-    await hosts[id]?.revoke();
+    keepFocus();
+    await hostOf(id)?.revoke();
     await removeServer(id);
   }
 
@@ -61,6 +74,8 @@ export function Servers({ session, hosts, onChange }: Props): ReactElement {
       </button>
       <section
         id="servers"
+        className="menu"
+        tabIndex={-1}
         popover="auto"
         aria-label="Servers"
         onToggle={(event) => setIsOpen(event.newState === "open")}
@@ -78,7 +93,7 @@ export function Servers({ session, hosts, onChange }: Props): ReactElement {
                   <small>Built in</small>
                 )}
               </div>
-              {isAdded && isOpen && hosts[id] && <Allowed host={hosts[id]} />}
+              {isAdded && isOpen && hostOf(id) && <Allowed host={hostOf(id)!} />}
             </li>
           ))}
         </ul>
@@ -92,7 +107,7 @@ export function Servers({ session, hosts, onChange }: Props): ReactElement {
               value={url}
               onChange={(event) => setUrl(event.target.value)}
             />
-            <button className="primary">Add</button>
+            <AddButton />
           </form>
         )}
         {problem && (

@@ -1,39 +1,49 @@
+import { setTimeout as pause } from "node:timers/promises";
 import { serveStatic } from "@hono/node-server/serve-static";
-import {
-  createUIMessageStreamResponse,
-  type LanguageModel,
-  stepCountIs,
-  streamText,
-  toUIMessageStream,
-} from "ai";
-import { aiMessages, aiTools } from "casement/ai";
 import { CasementError, type ServerHost } from "casement/server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { csrf } from "hono/csrf";
+import { ZodError } from "zod";
 import type { Session } from "../shared.js";
+import { chatRoutes } from "./chats.js";
 import type { Connections } from "./connections.js";
-import { addedServer, BUILT_IN, connect, type McpServer } from "./servers.js";
+import { addedServer, BUILT_IN, createHostFor, type McpServer } from "./servers.js";
+import type { Store } from "./store.js";
+import type { Assistant } from "./turn.js";
 import { addedUrls, isWebUrl, saveAddedUrls, signIn, userOf } from "./user.js";
 
 const MOST_ADDED = 8;
+const ADDING_MS = 10_000;
 
-interface AppOptions {
-  model: LanguageModel;
+interface AppOptions extends Assistant {
   modelName: string | null;
   connections: Connections;
+  store: Store;
   canAddServers: boolean;
   pageFolder: string;
 }
 
-export function createApp({ model, modelName, connections, canAddServers, pageFolder }: AppOptions): Hono {
+export function createApp({
+  model,
+  asksFirst,
+  modelName,
+  connections,
+  store,
+  canAddServers,
+  pageFolder,
+}: AppOptions): Hono {
   const serversOf = (c: Context): McpServer[] => [
     ...BUILT_IN,
     ...(canAddServers ? addedUrls(c) : []).map(addedServer),
   ];
   const keyOf = (c: Context, id: string): string => `${userOf(c)} ${id}`;
   const hostOf = (c: Context, server: McpServer): Promise<ServerHost> =>
-    connections.host(keyOf(c, server.id), (onLost) => connect(server, onLost));
+    connections.host(keyOf(c, server.id), () => createHostFor(server));
+  const hostsOf = async (c: Context): Promise<Record<string, ServerHost>> =>
+    Object.fromEntries(
+      await Promise.all(serversOf(c).map(async (server) => [server.id, await hostOf(c, server)])),
+    );
   const app = new Hono();
 
   app.use(async (c, next) => {
@@ -56,43 +66,19 @@ export function createApp({ model, modelName, connections, canAddServers, pageFo
     return server ? (await hostOf(c, server)).handle(c.req.raw) : c.notFound();
   });
 
-  app.post("/api/chat", bodyLimit({ maxSize: 32 * 2 ** 20 }), async (c) => {
-    const { messages, modelContext } = await c.req.json();
-    // A server that is down costs the model its tools, and not the user their turn.
-    const onError = (_: unknown, id?: string): void => console.warn(`The server ${id} is not available.`);
-    const hosts: Record<string, ServerHost> = {};
-    const servers = serversOf(c);
-    for (const [at, outcome] of (await Promise.allSettled(servers.map((one) => hostOf(c, one)))).entries()) {
-      const { id } = servers[at]!;
-      if (outcome.status === "fulfilled") hosts[id] = outcome.value;
-      else onError(outcome.reason, id);
-    }
-    const tools = await aiTools(hosts, { onError });
-    const { stream } = streamText({
-      model,
-      tools,
-      instructions:
-        "You are a concise assistant. Some tools show the user a widget: do not repeat what it shows.",
-      messages: await aiMessages(messages, { tools, modelContext }),
-      stopWhen: stepCountIs(6),
-      abortSignal: c.req.raw.signal,
-      // The whole error holds the request, and a provider's message may quote the key.
-      onError: ({ error }) =>
-        console.error(
-          `The model failed: ${(error as Error).name}`,
-          Reflect.get(Object(error), "statusCode") ?? "",
-        ),
-    });
-    return createUIMessageStreamResponse({ stream: toUIMessageStream({ stream, tools }) });
-  });
+  app.route("/api", chatRoutes(store, { model, asksFirst }, hostsOf));
 
   if (canAddServers) {
     app.post("/api/servers", bodyLimit({ maxSize: 1000 }), async (c) => {
       const { url } = await c.req.json();
       if (!isWebUrl(url)) return c.text("Give an address that starts with https:// or http://.", 400);
       if (addedUrls(c).length >= MOST_ADDED) return c.text("Remove a server first.", 400);
-      const host = await hostOf(c, addedServer(url)).catch(() => undefined);
-      if (!host) return c.text("No MCP server answered at that address.", 400);
+      const server = addedServer(url);
+      const listing = (await hostOf(c, server)).tools().catch(() => undefined);
+      if (!(await Promise.race([listing, pause(ADDING_MS)]))) {
+        await connections.end(keyOf(c, server.id));
+        return c.text("No MCP server answered at that address.", 400);
+      }
       saveAddedUrls(c, [...addedUrls(c), new URL(url).href]);
       return c.body(null, 204);
     });
@@ -110,6 +96,7 @@ export function createApp({ model, modelName, connections, canAddServers, pageFo
   app.onError((error, c) => {
     if ("getResponse" in error) return error.getResponse();
     if (error instanceof SyntaxError) return c.text("The request is not JSON.", 400);
+    if (error instanceof ZodError) return c.text("The request does not have the expected form.", 400);
     if (error instanceof CasementError)
       return c.text(error.message, error.code === "invalid-option" ? 400 : 502);
     console.error(`${c.req.method} ${c.req.path} failed: ${error.name}`);

@@ -5,11 +5,14 @@ import { serve } from "@hono/node-server";
 import { createApp } from "./app.js";
 import { Connections } from "./connections.js";
 import { chooseModel } from "./model.js";
+import { Store } from "./store.js";
 
 const { values } = parseArgs({
   options: {
     port: { type: "string", default: process.env.PORT ?? "0" },
     "allow-adding-servers": { type: "boolean", default: false },
+    "ask-first": { type: "boolean", default: false },
+    data: { type: "string", default: process.env.CHAT_DATA ?? "chat-data/chats.sqlite" },
     "no-build": { type: "boolean" },
   },
 });
@@ -17,7 +20,9 @@ const { values } = parseArgs({
 const connections = new Connections({ idleMs: 10 * 60_000 });
 const app = createApp({
   ...chooseModel(process.env),
+  asksFirst: values["ask-first"],
   connections,
+  store: new Store(values.data),
   canAddServers: values["allow-adding-servers"],
   pageFolder: "build/chat/page",
 });

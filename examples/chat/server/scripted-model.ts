@@ -1,6 +1,7 @@
 // Stands in for a model, so that the example runs with no key. A real product has no need of this file.
 import type { LanguageModel } from "ai";
 import { simulateReadableStream } from "ai";
+import { HANDBOOK } from "./servers.js";
 
 type Model = Extract<LanguageModel, { specificationVersion: "v4" }>;
 type Call = Parameters<Model["doStream"]>[0];
@@ -20,6 +21,8 @@ controls.addEventListener("change", () => renderer.render(scene, camera));
 renderer.render(scene, camera);`;
 
 const SCRIPT = [
+  { cue: /budget/i, tool: "get-budget-data", input: {} },
+  { cue: /handbook|pdf/i, tool: "display_pdf", input: { url: HANDBOOK } },
   { cue: /3d|knot/i, tool: "show_threejs_scene", input: { height: 320, code: SCENE } },
   { cue: /machine|system/i, tool: "get-system-info", input: {} },
   { cue: /retention|cohort/i, tool: "get-cohort-data", input: { cohortCount: 8 } },
@@ -62,7 +65,7 @@ function reply({ prompt, tools = [] }: Call): Chunk[] {
   const tool = line && tools.find(({ name }) => name.endsWith(`__${line.tool}`));
   if (tool) return call(tool.name, line.input);
   return say(
-    `You said “${said}”. I only follow a script: ask for a 3D knot, this machine, retention or the time, or name a tool.`,
+    `You said “${said}”. I only follow a script: ask for a budget, the handbook, a 3D knot, this machine, retention or the time, or name a tool.`,
   );
 }
 

@@ -1,4 +1,4 @@
-// Stands in for signing in and for a database: each browser is a user, and cookies hold what it has.
+// Stands in for signing in: each browser is a user, and a cookie holds the servers that it has added.
 import type { Context } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 

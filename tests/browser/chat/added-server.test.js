@@ -62,6 +62,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
       () => document.readyState === "complete" && document.body.innerText.includes("The card"),
     );
     await page.shows("Was granted no other site");
+    await page.shows("Something that this widget tried was blocked");
     assert.deepEqual(cdn.requests, []);
   });
 
@@ -80,7 +81,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
       await app.callServerTool({ name: "app-only" });
       await app.updateModelContext({ content: [{ type: "text", text: "The back of the card" }] });
     });
-    await browser.until(() => localStorage["example-chat:1"].includes("The back"));
+    await until(async () => (await page.stored()).includes("The back"));
     await page.open(chat.origin);
     await started();
     await turn("What do I see?");
@@ -106,6 +107,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
       await browser.click(".allowed button");
       await until(async () => (await count()) === left - 1);
     }
+    assert.equal(await browser.run(() => document.activeElement.id), "servers");
     await page.shows("Was granted no other site");
     await widget.until(
       () => document.readyState === "complete" && !window.app && !!document.querySelector("p"),
@@ -127,12 +129,17 @@ test("a server that the user adds reaches other sites only as the user allows", 
 
 test("the key goes to the provider, and not to the page or the log even when the provider quotes it", async () => {
   await turn("Fail", { status: 401 });
-  await page.shows("The reply failed");
+  await page.shows("does not accept this chat’s key");
   assert.equal(provider.received.at(-1).authorization, `Bearer ${KEY}`);
   const known = await browser.run(
     async () =>
       document.body.innerText + JSON.stringify(localStorage) + (await (await fetch("/api/session")).text()),
   );
   assert.match(known, /stand-in/);
-  assert.ok(!(known + chat.output()).includes(KEY));
+  assert.ok(!(known + chat.output() + (await page.stored())).includes(KEY));
+
+  await page.open(chat.origin);
+  await page.shows("does not accept this chat’s key");
+  await browser.click("#retry");
+  await browser.until(() => /Fail\s+Done\.$/.test(document.querySelector("main").innerText.trim()));
 });

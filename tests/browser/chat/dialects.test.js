@@ -70,7 +70,7 @@ before(async () => {
 
 async function startWith(tool, input) {
   await page.idle();
-  await browser.click("#new-chat");
+  await page.startNew();
   state.calls.length = outside.requests.length = 0;
   provider.replies.push({ tool: names[tool], input });
   await page.say("Show it");

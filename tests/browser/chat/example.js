@@ -1,12 +1,15 @@
 // Starts examples/chat as a user does, and works its page.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync, mkdtempSync } from "node:fs";
 import { Key } from "selenium-webdriver";
 import { root } from "../../../scripts/tools.mjs";
 import { until } from "../../support/browser.js";
 
 export async function startChat(args = [], env = {}) {
-  const own = { PORT: "0", CHAT_BASE_URL: "", CHAT_MODEL: "", CHAT_API_KEY: "", ...env };
+  mkdirSync(`${root}build/chat-data`, { recursive: true });
+  const data = env.CHAT_DATA ?? `${mkdtempSync(`${root}build/chat-data/`)}/chats.sqlite`;
+  const own = { PORT: "0", CHAT_DATA: data, CHAT_BASE_URL: "", CHAT_MODEL: "", CHAT_API_KEY: "", ...env };
   const child = spawn(process.execPath, ["scripts/chat.mjs", "--no-build", ...args], {
     cwd: root,
     env: { ...process.env, ...own },
@@ -17,14 +20,31 @@ export async function startChat(args = [], env = {}) {
   const link = () => /Chat: (http:\S+)\/\n/.exec(output)?.[1];
   await until(() => link() || child.exitCode !== null, "the chat's link", 60_000);
   if (!link()) throw new Error(`The chat did not start:\n${output}`);
-  return { origin: link(), output: () => output, stop: () => (child.kill("SIGINT"), exited) };
+  return {
+    origin: link(),
+    data,
+    pid: child.pid,
+    output: () => output,
+    stop: () => (child.kill("SIGINT"), exited),
+    kill: () => (child.kill("SIGKILL"), exited),
+    /** The same server on the same port and data, after `kill`. */
+    again: (next = args) => startChat(next, { ...own, PORT: new URL(link()).port }),
+  };
 }
 
 export function chatPage(browser) {
   const idle = () => browser.until(() => document.querySelector("main").dataset.status === "ready");
   const open = async (origin) => (await browser.goto(origin), idle());
+  async function startNew() {
+    await browser.click("#new-chat");
+    await browser.until(() => !!document.querySelector(".welcome"));
+  }
   return {
     open,
+    startNew,
+    /** The server's copy of the open chat, as text. */
+    stored: () =>
+      browser.run(async () => (await fetch(`/api/chats/${location.hash.slice(1)}?settled=1`)).text()),
     idle,
     /** The document of a tool's last widget. */
     widget: (tool) =>

@@ -16,7 +16,7 @@ const page = chatPage(browser);
 
 async function newChat() {
   await page.open(chat.origin);
-  await browser.click("#new-chat");
+  await page.startNew();
 }
 
 test("arguments stream into a real widget, Stop works, and so does the turn after it", async () => {

@@ -7,25 +7,20 @@ import { bundle } from "../../support/bundle.js";
 const source = await bundle(`export * from "./examples/chat/server/connections.ts"`);
 const { Connections } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
 
-test("each user has one connection, and an idle, lost or failed one is replaced", async () => {
+test("each user has one host, and an idle or failed one is replaced", async () => {
   const connections = new Connections({ idleMs: 50 });
-  const [closed, losers] = [[], []];
-  const connect = async (onLost) => {
-    const host = losers.push(onLost);
-    return { host, close: async () => void closed.push(host) };
-  };
-  const hosts = (...users) => Promise.all(users.map((user) => connections.host(user, connect)));
+  const closed = [];
+  let made = 0;
+  const create = async (number = ++made) => ({ number, close: async () => void closed.push(number) });
+  const hosts = (...users) =>
+    Promise.all(users.map(async (user) => (await connections.host(user, create)).number));
   assert.deepEqual(await hosts("ada", "bob", "ada"), [1, 2, 1]);
-  losers[0]();
-  assert.deepEqual(await hosts("ada", "bob"), [3, 2]);
-  losers[0]();
-  assert.deepEqual(await hosts("ada"), [3], "an old connection's end leaves the new one alone");
-  await until(() => closed.length === 3);
+  await until(() => closed.length === 2);
   await assert.rejects(
     connections.host("ada", () => Promise.reject(new Error("Down"))),
     /Down/,
   );
-  assert.deepEqual(await hosts("ada"), [4]);
+  assert.deepEqual(await hosts("ada"), [3]);
   await connections.close();
-  assert.deepEqual(closed.toSorted(), [1, 2, 3, 4]);
+  assert.deepEqual(closed.toSorted(), [1, 2, 3]);
 });

@@ -1,0 +1,61 @@
+import { useChat } from "@ai-sdk/react";
+import { type ReactElement, useSyncExternalStore } from "react";
+import { Composer, focusComposer } from "./composer.js";
+import type { OpenChat } from "./conversation.js";
+import { Problem } from "./problem.js";
+import { Transcript } from "./transcript.js";
+
+const SUGGESTIONS = [
+  "Plan a budget",
+  "Open the handbook",
+  "Draw a 3D knot",
+  "How is this machine doing?",
+  "Show customer retention",
+  "What time is it?",
+];
+
+export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boolean }): ReactElement {
+  const { wired } = open;
+  const { messages, status, error, sendMessage, stop } = useChat({ chat: wired.chat });
+  const queued = useSyncExternalStore(wired.subscribe, () => wired.queued);
+  const isBusy = status === "submitted" || status === "streaming";
+  const last = messages.at(-1);
+  const problem = error?.message ?? last?.metadata?.error ?? (last?.role === "user" && "No reply has come.");
+  const send = (text?: string): void => {
+    void sendMessage(text === undefined ? undefined : { text });
+    focusComposer();
+  };
+
+  return (
+    <div className="thread">
+      <main data-status={status} aria-label="Conversation" tabIndex={0}>
+        <div className="column">
+          {messages.length === 0 && (
+            <section className="welcome">
+              <h2>What would you like to see?</h2>
+              <p>
+                {isScripted
+                  ? "The replies follow a script, since no model is set. The servers and their widgets are real."
+                  : "Answers can be live widgets from MCP servers."}
+              </p>
+              <div className="suggestions">
+                {SUGGESTIONS.map((text) => (
+                  <button key={text} onClick={() => send(text)}>
+                    {text}
+                  </button>
+                ))}
+              </div>
+            </section>
+          )}
+          <Transcript messages={messages} open={open} />
+          <p className="quiet" role="status">
+            {status === "submitted" && "Thinking… "}
+            {queued > 0 && `${queued} more waiting.`}
+          </p>
+          {problem && !isBusy && <Problem text={`The reply failed. ${problem}`} onRetry={() => send()} />}
+        </div>
+      </main>
+      <Composer isBusy={isBusy} onSend={send} onStop={stop} />
+    </div>
+  );
+}

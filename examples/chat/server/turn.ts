@@ -1,0 +1,141 @@
+// One request of a turn. The model's history comes from the store, and the reply goes there as it is made.
+import {
+  APICallError,
+  createUIMessageStreamResponse,
+  generateId,
+  isToolUIPart,
+  type LanguageModel,
+  RetryError,
+  stepCountIs,
+  streamText,
+  toUIMessageStream,
+} from "ai";
+import { aiMessages, aiTools } from "casement/ai";
+import type { ServerHost } from "casement/server";
+import { HTTPException } from "hono/http-exception";
+import type { Message } from "../shared.js";
+import type { TurnRequest } from "./requests.js";
+import type { ChatKey, Store } from "./store.js";
+
+const INSTRUCTIONS =
+  "You are a concise assistant. Some tools show the user a widget: do not repeat what it shows.";
+
+/** The whole error holds the request, and a provider's message may quote the key. */
+function explain(thrown: unknown): string {
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+  if (!APICallError.isInstance(error)) return "The model could not answer.";
+  const { statusCode: status } = error;
+  if (status === 401 || status === 403) return "The model’s provider does not accept this chat’s key.";
+  if (status === 429) return "The model’s provider is busy.";
+  return status
+    ? `The model’s provider answered with status ${status}.`
+    : "The model’s provider cannot be reached.";
+}
+
+/** The stored reply with the page's answers in it, each only where the reply was waiting for one. */
+function answered(reply: Message, answers: TurnRequest["answers"]): Message | undefined {
+  const parts = reply.parts.map((part, at): Message["parts"][number] => {
+    const answer = answers.find((one) => one.at === at);
+    if (!isToolUIPart(part) || answer?.toolCallId !== part.toolCallId) return part;
+    const approved = answer.approval?.approved;
+    if (
+      part.state === "approval-requested" &&
+      part.approval.id === answer.approval?.id &&
+      approved !== undefined
+    ) {
+      return { ...part, state: "approval-responded", approval: { ...part.approval, approved } };
+    }
+    return part;
+  });
+  const isNews = parts.some((part, at) => part !== reply.parts[at]);
+  return isNews ? { ...reply, parts } : undefined;
+}
+
+/** A reply that failed goes on from its last tool call, so no tool runs again. */
+function retried(reply: Message): Message | undefined {
+  const parts = reply.parts.slice(0, reply.parts.findLastIndex(isToolUIPart) + 1);
+  return reply.metadata?.error ? { ...reply, parts } : undefined;
+}
+
+function record(store: Store, chat: ChatKey, { said, replyId, answers }: TurnRequest): Message[] {
+  const stored = store.messages(chat);
+  const last = stored.at(-1);
+  const news: Message[] = said.filter(({ id }) => !stored.some((known) => known.id === id));
+  if (said.length === 0 && last?.role === "assistant" && last.id === replyId) {
+    const reply = answered(last, answers) ?? retried(last);
+    if (reply) news.push({ ...reply, metadata: {} });
+  }
+  if (news.length === 0 && last?.role !== "user") {
+    throw new HTTPException(409, { message: "This chat has moved on, perhaps in another tab." });
+  }
+  for (const message of news) store.saveMessage(chat, message);
+  return store.messages(chat);
+}
+
+export interface Assistant {
+  model: LanguageModel;
+  /** The user must allow each of the model's calls. */
+  asksFirst: boolean;
+}
+
+interface Turn extends Assistant {
+  store: Store;
+  chat: ChatKey;
+  hosts: Record<string, ServerHost>;
+  request: TurnRequest;
+  signal: AbortSignal;
+  /** The reply is stored, however it ended. */
+  onEnd(): void;
+}
+
+export async function runTurn({
+  store,
+  chat,
+  model,
+  asksFirst,
+  hosts,
+  request,
+  signal,
+  onEnd,
+}: Turn): Promise<Response> {
+  const history = record(store, chat, request);
+  // A question that was signed for one chat means nothing in another.
+  const approvalSecret = [store.approvalSecret(), ...chat].join(" ");
+  const tools = await aiTools(hosts, {
+    approvalSecret,
+    // The first turn starts the servers' processes.
+    waitMs: 15_000,
+    onError: (_, id) => console.warn(`The server ${id} is not available.`),
+  });
+  const { stream } = streamText({
+    model,
+    tools,
+    instructions: INSTRUCTIONS,
+    messages: await aiMessages(history, { tools, modelContext: request.modelContext }),
+    toolApproval: asksFirst ? () => "user-approval" : undefined,
+    stopWhen: stepCountIs(6),
+    abortSignal: signal,
+    experimental_toolApprovalSecret: approvalSecret,
+    onError: ({ error }) => console.error(explain(error)),
+  });
+  let error: string | undefined;
+  const save = ({ responseMessage }: { responseMessage: Message }): void =>
+    store.saveMessage(chat, { ...responseMessage, metadata: { error } });
+  const [forPage, forStore] = toUIMessageStream({
+    stream,
+    tools,
+    originalMessages: history,
+    generateMessageId: generateId,
+    onError: (thrown) => (error = explain(thrown)),
+    // A tool's error is in its server's own words, which help the user.
+    redactToolErrors: false,
+    onStepEnd: save,
+    onEnd: save,
+  }).tee();
+  // The reply is read to its end whether or not the page still listens.
+  forStore
+    .pipeTo(new WritableStream())
+    .catch(() => {})
+    .finally(onEnd);
+  return createUIMessageStreamResponse({ stream: forPage });
+}
