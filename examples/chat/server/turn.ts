@@ -126,7 +126,7 @@ export async function runTurn({
     tools,
     originalMessages: history,
     generateMessageId: generateId,
-    onError: (thrown) => (error = explain(thrown)),
+    onError: (thrown) => (error ??= explain(thrown)),
     // A tool's error is in its server's own words, which help the user.
     redactToolErrors: false,
     onStepEnd: save,
