@@ -128,6 +128,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
 });
 
 test("the key goes to the provider, and not to the page or the log even when the provider quotes it", async () => {
+  await page.startNew();
   await turn("Fail", { status: 401 });
   await page.shows("does not accept this chat’s key");
   assert.equal(provider.received.at(-1).authorization, `Bearer ${KEY}`);
