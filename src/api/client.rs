@@ -54,7 +54,7 @@ pub(super) struct RustClient<C>(pub Rc<C>);
 
 async fn send(client: &impl Client, request: ServerRequest) -> Result<Value, ClientError> {
     match request {
-        ServerRequest::Call(call) => client.call_tool(ToolCall::read(&call.params)).await,
+        ServerRequest::Call(call) => client.call_tool(ToolCall::read(&call.params())).await,
         ServerRequest::Read { uri, .. } => client.read_resource(uri).await,
         ServerRequest::List { listing: Listing::Tools, cursor } => client.list_tools(cursor).await,
         ServerRequest::List { listing: Listing::Resources, cursor } => client.list_resources(cursor).await,

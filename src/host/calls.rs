@@ -77,7 +77,7 @@ impl Settings {
 
 impl Job {
     pub(super) async fn admit(&self, gate: Gate, params: Payload) -> Result<Admitted, Fault> {
-        let call = ToolCall::read(params.without_nulls())
+        let call = ToolCall::read(&params.without_nulls())
             .map_err(|_| Problem::option("call", "{ name, arguments? }: a string and an object"))?;
         let tools = self.tools().await?;
         let (tool, caller) = match gate {

@@ -152,6 +152,6 @@ impl Job {
             return Err(RpcError::new(RpcError::INVALID_REQUEST, "The message is not a request"));
         };
         let method = Method::parse(&method).ok_or_else(RpcError::unknown_method)?;
-        Ok((ServerRequest::read(method, params)?, message.shape::<Labelled>().caller.shape()))
+        Ok((ServerRequest::read(method, &params)?, message.shape::<Labelled>().caller.shape()))
     }
 }

@@ -112,7 +112,7 @@ impl Serving<'_> {
         let mut options = ClientOptions { timeout_ms, ..ClientOptions::default() };
         if let ServerRequest::Call(call) = &request {
             options.caller = payload! { "widgetId": &self.guest.id, "resourceUri": &self.guest.uri };
-            options.wants_progress = call.progress_token.is_some();
+            options.wants_progress = call.progress_token().is_some();
         }
         let answer = self.job.run(Errand::Client(request, options)).await;
         answer.map_err(|failure| Fault::of_client(failure, "A widget's request"))
@@ -125,7 +125,7 @@ impl Serving<'_> {
             tools.check_widget_call(&call.name, policy).inspect_err(|_| record(Err(Rule::Visibility)))?;
         let mut verdict = Ok(if tool.is_some() { Rule::Visibility } else { Rule::Policy });
         if let Some(check) = &policy.allow_call {
-            if !self.passes("allowCall", check, call.params.clone(), tool).await {
+            if !self.passes("allowCall", check, call.params(), tool).await {
                 record(Err(Rule::AllowCall));
                 let message = format!("The host refused the widget's call to {}.", quote(&call.name));
                 return Err(Problem::new(

@@ -1,7 +1,7 @@
-//! The methods that a widget and a server can send, and the requests that go on to the server.
+//! The methods that a widget and a server can send.
 
-use super::{Field, Payload, RpcError, Word, payload, words};
-use serde::Deserialize;
+use super::declarations::ResourceItem;
+use super::{Payload, Word, words};
 
 words! {
     /// A widget's requests.
@@ -61,93 +61,6 @@ impl Change {
     /// With the URI that it names, if any.
     pub fn read(notification: &Payload) -> Option<(Self, Option<String>)> {
         let super::rpc::Envelope { method, params, .. } = notification.shape();
-        Some((Self::parse(&method.text()?)?, params.shape::<ReadParams>().uri.given()))
+        Some((Self::parse(&method.text()?)?, params.shape::<ResourceItem>().uri.given()))
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Listing {
-    Tools,
-    Resources,
-    Templates,
-    Prompts,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ToolCall {
-    pub name: String,
-    pub arguments: Payload,
-    pub progress_token: Payload,
-    /// The whole call, which is passed on unchanged.
-    pub params: Payload,
-}
-
-#[derive(Default, Deserialize)]
-struct CallParams {
-    name: Field<String>,
-    arguments: Payload,
-    _meta: Payload,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct CallMeta {
-    progress_token: Payload,
-}
-
-impl ToolCall {
-    pub fn read(params: Payload) -> Result<Self, RpcError> {
-        let CallParams { name, arguments, _meta: meta } = params.shape();
-        if [&arguments, &meta].iter().any(|member| !member.is_absent() && !member.is_object()) {
-            return Err(RpcError::params("arguments and _meta must be objects"));
-        }
-        let CallMeta { progress_token } = meta.shape();
-        Ok(Self { name: required(name, "name")?, arguments, progress_token, params })
-    }
-}
-
-#[derive(Default, Deserialize)]
-struct ReadParams {
-    uri: Field<String>,
-    cursor: Field<String>,
-}
-
-/// A request for the MCP server.
-#[derive(Clone, Debug, PartialEq)]
-pub enum ServerRequest {
-    Call(ToolCall),
-    Read { uri: String, params: Payload },
-    List { listing: Listing, cursor: Option<String> },
-}
-
-impl ServerRequest {
-    /// An error for a method that the host answers itself.
-    pub fn read(method: Method, params: Payload) -> Result<Self, RpcError> {
-        let list = |listing| Self::List { listing, cursor: params.shape::<ReadParams>().cursor.given() };
-        Ok(match method {
-            Method::CallTool => Self::Call(ToolCall::read(params)?),
-            Method::Read => Self::Read { uri: required(params.shape::<ReadParams>().uri, "uri")?, params },
-            Method::ListTools => list(Listing::Tools),
-            Method::ListResources => list(Listing::Resources),
-            Method::ListTemplates => list(Listing::Templates),
-            Method::ListPrompts => list(Listing::Prompts),
-            _ => return Err(RpcError::unknown_method()),
-        })
-    }
-
-    pub fn reading(uri: &str) -> Self {
-        Self::Read { uri: uri.into(), params: payload! { "uri": uri } }
-    }
-
-    pub fn params(&self) -> Payload {
-        match self {
-            Self::Call(ToolCall { params, .. }) | Self::Read { params, .. } => params.clone(),
-            Self::List { cursor, .. } => payload! { "cursor": cursor.as_ref() },
-        }
-    }
-}
-
-pub fn required(text: Field<String>, name: &str) -> Result<String, RpcError> {
-    text.given()
-        .ok_or_else(|| RpcError::params(&format!("{name} must be a string of up to 65,536 characters")))
 }

@@ -230,9 +230,11 @@ impl Service {
         use typed::Service as From;
         Some(match service {
             From::Server(ServerRequest::Call(call)) => {
-                Self::CallTool { name: call.name, params: Json(call.params) }
+                Self::CallTool { params: Json(call.params()), name: call.name }
             }
-            From::Server(ServerRequest::Read { uri, params }) => Self::Read { uri, params: Json(params) },
+            From::Server(ref request @ ServerRequest::Read { ref uri, .. }) => {
+                Self::Read { uri: uri.clone(), params: Json(request.params()) }
+            }
             From::Server(request @ ServerRequest::List { listing, .. }) => {
                 Self::List(listing, Json(request.params()))
             }

@@ -80,9 +80,9 @@ impl Session {
             Method::Sample => self.read_sampling(params),
             Method::DisplayMode => Ok(self.read_mode(&required(params.shape::<Params>().mode, "mode")?)),
             _ => {
-                let request = ServerRequest::read(method, params)?;
+                let request = ServerRequest::read(method, &params)?;
                 let reply = match &request {
-                    ServerRequest::Call(call) => Reply::Call { progress_token: call.progress_token.clone() },
+                    ServerRequest::Call(call) => Reply::Call { progress_token: call.progress_token() },
                     _ => Reply::Data,
                 };
                 Ok(Routed::Serve(reply, Service::Server(request)))

@@ -103,7 +103,7 @@ impl Transport for JsClient {
         let methods: Methods = self.object.shape();
         let method = match &request {
             ServerRequest::Call(call) if self.is_1x => {
-                return Ok(call_tool_on_1x(self.object.js(), call.params.js(), options.js()).into());
+                return Ok(call_tool_on_1x(self.object.js(), call.params().js(), options.js()).into());
             }
             ServerRequest::Call(_) => methods.call_tool,
             ServerRequest::Read { .. } => methods.read_resource,

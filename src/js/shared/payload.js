@@ -37,6 +37,9 @@ export const length = (value) =>
 export const entries = (value) =>
   (kind(value) === 6 && safely(() => Object.keys(value))?.map((key) => [key, get(value, key)])) || [];
 
+/** @type {(pairs: [string, unknown][]) => object} */
+export const fromPairs = (pairs) => Object.fromEntries(pairs);
+
 /** What cannot be read stays as it is, and so fails where it is encoded. @type {(value: any) => unknown} */
 export const withoutNulls = (value) =>
   (kind(value) === 6 &&

@@ -1,5 +1,6 @@
 mod catalog;
 mod consent;
+mod judged;
 mod model;
 mod properties;
 mod route;

@@ -11,6 +11,8 @@ extern "C" {
     fn set(value: &JsValue, key: &JsValue, member: &JsValue);
     fn length(value: &JsValue) -> u32;
     fn entries(value: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = fromPairs)]
+    fn from_pairs(pairs: &JsValue) -> JsValue;
     fn merged(value: &JsValue, other: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = withoutNulls)]
     fn without_nulls(value: &JsValue) -> JsValue;
@@ -117,10 +119,13 @@ impl Payload {
         length(&self.0)
     }
 
-    /// For objects whose keys are data, such as style variables.
-    pub fn entries(&self) -> Vec<(String, Self)> {
-        let pairs = Self(entries(&self.0)).items();
-        pairs.map(|pair| (pair.at(0).text().unwrap_or_default(), pair.at(1))).collect()
+    /// An object's members, as a list of `[key, value]`.
+    pub(super) fn pairs(&self) -> Self {
+        Self(entries(&self.0))
+    }
+
+    pub(super) fn from_pairs(pairs: &Self) -> Self {
+        Self(from_pairs(&pairs.0))
     }
 
     pub fn is(&self, text: &'static str) -> bool {

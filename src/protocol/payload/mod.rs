@@ -82,6 +82,17 @@ impl Payload {
         self.merged(&Self::absent()).set(key, value)
     }
 
+    /// A shallow copy without the members whose keys `is_dropped` names, or are too long to read.
+    pub fn without_keys(&self, is_dropped: fn(&str) -> bool) -> Self {
+        let kept = self.pairs().items().filter(|pair| pair.at(0).text().is_some_and(|key| !is_dropped(&key)));
+        Self::from_pairs(&Self::list(kept))
+    }
+
+    /// For objects whose keys are data, such as style variables.
+    pub fn entries(&self) -> Vec<(String, Self)> {
+        self.pairs().items().map(|pair| (pair.at(0).text().unwrap_or_default(), pair.at(1))).collect()
+    }
+
     /// A deep copy that its giver cannot change later and that runs no code when it is read.
     pub fn snapshot(&self) -> Self {
         self.encoded().decoded()

@@ -40,7 +40,7 @@ impl Payload {
         self.value()?.as_str()
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (String, Value)> + use<> {
+    fn members(&self) -> impl Iterator<Item = (String, Value)> + use<> {
         self.value().and_then(Value::as_object).cloned().into_iter().flatten()
     }
 
@@ -81,8 +81,13 @@ impl Payload {
         }
     }
 
-    pub fn entries(&self) -> Vec<(String, Self)> {
-        self.pairs().map(|(key, value)| (key, value.into())).collect()
+    pub(super) fn pairs(&self) -> Self {
+        Self::list(self.members().map(|(key, value)| Value::from([key.into(), value])))
+    }
+
+    pub(super) fn from_pairs(pairs: &Self) -> Self {
+        let members = pairs.items().filter_map(|pair| Some((pair.at(0).whole_text()?, pair.at(1).0?)));
+        Value::Object(members.collect()).into()
     }
 
     pub fn is(&self, word: &'static str) -> bool {
@@ -127,17 +132,17 @@ impl Payload {
     }
 
     pub fn merged(&self, other: &Self) -> Self {
-        Value::Object(self.pairs().chain(other.pairs()).collect()).into()
+        Value::Object(self.members().chain(other.members()).collect()).into()
     }
 
     pub fn without_nulls(&self) -> Self {
-        let kept = self.pairs().filter(|(_, value)| !value.is_null());
+        let kept = self.members().filter(|(_, value)| !value.is_null());
         if self.is_object() { Value::Object(kept.collect()).into() } else { self.clone() }
     }
 
     pub fn changed_since(&self, earlier: &Self) -> Option<Self> {
         let before = |key: &str| earlier.value().and_then(|earlier| earlier.get(key));
-        let changed: Map<_, _> = self.pairs().filter(|(key, value)| before(key) != Some(value)).collect();
+        let changed: Map<_, _> = self.members().filter(|(key, value)| before(key) != Some(value)).collect();
         (!changed.is_empty()).then(|| Value::Object(changed).into())
     }
 
