@@ -1,41 +1,12 @@
 // Compiles the crate into build/wasm/.
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { copyFileSync, existsSync, renameSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { writeFrameScripts } from "./frame-scripts.mjs";
 import { ensureWasmTarget, root, run, runAsync } from "./tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
 const out = join(root, "build", "wasm");
-
-/**
- * The scripts that the crate writes into frames, minified. Returns their folder.
- * @returns {Promise<string>}
- */
-async function minifyFrameScripts() {
-  const [from, to] = [join(root, "src/js/frame"), join(root, "build/frame")];
-  mkdirSync(to, { recursive: true });
-  for (const [name, entry] of Object.entries({ "guard.js": "guard/main.js", "shell.js": "shell.js" })) {
-    // In a template literal, the minifier would write "\n" as a real line break.
-    const supported = { "template-literal": false };
-    const options = { bundle: true, minify: true, ignoreAnnotations: true, supported };
-    const { outputFiles } = await build({ entryPoints: [join(from, entry)], write: false, ...options });
-    // A line break would shift the line numbers of the widget's errors.
-    const code = outputFiles[0]?.text.trim() ?? "";
-    const path = join(to, name);
-    // Rewriting an unchanged file would make cargo rebuild.
-    if (!existsSync(path) || readFileSync(path, "utf8") !== code) writeFileSync(path, code);
-  }
-  return to;
-}
 
 /** @type {(path: string) => number} */
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
@@ -46,12 +17,13 @@ const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
  */
 export async function buildWasm({ quick }) {
   ensureWasmTarget();
+  await writeFrameScripts();
   const targetDir = process.env.CARGO_TARGET_DIR ?? join(root, "target");
   const compiled = join(targetDir, TARGET, "release", "casement.wasm");
   if (!existsSync(compiled)) console.error("Compiling the Rust core. The first time takes a minute or two.");
   const env = {
     ...process.env,
-    CASEMENT_FRAME_SCRIPTS: await minifyFrameScripts(),
+
     // Keeps the builder's home folder out of the module.
     CARGO_ENCODED_RUSTFLAGS: `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
   };

@@ -7,26 +7,8 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 #![cfg_attr(not(test), deny(clippy::indexing_slicing, clippy::string_slice))]
 
-/// The runtime, in the order that a message takes. Each module imports only those above it.
-// They stand under one private name because `released` owns most of theirs at the crate's root.
-#[path = "."]
 #[cfg_attr(not(all(target_arch = "wasm32", feature = "js-api")), allow(dead_code, unused_imports))]
-mod inner {
-    pub mod problem;
-
-    pub mod protocol;
-
-    pub mod policy;
-
-    pub mod link;
-
-    pub mod session;
-
-    pub mod host;
-
-    #[cfg(target_arch = "wasm32")]
-    pub mod web;
-}
+mod runtime;
 
 #[cfg(all(target_arch = "wasm32", feature = "rust-api"))]
 mod api;
@@ -37,5 +19,5 @@ mod released;
 
 #[cfg(all(target_arch = "wasm32", feature = "rust-api"))]
 pub use api::*;
-pub use inner::problem::{Details, Problem};
 pub use released::*;
+pub use runtime::problem::{Details, Problem};

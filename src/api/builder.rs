@@ -1,13 +1,13 @@
 use super::client::RustClient;
 use super::{
-    Client, Diagnostic, DisplayMode, Error, Host, Limits, Policy, WidgetInfo, handler, text, to_payload,
-    to_value, to_values,
+    Client, Consent, ContentType, DisplayMode, Error, Host, Limits, ModelResult, Policy, Strings, argument,
+    to_json, to_value,
 };
-use crate::inner::host::{PolicySource, Settings};
-use crate::inner::protocol::content::Body;
-use crate::inner::protocol::{Callback, Leaf, Payload, Word, payload};
-use crate::inner::web::client::{JsClient, Transport};
-use crate::inner::web::{js, page};
+use crate::runtime::host::{self, ChosenPolicies, PolicySource, Server, Settings};
+use crate::runtime::protocol::content::ContentTypes;
+use crate::runtime::protocol::{Callback, Handle, Json, Word, object};
+use crate::runtime::web::client::{JsClient, Transport};
+use crate::runtime::web::{js, page};
 use serde_json::Value;
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
@@ -15,8 +15,8 @@ use wasm_bindgen::JsValue;
 /// The options of a [`Host`]. A handler that answers `false` refuses the widget's request.
 #[must_use]
 pub struct HostBuilder {
-    settings: Settings,
-    host_info: Payload,
+    pub(super) settings: Settings,
+    host_info: Json,
     client: Option<Rc<dyn Transport>>,
     sandbox_url: Option<String>,
 }
@@ -25,7 +25,7 @@ impl Host {
     /// `name` and `version` are your product's, as widgets are told them.
     pub fn builder(name: &str, version: &str) -> HostBuilder {
         let settings = Settings { caches_resources: true, takes_model_context: true, ..Settings::default() };
-        let host_info = payload! { "name": name, "version": version };
+        let host_info = object! { "name": name, "version": version };
         HostBuilder { settings, host_info, client: None, sandbox_url: None }
     }
 }
@@ -38,7 +38,7 @@ impl HostBuilder {
 
     /// A client of the JavaScript SDK, in place of one written in Rust.
     pub fn js_client(mut self, client: &JsValue) -> Self {
-        self.settings.client = Payload::of(client);
+        self.settings.client = Handle::of(client);
         self
     }
 
@@ -66,7 +66,7 @@ impl HostBuilder {
 
     /// The modes that widgets may take beside inline.
     pub fn display_modes(mut self, modes: &[DisplayMode]) -> Self {
-        self.settings.context = payload! { "availableDisplayModes": Word::list(modes) };
+        self.settings.context = self.settings.context.with("availableDisplayModes", Word::list(modes));
         self
     }
 
@@ -76,52 +76,79 @@ impl HostBuilder {
         self
     }
 
-    /// Takes the content blocks of a message for the model. Without it, messages are not offered.
-    pub fn on_message(mut self, run: impl AsyncFn(Vec<Value>, WidgetInfo) -> bool + 'static) -> Self {
-        self.settings.handlers.message = handler(|message| to_values(&message.shape::<Body>().content), run);
+    /// Your own name for the server. Answers are stored under `id`, and the user is shown `name`.
+    pub fn server(mut self, id: &str, name: &str) -> Self {
+        self.settings.server = Some(Server { id: id.into(), name: name.into() });
         self
     }
 
-    /// Without it, a prompt shows the URL.
-    pub fn on_open_link(mut self, run: impl AsyncFn(String, WidgetInfo) -> bool + 'static) -> Self {
-        self.settings.handlers.open_link = handler(text, run);
+    /// Puts to the user what the policy did not approve.
+    pub fn consent(mut self, consent: Consent) -> Self {
+        self.settings.consent = Some(consent.0);
         self
     }
 
-    pub fn on_update_model_context(mut self, run: impl AsyncFn(Value, WidgetInfo) -> bool + 'static) -> Self {
-        self.settings.handlers.model_context = handler(to_value, run);
+    /// Chooses a policy for each resource, from `{ uri, requested, tool, htmlHash }`.
+    pub fn policy_for_each(mut self, choose: impl AsyncFn(Value) -> Policy + 'static) -> Self {
+        let (choose, chosen) = (Rc::new(choose), Rc::new(ChosenPolicies::default()));
+        let kept = chosen.clone();
+        let callback = Callback::new(move |arguments| {
+            let (choose, kept, resource) =
+                (choose.clone(), kept.clone(), to_value(&argument(arguments, 0).json()));
+            Ok(js::promise(Box::pin(async move { Ok(kept.keep(choose(resource).await.0)) })))
+        });
+        self.settings.policy = PolicySource::PerResource(callback, chosen);
         self
     }
 
-    pub fn on_request_display_mode(
-        mut self,
-        run: impl AsyncFn(DisplayMode, WidgetInfo) -> bool + 'static,
-    ) -> Self {
-        self.settings.handlers.display_mode = handler(|mode| Leaf::read(mode).unwrap_or_default(), run);
+    /// Part of a site's name. The default is the host's name.
+    pub fn product(mut self, product: &str) -> Self {
+        self.settings.product = Some(product.into());
         self
     }
 
-    /// A store for widgets' view state, where `Value::Null` stands for none.
-    pub fn view_state(
-        mut self,
-        load: impl AsyncFn(WidgetInfo) -> Value + 'static,
-        save: impl AsyncFn(Value, WidgetInfo) -> bool + 'static,
-    ) -> Self {
-        let load = Rc::new(load);
-        self.settings.handlers.load_state = Some(Callback::new(move |arguments| {
-            let (load, widget) = (load.clone(), WidgetInfo::read(&arguments.first().into()));
-            Ok(js::promise(Box::pin(async move { Ok(to_payload(&load(widget).await)) })))
-        }));
-        self.settings.handlers.save_state = handler(to_value, save);
+    /// Members of the protocol's host context.
+    pub fn context(mut self, context: &Value) -> Self {
+        self.settings.context = self.settings.context.merged(&to_json(context));
         self
     }
 
-    /// Without it, diagnostics go to the console.
-    pub fn on_diagnostic(mut self, listen: impl Fn(Diagnostic) + 'static) -> Self {
-        self.settings.handlers.diagnostic = Some(Callback::new(move |arguments| {
-            listen(Diagnostic::read(&arguments.first().into()));
-            Ok(Payload::absent())
-        }));
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.settings.dialects.push(dialect.0);
+        self
+    }
+
+    /// The block types that widgets may put in messages and model context. The default is text.
+    pub fn content_types(mut self, types: &[ContentType]) -> Self {
+        self.settings.content_types = ContentTypes(types.into());
+        self
+    }
+
+    pub fn model_result(mut self, extent: ModelResult) -> Self {
+        self.settings.model_result = extent;
+        self
+    }
+
+    pub fn strings(mut self, strings: Strings) -> Self {
+        self.settings.labels = strings;
+        self
+    }
+
+    /// `false` reads a widget's HTML for each mount.
+    pub fn cache_resources(mut self, caches: bool) -> Self {
+        self.settings.caches_resources = caches;
+        self
+    }
+
+    /// `false` stops widgets from adding to the model's context.
+    pub fn model_context(mut self, takes: bool) -> Self {
+        self.settings.takes_model_context = takes;
+        self
+    }
+
+    /// Quotes a widget's error text in diagnostics. That text can hold anything the widget knows.
+    pub fn script_error_text(mut self) -> Self {
+        self.settings.script_error_text = true;
         self
     }
 
@@ -129,6 +156,37 @@ impl HostBuilder {
         let client = self.client.or(JsClient::read(&self.settings.client)?);
         self.settings.has_client = client.is_some();
         self.settings.put_in_page(page::origin(), &self.host_info, self.sandbox_url)?;
-        page::Host::new(self.settings, client, Payload::absent()).map(Host)
+        page::Host::new(self.settings, client, Handle::absent()).map(Host)
+    }
+}
+
+/// Translates another protocol's declarations into MCP Apps', before anything judges them.
+#[derive(Default)]
+#[must_use]
+pub struct Dialect(host::Dialect);
+
+fn translator(translate: impl Fn(Value) -> Value + 'static) -> Option<Callback> {
+    Some(Callback::new(move |arguments| {
+        Ok(to_json(&translate(to_value(&argument(arguments, 0).json()))).into())
+    }))
+}
+
+impl Dialect {
+    /// One of the npm package's, from `casement/dialects`.
+    pub fn from_js(dialect: &JsValue) -> Result<Self, Error> {
+        Ok(Self(host::Dialect::read(Handle::of(dialect))?))
+    }
+
+    pub fn tool(self, translate: impl Fn(Value) -> Value + 'static) -> Self {
+        Self(host::Dialect { tool: translator(translate), ..self.0 })
+    }
+
+    pub fn content(self, translate: impl Fn(Value) -> Value + 'static) -> Self {
+        Self(host::Dialect { content: translator(translate), ..self.0 })
+    }
+
+    /// A `ui://` resource that is embedded in a result is shown, and kept from the model.
+    pub fn shows_embedded(self) -> Self {
+        Self(host::Dialect { shows_embedded: true, ..self.0 })
     }
 }

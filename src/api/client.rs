@@ -1,13 +1,11 @@
-use super::{ToolCall, to_payload};
-use crate::inner::host::ServerOffers;
-use crate::inner::protocol::{Answer, Listing, Payload, RpcError, ServerRequest, payload};
-use crate::inner::web::client::{Outgoing, Transport};
-use crate::inner::web::js;
+use super::{ToolCall, to_json};
+use crate::runtime::host::ServerOffers;
+use crate::runtime::protocol::{Answer, Json, Listing, RpcError, ServerRequest, object};
+use crate::runtime::web::client::{Outgoing, Transport};
+use crate::runtime::web::js;
 use serde_json::Value;
-use std::future::poll_fn;
-use std::pin::pin;
+
 use std::rc::Rc;
-use std::task::Poll;
 
 /// One MCP connection. Each method gives the `result` of the MCP request of that name. A request
 /// that is cancelled or late has its future dropped.
@@ -41,11 +39,11 @@ impl ClientError {
         Self::Server { code: RpcError::UNKNOWN_METHOD, message: RpcError::unknown_method().message() }
     }
 
-    fn thrown(self) -> Payload {
+    fn thrown(self) -> Json {
         match self {
             Self::Server { code, message } => RpcError::new(code, &message).into(),
-            Self::Unauthorized => payload! { "name": "UnauthorizedError" },
-            Self::Other(message) => payload! { "name": "Error", "message": message },
+            Self::Unauthorized => object! { "name": "UnauthorizedError" },
+            Self::Other(message) => object! { "name": "Error", "message": message },
         }
     }
 }
@@ -63,20 +61,13 @@ async fn send(client: &impl Client, request: ServerRequest) -> Result<Value, Cli
 }
 
 impl<C: Client> Transport for RustClient<C> {
-    fn start(&self, Outgoing { request, signal, .. }: Outgoing) -> Answer {
+    fn start(&self, Outgoing { permit, signal, .. }: Outgoing) -> Answer {
         let client = self.0.clone();
-        Ok(js::promise(Box::pin(async move {
-            let (never, signals) = (js::Deferred::new().promise(), [signal]);
-            let (mut sending, mut aborted) =
-                (pin!(send(&*client, request)), pin!(js::settled(&never, &signals)));
-            poll_fn(|context| match sending.as_mut().poll(context) {
-                Poll::Ready(outcome) => {
-                    Poll::Ready(outcome.map(|result| to_payload(&result)).map_err(ClientError::thrown))
-                }
-                Poll::Pending => aborted.as_mut().poll(context).map(|_| Err(Payload::absent())),
-            })
-            .await
-        })))
+        let sending = async move {
+            let outcome = send(&*client, permit.request().clone()).await;
+            outcome.map(|result| to_json(&result).into()).map_err(|error| error.thrown().into())
+        };
+        Ok(js::abortable(Box::pin(sending), signal))
     }
 
     fn offers(&self) -> ServerOffers {

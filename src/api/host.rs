@@ -1,7 +1,7 @@
-use super::{Error, Theme, Widget, to_payload, to_value, to_values};
-use crate::inner::host::{CallOptions, Gate, ToolList};
-use crate::inner::protocol::{Payload, payload};
-use crate::inner::web::page;
+use super::{Error, StoredConsent, Theme, Widget, listener, to_json, to_value, to_values};
+use crate::runtime::host::{CallOptions, Initiator, ToolList};
+use crate::runtime::protocol::{Handle, Json, object};
+use crate::runtime::web::page;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -21,12 +21,12 @@ impl ToolCall {
         Self { name: name.into(), arguments, meta: None }
     }
 
-    pub(super) fn read(params: &Payload) -> Self {
+    pub(super) fn read(params: &Json) -> Self {
         serde_json::from_value(to_value(params)).unwrap_or_default()
     }
 
-    pub(super) fn to_payload(&self) -> Payload {
-        to_payload(&json!(self))
+    pub(super) fn to_json(&self) -> Json {
+        to_json(&json!(self))
     }
 }
 
@@ -38,12 +38,12 @@ pub struct Placement(CallOptions);
 impl Placement {
     /// `container` is an element or a shadow root.
     pub fn inside(container: &web_sys::Node) -> Self {
-        Self(CallOptions { container: Payload::of(container), ..CallOptions::default() })
+        Self(CallOptions { container: Handle::of(container), ..CallOptions::default() })
     }
 
     /// Your own name for the widget, such as the key of its view state.
     pub fn key(self, key: &str) -> Self {
-        Self(CallOptions { key: key.into(), ..self.0 })
+        Self(CallOptions { key: Json::from(key).into(), ..self.0 })
     }
 
     /// The frame's accessible name.
@@ -59,6 +59,26 @@ impl Placement {
     /// Runs the widget only while it is near the viewport.
     pub fn lazy(self) -> Self {
         Self(CallOptions { is_lazy: true, ..self.0 })
+    }
+
+    /// Keeps the widget when its call fails.
+    pub fn keep_on_error(self) -> Self {
+        Self(CallOptions { keeps_on_error: true, ..self.0 })
+    }
+
+    /// How long the call may stay silent, in place of the limit.
+    pub fn timeout_ms(self, wait_ms: u32) -> Self {
+        Self(CallOptions { wait_ms: Some(wait_ms), ..self.0 })
+    }
+
+    /// Asks a JavaScript client's server for progress.
+    pub fn on_progress(self, listen: impl Fn(Value) + 'static) -> Self {
+        Self(CallOptions { on_progress: Some(listener(to_value, move |step, _| listen(step))), ..self.0 })
+    }
+
+    /// For [`Host::mount`]: what the widget told the model before the conversation was saved.
+    pub fn model_context(self, saved: &Value) -> Self {
+        Self(CallOptions { model_context: to_json(saved), ..self.0 })
     }
 }
 
@@ -86,9 +106,32 @@ impl Host {
         call: &ToolCall,
         placement: Option<Placement>,
     ) -> Result<Outcome, Error> {
+        self.call(Initiator::Model, call, placement).await
+    }
+
+    /// Every tool, app-only ones too. It is not for the model.
+    pub async fn tools(&self) -> Result<Vec<Value>, Error> {
+        Ok(to_values(&self.0.tools(ToolList::All).await?))
+    }
+
+    /// `{ type, tool }` for each tool that a user may launch.
+    pub async fn entrypoints(&self) -> Result<Vec<Value>, Error> {
+        Ok(to_values(&self.0.tools(ToolList::Entrypoints).await?))
+    }
+
+    pub async fn launch(&self, tool: &str, placement: Placement) -> Result<Outcome, Error> {
+        self.call(Initiator::User, &ToolCall::new(tool, Map::new()), Some(placement)).await
+    }
+
+    async fn call(
+        &self,
+        initiator: Initiator,
+        call: &ToolCall,
+        placement: Option<Placement>,
+    ) -> Result<Outcome, Error> {
         let options = placement.map(|placement| placement.0).unwrap_or_default();
         let page::Called { result, model_result, widget, .. } =
-            self.0.call(Gate::Model, &call.to_payload(), options).await?;
+            self.0.call(initiator, &call.to_json(), options).await?;
         Ok(Outcome {
             result: to_value(&result),
             model_result: to_value(&model_result),
@@ -99,6 +142,31 @@ impl Host {
     /// Shows a tool's widget, and calls no tool. Give the widget its input and result.
     pub async fn mount(&self, tool: &str, placement: Placement) -> Result<Widget, Error> {
         self.0.mount(CallOptions { tool: Some(tool.into()), ..placement.0 }).await.map(Widget)
+    }
+
+    /// The same for a widget that is known only by its `ui://` URI.
+    pub async fn mount_uri(&self, uri: &str, placement: Placement) -> Result<Widget, Error> {
+        self.0.mount(CallOptions { resource_uri: Some(uri.into()), ..placement.0 }).await.map(Widget)
+    }
+
+    /// The same for a content item of a resource.
+    pub async fn mount_resource(&self, content: &Value, placement: Placement) -> Result<Widget, Error> {
+        self.0.mount(CallOptions { resource: to_json(content), ..placement.0 }).await.map(Widget)
+    }
+
+    /// The user's "always" answers for this server.
+    pub async fn consents(&self) -> Result<Vec<StoredConsent>, Error> {
+        Ok(serde_json::from_value(to_value(&self.0.consents().await?)).unwrap_or_default())
+    }
+
+    /// Forgets one of those, or all. A widget that loses a grant starts again without it.
+    pub async fn revoke(&self, id: Option<&str>) -> Result<(), Error> {
+        self.0.revoke(id.map(String::from)).await
+    }
+
+    /// Forgets one resource, or all of them and the tool list.
+    pub fn drop_cache(&self, uri: Option<&str>) {
+        self.0.drop_cache(uri.map(String::from));
     }
 
     /// Reads and parses a tool's widget ahead of need.
@@ -112,17 +180,17 @@ impl Host {
     }
 
     pub fn set_theme(&self, theme: Theme) -> Result<(), Error> {
-        self.0.set_context(&payload! { "theme": theme.name() })
+        self.0.set_context(&object! { "theme": theme.name() })
     }
 
     /// Changes members of the protocol's host context. `null` puts one back to its default.
     pub fn set_context(&self, changes: &Value) -> Result<(), Error> {
-        self.0.set_context(&to_payload(changes))
+        self.0.set_context(&to_json(changes))
     }
 
     /// Takes a notification from the server, as `{ method, params }`.
     pub fn notify(&self, notification: &Value) {
-        self.0.notify(&to_payload(notification));
+        self.0.notify(&to_json(notification));
     }
 
     /// Tears down every widget. The client stays open.

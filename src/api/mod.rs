@@ -3,49 +3,74 @@
 
 mod builder;
 mod client;
+mod consent;
+mod handlers;
 mod host;
 mod policy;
 mod widget;
 
-pub use crate::inner::policy::{Feature, Limits, Origin, Permission, SandboxFlag};
-pub use crate::inner::protocol::DisplayMode;
-pub use crate::inner::protocol::context::Theme;
-pub use crate::inner::web::error::{Diagnostic, Error};
-pub use builder::HostBuilder;
+pub use crate::runtime::host::{Calls, Labels as Strings, ModelResult};
+pub use crate::runtime::policy::vendors::{Brand, Conventions, Corner};
+pub use crate::runtime::policy::{Feature, Limits, Origin, Permission, SandboxFlag};
+pub use crate::runtime::protocol::DisplayMode;
+pub use crate::runtime::protocol::content::ContentType;
+pub use crate::runtime::protocol::context::Theme;
+pub use crate::runtime::web::error::{Diagnostic, Error};
+pub use builder::{Dialect, HostBuilder};
 pub use client::{Client, ClientError};
+pub use consent::{Answer, AuditRecord, Consent, ConsentStore, Grant, Question, StoredConsent, Subject};
 pub use host::{Host, Outcome, Placement, ToolCall};
 pub use policy::Policy;
 pub use widget::{Widget, WidgetInfo};
 
-use crate::inner::protocol::{Callback, Payload};
-use crate::inner::web::js;
+use crate::runtime::protocol::{Callback, Handle, Json};
+use crate::runtime::web::js;
 use serde_json::Value;
 
-fn to_value(payload: &Payload) -> Value {
-    payload.encoded().whole_text().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+fn to_value(json: &Json) -> Value {
+    json.encoded().whole_text().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }
 
-fn to_values(list: &Payload) -> Vec<Value> {
+fn to_values(list: &Json) -> Vec<Value> {
     list.items().map(|item| to_value(&item)).collect()
 }
 
-fn to_payload(value: &Value) -> Payload {
-    Payload::from(value.to_string()).decoded()
+fn to_json(value: &Value) -> Json {
+    Json::from(value.to_string()).decoded()
+}
+
+fn argument(arguments: &[Handle], index: usize) -> Handle {
+    arguments.get(index).cloned().unwrap_or_default()
 }
 
 /// An async closure of a value and the widget that it came from.
-fn handler<T: 'static, Answer: Into<Payload>>(
-    read: fn(&Payload) -> T,
+fn handler<T: 'static, Answer: Into<Json>>(
+    read: fn(&Json) -> T,
     run: impl AsyncFn(T, WidgetInfo) -> Answer + 'static,
-) -> Option<Callback> {
+) -> Callback {
     let run = std::rc::Rc::new(run);
-    Some(Callback::new(move |arguments| {
-        let [value, widget] = [0, 1].map(|index| Payload::from(arguments.get(index)));
-        let (run, value, widget) = (run.clone(), read(&value), WidgetInfo::read(&widget));
-        Ok(js::promise(Box::pin(async move { Ok(run(value, widget).await.into()) })))
-    }))
+    Callback::new(move |arguments| {
+        let (run, value) = (run.clone(), read(&argument(arguments, 0).json()));
+        let widget = WidgetInfo::read(&argument(arguments, 1));
+        Ok(js::promise(Box::pin(async move { Ok(run(value, widget).await.into().into()) })))
+    })
 }
 
-fn text(value: &Payload) -> String {
+/// The same for a closure that is only told.
+fn listener<T: 'static>(read: fn(&Json) -> T, listen: impl Fn(T, WidgetInfo) + 'static) -> Callback {
+    Callback::new(move |arguments| {
+        listen(read(&argument(arguments, 0).json()), WidgetInfo::read(&argument(arguments, 1)));
+        Ok(Handle::absent())
+    })
+}
+
+impl Diagnostic {
+    /// Policies, in their JSON form, that would each lift this refusal.
+    pub fn fixes(&self) -> Vec<Value> {
+        to_values(&Json::from(self.fixes.as_ref()).decoded())
+    }
+}
+
+fn text(value: &Json) -> String {
     value.text().unwrap_or_default()
 }

@@ -1,5 +1,10 @@
-use super::{Feature, Origin, Permission, SandboxFlag, ToolCall, WidgetInfo, handler, text};
-use crate::inner::policy;
+use super::{
+    Brand, Conventions, Corner, Error, Feature, Origin, Permission, SandboxFlag, ToolCall, WidgetInfo,
+    handler, text,
+};
+use crate::runtime::policy;
+use crate::runtime::policy::vendors::PageParams;
+use crate::runtime::protocol::object;
 
 /// What a host approves. The default grants nothing, and an origin or a permission is granted only
 /// if a resource also asks for it. `docs/api.md` describes each part.
@@ -29,6 +34,38 @@ impl Policy {
         permission(Permission) => approved.permissions;
         sandbox(SandboxFlag) => approved.sandbox;
         feature(Feature) => features;
+        /// An origin whose widget pages may be framed.
+        page_origin(Origin) => page_origins;
+        /// A name that the host may not have.
+        reserved_host_name(String) => reserved_host_names;
+    }
+
+    pub fn page_params(mut self, brand: Brand, corner: Option<Corner>) -> Self {
+        self.0.page_params = PageParams { brand, corner };
+        self
+    }
+
+    /// `false` blocks `data:` images, fonts and media.
+    pub fn data_images(mut self, allowed: bool) -> Self {
+        self.0.no_data_images = !allowed;
+        self
+    }
+
+    /// Lets widgets list the server's prompts.
+    pub fn prompts(mut self) -> Self {
+        self.0.prompts = true;
+        self
+    }
+
+    pub fn conventions(mut self, conventions: Conventions) -> Self {
+        self.0.conventions = conventions;
+        self
+    }
+
+    /// A whole CSP in place of the built one.
+    pub fn csp(mut self, csp: &str) -> Result<Self, Error> {
+        self.0.csp = policy::Policy::read(&object! { "csp": csp }.into())?.csp;
+        Ok(self)
     }
 
     /// Lets widgets, never the model, call tools that the server does not list.
@@ -39,13 +76,13 @@ impl Policy {
 
     /// Judges each call that passes the tool's visibility.
     pub fn allow_call(mut self, judge: impl AsyncFn(ToolCall, WidgetInfo) -> bool + 'static) -> Self {
-        self.0.allow_call = handler(ToolCall::read, judge);
+        self.0.allow_call = Some(handler(ToolCall::read, judge));
         self
     }
 
     /// Judges each read by its URI. Without it, only `ui://` resources can be read.
     pub fn allow_read(mut self, judge: impl AsyncFn(String, WidgetInfo) -> bool + 'static) -> Self {
-        self.0.allow_read = handler(text, judge);
+        self.0.allow_read = Some(handler(text, judge));
         self
     }
 }

@@ -1,6 +1,6 @@
-use super::{DisplayMode, Error, ToolCall, to_payload, to_value, to_values};
-use crate::inner::protocol::{Field, Payload};
-use crate::inner::web::widget;
+use super::{DisplayMode, Error, ToolCall, to_json, to_value, to_values};
+use crate::runtime::protocol::{Field, Handle};
+use crate::runtime::web::widget;
 use serde::Deserialize;
 use serde_json::Value;
 use wasm_bindgen::JsCast;
@@ -19,7 +19,7 @@ pub struct WidgetInfo {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Handle {
+struct Members {
     id: Field<String>,
     resource_uri: Field<String>,
     tool: Field<String>,
@@ -27,8 +27,8 @@ struct Handle {
 }
 
 impl WidgetInfo {
-    pub(super) fn read(handle: &Payload) -> Self {
-        let Handle { id, resource_uri, tool, key } = handle.shape();
+    pub(super) fn read(handle: &Handle) -> Self {
+        let Members { id, resource_uri, tool, key } = handle.shape();
         let [id, resource_uri] = [id, resource_uri].map(|text| text.given().unwrap_or_default());
         Self { id, resource_uri, tool: tool.given(), key: key.given() }
     }
@@ -54,19 +54,24 @@ impl Widget {
     }
 
     pub fn send_partial_input(&self, arguments: &Value) -> Result<(), Error> {
-        self.0.send_partial_input(&to_payload(arguments))
+        self.0.send_partial_input(&to_json(arguments))
     }
 
     pub fn send_input(&self, arguments: &Value) -> Result<(), Error> {
-        self.0.send_input(&to_payload(arguments))
+        self.0.send_input(&to_json(arguments))
     }
 
     pub fn send_result(&self, result: &Value) -> Result<(), Error> {
-        self.0.send_result(&to_payload(result))
+        self.0.send_result(&to_json(result))
     }
 
     pub fn cancel(&self, reason: Option<&str>) {
         self.0.cancel(reason);
+    }
+
+    /// Sends a notification outside the protocol.
+    pub fn notify(&self, method: &str, params: &Value) -> Result<(), Error> {
+        self.0.notify(method, &to_json(params))
     }
 
     /// Returns the mode that resulted.
@@ -80,7 +85,7 @@ impl Widget {
     }
 
     pub async fn call_tool(&self, call: &ToolCall) -> Result<Value, Error> {
-        Ok(to_value(&self.0.call_tool(&call.to_payload()).await?))
+        Ok(to_value(&self.0.call_tool(&call.to_json()).await?))
     }
 
     /// Tears the widget down, waiting for it no longer than the teardown limit.

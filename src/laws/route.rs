@@ -1,6 +1,6 @@
 use super::rig::*;
-use crate::inner::host::{Outcome, Place, Request};
-use crate::inner::protocol::ServerRequest;
+use crate::runtime::host::{Outcome, Place, Request};
+use crate::runtime::protocol::ServerRequest;
 use serde_json::json;
 
 /// Any body at the server's route ends in one outcome, and gets no more than a widget would.

@@ -5,10 +5,10 @@
 //! verdict that allows it; and each request that can be answered is answered exactly once.
 
 use super::rig::*;
-use crate::inner::host;
-use crate::inner::link::Event;
-use crate::inner::protocol::{Change, Payload, ServerRequest};
-use crate::inner::session::Input;
+use crate::runtime::host;
+use crate::runtime::link::Event;
+use crate::runtime::protocol::{Change, Json, ServerRequest};
+use crate::runtime::session::Input;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
@@ -52,9 +52,9 @@ pub fn way(script: &[u8]) {
     for _ in 0..3 {
         while let Some(index) = play
             .rig
-            .errands
+            .operations
             .iter()
-            .position(|(_, errand)| consulted(errand).is_some_and(|(name, _)| name == "ask"))
+            .position(|(_, operation)| consulted(operation).is_some_and(|(name, _)| name == "ask"))
         {
             play.answer(index, 2);
         }
@@ -62,7 +62,7 @@ pub fn way(script: &[u8]) {
         play.check();
     }
     assert!(play.owed.is_empty(), "unanswered: {:?}", play.owed);
-    assert!(play.rig.errands.is_empty(), "left running: {:?}", play.rig.errands);
+    assert!(play.rig.operations.is_empty(), "left running: {:?}", play.rig.operations);
     play.rig.assert_no_secret_is_reported();
 }
 
@@ -72,6 +72,9 @@ pub fn message(text: &str) {
     let widget = rig.live();
     rig.happen(widget, Event::Port(text.into()));
     rig.settle();
+    while let Some((prompt, _)) = rig.operations.first() {
+        rig.answer(*prompt, Ok(false.into()));
+    }
     let sent = serde_json::from_str::<Value>(text).unwrap_or_default();
     let id = &sent["id"];
     let can_be_answered = id.is_number() || id.as_str().is_some_and(|id| id.encode_utf16().count() <= 256);
@@ -136,8 +139,8 @@ impl Play {
                 self.rig.say(0, request);
             }
             12 | 13 => self.by_window(source, origin, detail / 9),
-            14..=24 if !self.rig.errands.is_empty() => {
-                self.answer(usize::from(action) % self.rig.errands.len(), detail)
+            14..=24 if !self.rig.operations.is_empty() => {
+                self.answer(usize::from(action) % self.rig.operations.len(), detail)
             }
             25 if self.channel == Channel::Port => {
                 let id = self.last_id.saturating_sub((detail % 4).into());
@@ -213,7 +216,7 @@ impl Play {
         self.rig.post(0, source, origin, request);
     }
 
-    /// Each request carries its id in its parameters too, which is how the client's errand shows it.
+    /// Each request carries its id in its parameters too, which is how the client's operation shows it.
     fn request(&mut self, kind: u8, is_genuine: bool) -> Value {
         self.last_id += 1;
         let id = self.last_id;
@@ -225,8 +228,8 @@ impl Play {
             4 | 5 => call(TOOLS[usize::from(kind % 2)], Value::Null),
             6 => call("read", json!("x".repeat(2000))),
             7 => call("read", json!([[[[[[[[[]]]]]]]]])),
-            8 => ("resources/read", json!({ "uri": format!("ui://a?{SECRET}"), "arguments": { "id": id } })),
-            9 => ("resources/read", json!({ "uri": format!("file:///{SECRET}"), "arguments": { "id": id } })),
+            8 => ("resources/read", json!({ "uri": format!("ui://a?{SECRET}"), "_meta": { "id": id } })),
+            9 => ("resources/read", json!({ "uri": format!("file:///{SECRET}"), "_meta": { "id": id } })),
             10 => ("ui/message", json!({ "content": [{ "type": "text", "text": SECRET }] })),
             _ => ("resources/list", json!({})),
         };
@@ -238,8 +241,8 @@ impl Play {
     }
 
     fn answer(&mut self, index: usize, detail: u8) {
-        let (id, errand) = &self.rig.errands[index];
-        let (id, consulted) = (*id, consulted(errand));
+        let (id, operation) = &self.rig.operations[index];
+        let (id, consulted) = (*id, consulted(operation));
         let answer = match consulted {
             _ if detail >= 240 => {
                 return self.rig.answer(id, Err(json!({ "name": "Error", "message": SECRET }).into()));
@@ -259,7 +262,7 @@ impl Play {
             Some((name, _)) if name == "get" && detail >= 200 => json!("{\"allowed\":[\"write\"]}"),
             _ => self.rig.usual_answer(index).unwrap(),
         };
-        self.rig.answer(id, Ok(Payload::from(answer)));
+        self.rig.answer(id, Ok(Json::from(answer)));
     }
 
     fn check(&mut self) {
@@ -289,7 +292,7 @@ impl Play {
 
     fn check_request(&self, request: &ServerRequest) {
         let params = value(&request.params());
-        let Some(id) = params["arguments"]["id"].as_u64() else { return };
+        let Some(id) = params["arguments"]["id"].as_u64().or(params["_meta"]["id"].as_u64()) else { return };
         assert!(self.genuine.contains(&id), "served for another source, origin or document: {params}");
         assert!(params["arguments"]["more"].is_null(), "served though too large or too deep");
         match request {

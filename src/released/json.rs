@@ -1,9 +1,10 @@
 use crate::Problem;
-use crate::inner::protocol::{Kind, Payload};
+use crate::runtime::protocol::{Handle, Json as Value, Kind};
 
 /// A JSON value. In a browser it is a handle to a JavaScript value.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Json(pub(super) Payload);
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(PartialEq))]
+pub struct Json(pub(super) Value);
 
 /// Builds a [`Json`] object, leaving out absent values.
 #[macro_export]
@@ -14,7 +15,7 @@ macro_rules! object {
     };
 }
 
-/// Methods that are [`Payload`]'s own.
+/// Methods that are [`Value`]'s own.
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty)?) -> $result:ty;)*) => {
         $(pub fn $name(&self, $($argument: $type)?) -> $result {
@@ -41,27 +42,27 @@ impl Json {
     }
 
     pub fn absent() -> Self {
-        Self(Payload::absent())
+        Self(Value::absent())
     }
 
     pub fn null() -> Self {
-        Self(Payload::null())
+        Self(Value::null())
     }
 
     pub fn object() -> Self {
-        Self(Payload::object())
+        Self(Value::object())
     }
 
     pub fn array() -> Self {
-        Self(Payload::array())
+        Self(Value::array())
     }
 
     pub fn list<T: Into<Json>>(items: impl IntoIterator<Item = T>) -> Self {
-        Self(Payload::list(items.into_iter().map(|item| item.into().0)))
+        Self(Value::list(items.into_iter().map(|item| item.into().0)))
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        Some(Self(Payload::from(text).decoded())).filter(|value| !value.is_absent())
+        Some(Self(Value::from(text).decoded())).filter(|value| !value.is_absent())
     }
 
     pub fn stringify(&self) -> Option<String> {
@@ -90,14 +91,6 @@ impl Json {
 
     pub fn entries(&self) -> Vec<(String, Self)> {
         self.0.entries().into_iter().map(|(key, value)| (key, Self(value))).collect()
-    }
-
-    pub fn set(self, key: &'static str, value: Self) -> Self {
-        Self(self.0.set(key, value.0))
-    }
-
-    pub fn push(self, value: Self) -> Self {
-        Self(self.0.push(value.0))
     }
 
     pub fn with(&self, key: &'static str, value: Self) -> Self {
@@ -137,6 +130,12 @@ impl<T: Into<Json>> From<Option<T>> for Json {
     }
 }
 
+impl Json {
+    pub(super) fn handle(&self) -> Handle {
+        self.0.clone().into()
+    }
+}
+
 impl Problem {
     pub fn to_json(&self) -> Json {
         Json(self.into())
@@ -153,6 +152,14 @@ mod native {
         pub fn get(&self, key: &'static str) -> Self {
             self.0.value().and_then(|value| value.get(key)).cloned().into()
         }
+
+        pub fn set(self, key: &'static str, value: Self) -> Self {
+            if self.is_object() { self.with(key, value) } else { self }
+        }
+
+        pub fn push(self, value: Self) -> Self {
+            if self.is_array() { Self(self.0.followed_by(value.0)) } else { self }
+        }
     }
 }
 
@@ -161,10 +168,19 @@ mod browser {
     use super::Json;
     use wasm_bindgen::prelude::*;
 
-    #[wasm_bindgen(module = "/src/js/shared/payload.js")]
+    #[wasm_bindgen(module = "/src/js/shared/json.js")]
     extern "C" {
         #[wasm_bindgen(js_name = get)]
         fn member(value: &JsValue, key: &str) -> JsValue;
+        #[wasm_bindgen(js_name = set)]
+        fn set_member(value: &JsValue, key: &JsValue, member: &JsValue);
+    }
+
+    /// JavaScript's `===`.
+    impl PartialEq for Json {
+        fn eq(&self, other: &Self) -> bool {
+            self.js() == other.js()
+        }
     }
 
     conversions!(JsValue);
@@ -172,6 +188,16 @@ mod browser {
     impl Json {
         pub fn get(&self, key: &'static str) -> Self {
             member(self.js(), key).into()
+        }
+
+        pub fn set(self, key: &'static str, value: Self) -> Self {
+            set_member(self.js(), &key.into(), value.js());
+            self
+        }
+
+        pub fn push(self, value: Self) -> Self {
+            set_member(self.js(), &self.length().into(), value.js());
+            self
         }
 
         pub fn js(&self) -> &JsValue {

@@ -1,7 +1,7 @@
 pub use super::Json;
-pub use crate::inner::protocol::{DisplayMode, Kind, RpcError, Url, VERSION};
+pub use crate::runtime::protocol::{DisplayMode, Kind, RpcError, Url, VERSION};
 
-use crate::inner::protocol::{self as typed, ClientError, Leaf, rpc};
+use crate::runtime::protocol::{self as typed, ClientError, Leaf, rpc};
 
 impl DisplayMode {
     pub const ALL: [Self; 3] = [Self::Inline, Self::Fullscreen, Self::Pip];
@@ -17,7 +17,7 @@ impl DisplayMode {
 
 impl RpcError {
     pub fn from_client(thrown: &Json) -> Self {
-        ClientError::read(&thrown.0).for_widget()
+        ClientError::read(&thrown.handle()).for_widget()
     }
 }
 

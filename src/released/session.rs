@@ -1,15 +1,15 @@
-pub use crate::inner::protocol::Listing;
-pub use crate::inner::session::Ticket;
+pub use crate::runtime::protocol::Listing;
+pub use crate::runtime::session::Ticket;
 
 use super::Json;
 use super::policy::{Download, Limits};
 use super::protocol::Malformed;
 use super::protocol::content::ContentTypes;
 use crate::Problem;
-use crate::inner::link::Heard;
-use crate::inner::protocol::context::HostContext;
-use crate::inner::protocol::{self, Change, DisplayMode, Method, RpcError, ServerRequest, Word};
-use crate::inner::session::{self as typed, WidgetRequest};
+use crate::runtime::link::Heard;
+use crate::runtime::protocol::context::HostContext;
+use crate::runtime::protocol::{self, Change, DisplayMode, Method, RpcError, ServerRequest, Word};
+use crate::runtime::session::{self as typed, WidgetRequest};
 
 #[derive(Clone, Debug, Default)]
 pub struct Offers {
@@ -143,7 +143,7 @@ impl Session {
         // This interface cannot report a gesture, so it must not be held to one.
         self.typed.handle(now, typed::Input::Heard(Heard::Gesture));
         let effects = input.typed().map(|input| self.typed.handle(now, input)).unwrap_or_default();
-        self.model_context = Json(self.typed.model_context().clone());
+        self.model_context = Json(self.typed.model_context());
         effects.into_iter().filter_map(Effect::of).collect()
     }
 
@@ -220,7 +220,7 @@ impl Effect {
             From::Remount => Self::Remount,
             From::Rested => Self::Rested,
             From::Closed(failure) => Self::Closed(failure),
-            From::Refused(..) | From::Bound(_) | From::LastModelContext(_) | From::Stalled => return None,
+            From::Refused(..) | From::Bound(_) | From::Stalled => return None,
         })
     }
 }

@@ -1,20 +1,20 @@
-pub use crate::inner::web::error::Error;
+pub use crate::runtime::web::error::Error;
 
 use super::Json;
-use crate::inner::host::{CallOptions, Gate, ToolList};
-use crate::inner::protocol::{DisplayMode, Payload, payload};
-use crate::inner::web::{page, widget};
+use crate::runtime::host::{CallOptions, Initiator, ToolList};
+use crate::runtime::protocol::{DisplayMode, Handle, Json as Value, object};
+use crate::runtime::web::{page, widget};
 use wasm_bindgen::JsValue;
 
 impl Error {
     pub fn to_json(&self) -> Json {
-        Json(self.diagnostic().to_payload())
+        Json(self.diagnostic().to_json())
     }
 }
 
 impl From<Error> for Json {
     fn from(error: Error) -> Self {
-        Self(error.into())
+        Self(error.0.json())
     }
 }
 
@@ -29,7 +29,7 @@ pub struct Host(page::Host);
 
 impl Host {
     pub fn new(options: &Json) -> Result<Self, Error> {
-        page::Host::read(&options.0, Payload::absent()).map(Self)
+        page::Host::read(&options.handle(), Handle::absent()).map(Self)
     }
 
     pub async fn tools(&self) -> Result<Json, Error> {
@@ -45,21 +45,22 @@ impl Host {
     }
 
     pub async fn call_from_model(&self, call: &Json, options: &Json) -> Result<Outcome, Error> {
-        self.call(Gate::Model, &call.0, options).await
+        self.call(Initiator::Model, &call.0, options).await
     }
 
     pub async fn launch(&self, tool: &str, options: &Json) -> Result<Outcome, Error> {
-        self.call(Gate::Entrypoint, &payload! { "name": tool, "arguments": payload! {} }, options).await
+        self.call(Initiator::User, &object! { "name": tool, "arguments": object! {} }, options).await
     }
 
-    async fn call(&self, gate: Gate, call: &Payload, options: &Json) -> Result<Outcome, Error> {
+    async fn call(&self, initiator: Initiator, call: &Value, options: &Json) -> Result<Outcome, Error> {
         let page::Called { result, model_result, widget, .. } =
-            self.0.call(gate, call, CallOptions::read(&options.0)?).await?;
+            self.0.call(initiator, call, CallOptions::read(&options.handle())?).await?;
         Ok(Outcome { result: Json(result), model_result: Json(model_result), widget: widget.map(Widget::of) })
     }
 
     pub async fn mount(&self, container: &JsValue, options: &Json) -> Result<Widget, Error> {
-        let options = CallOptions { container: Payload::of(container), ..CallOptions::read(&options.0)? };
+        let options =
+            CallOptions { container: Handle::of(container), ..CallOptions::read(&options.handle())? };
         self.0.mount(options).await.map(Widget::of)
     }
 
@@ -100,7 +101,7 @@ pub struct Widget {
 
 impl Widget {
     fn of(widget: widget::Widget) -> Self {
-        Self { handle: Json(widget.handle().clone()), widget }
+        Self { handle: Json(widget.handle().json()), widget }
     }
 
     pub fn id(&self) -> String {

@@ -14,13 +14,23 @@ export class CasementError extends Error {
   }
 }
 
+/**
+ * Adds members as accessors, so that printing the object does not print what they may quote.
+ * @type {<Target extends object>(target: Target, hidden: object) => Target}
+ */
+export function withHidden(target, hidden) {
+  for (const [name, value] of Object.entries(hidden))
+    Object.defineProperty(target, name, { get: () => value });
+  return target;
+}
+
+/** @type {(problem: { code: string, message: string, hint: string }, hidden: object) => CasementError} */
+export const errorOf = ({ code, message, hint, ...rest }, hidden) =>
+  withHidden(Object.assign(new CasementError(code, message, hint), rest), hidden);
+
 /** @type {(code: string, message: string, hint: string, cause: unknown) => CasementError} */
-export const makeError = (code, message, hint, cause) => {
-  const error = new CasementError(code, message, hint);
-  // An accessor, so that printing the error does not print what a transport error may quote.
-  if (cause !== undefined) Object.defineProperty(error, "cause", { get: () => cause });
-  return error;
-};
+export const makeError = (code, message, hint, cause) =>
+  errorOf({ code, message, hint }, cause === undefined ? {} : { cause });
 
 /** @type {(value: unknown) => boolean} */
 export function isOurError(value) {

@@ -1,6 +1,6 @@
 use super::*;
-use crate::inner::host::{Errand, Id, Input, Outcome, Request, ToolList};
-use crate::inner::protocol::{Change, Listing, ServerRequest};
+use crate::runtime::host::{Id, Input, Outcome, Request, ToolList};
+use crate::runtime::protocol::{Change, Listing, ServerRequest};
 
 impl Rig {
     fn count(&self, wanted: fn(&ServerRequest) -> bool) -> usize {
@@ -26,7 +26,7 @@ fn those_who_ask_together_share_one_read_and_a_burst_of_changes_costs_one_more()
         rig.pass(1.0);
     }
     let late = rig.start(Request::Tools(ToolList::All));
-    rig.answer(rig.errands[0].0, Ok(json!({ "tools": [{ "name": "old" }] }).into()));
+    rig.answer(rig.operations[0].0, Ok(json!({ "tools": [{ "name": "old" }] }).into()));
     rig.pass(100.0);
     rig.settle();
     assert_eq!(rig.listings(), 2);
@@ -40,7 +40,7 @@ fn those_who_ask_together_share_one_read_and_a_burst_of_changes_costs_one_more()
 fn a_list_is_kept_no_longer_than_its_ttl() {
     let mut rig = Rig::new(in_page(json!({})));
     rig.start(Request::Tools(ToolList::All));
-    rig.answer(rig.errands[0].0, Ok(json!({ "tools": [], "ttlMs": 5000 }).into()));
+    rig.answer(rig.operations[0].0, Ok(json!({ "tools": [], "ttlMs": 5000 }).into()));
     for listings in [1, 2] {
         rig.pass(4000.0);
         rig.start(Request::Tools(ToolList::All));
@@ -53,16 +53,16 @@ fn a_listing_that_failed_is_reported_and_read_again_for_the_next_mount() {
     let mut rig = Rig::new(in_page(json!({ "policy": { "connect": ["https://api.example"] } })));
     rig.meta = json!({});
     let mut mount = |listing| {
-        let launch = crate::inner::host::Launch { tool_name: Some("show".into()), ..Default::default() };
+        let launch = crate::runtime::host::Launch { tool_name: Some("show".into()), ..Default::default() };
         let job = rig.start(Request::Plan(Box::new(launch)));
         while !matches!(
-            rig.errands[0].1,
-            Errand::Client(ServerRequest::List { listing: Listing::Resources, .. }, _)
+            requested(&rig.operations[0].1),
+            Some(ServerRequest::List { listing: Listing::Resources, .. })
         ) {
             let answer = rig.usual_answer(0).unwrap();
-            rig.answer(rig.errands[0].0, Ok(answer.into()));
+            rig.answer(rig.operations[0].0, Ok(answer.into()));
         }
-        rig.answer(rig.errands[0].0, listing);
+        rig.answer(rig.operations[0].0, listing);
         let plan = rig.planned(job);
         (plan.containment.csp.inner.contains("api.example"), plan.diagnostics.len())
     };

@@ -1,8 +1,8 @@
 use super::*;
-use crate::inner::host::{Input, Outcome, Request};
-use crate::inner::link::{Event, Posted};
-use crate::inner::policy::{Approval, Origin};
-use crate::inner::protocol::Change;
+use crate::runtime::host::{Input, Request};
+use crate::runtime::link::{Event, Posted};
+use crate::runtime::policy::{Approval, Origin};
+use crate::runtime::protocol::Change;
 
 fn rig() -> Rig {
     Rig::new(with_consent(in_page(json!({ "policy": { "connect": ["https://own.example"] } }))))
@@ -11,8 +11,10 @@ fn rig() -> Rig {
 impl Rig {
     /// Gives the one open question this answer, and returns it.
     fn decide(&mut self, answer: &str) -> Value {
-        let [(id, errand)] = &self.errands[..] else { panic!("not one question: {:?}", self.errands) };
-        let question = consulted(errand).unwrap().1.remove(0);
+        let [(id, operation)] = &self.operations[..] else {
+            panic!("not one question: {:?}", self.operations)
+        };
+        let question = consulted(operation).unwrap().1.remove(0);
         self.answer(*id, Ok(answer.into()));
         self.settle();
         question
@@ -85,20 +87,24 @@ fn a_store_that_cannot_be_read_allows_nothing_and_a_later_version_is_left_alone(
 }
 
 #[test]
-fn revoking_names_what_open_widgets_lose() {
+fn a_widget_loses_a_revoked_grant_even_if_it_has_not_started() {
     let mut rig = rig();
     rig.connects(&["a"], Some("always"));
     let job = rig.plan();
-    let (granted, narrower) = rig.planned(job).by_user.unwrap();
+    let grant = rig.planned(job).by_user.unwrap();
     let stored: Value = serde_json::from_str(rig.store.as_str().unwrap()).unwrap();
     let mut revoke = |id: &str| {
-        let job = rig.start(Request::Revoke(Some(id.into())));
+        rig.start(Request::Revoke(Some(id.into())));
         rig.settle();
-        let Some(Ok(Outcome::Revoked(revoked))) = rig.outcomes.remove(&job) else { panic!("not revoked") };
-        granted.is_revoked_by(revoked.as_ref())
+        grant.replacement()
     };
-    assert_eq!([revoke("another"), revoke(stored["allowed"][0]["id"].as_str().unwrap())], [false, true]);
-    assert!(narrower.grant.allowed.is_empty() && rig.store.is_null());
+    assert!(revoke("another").is_none());
+    assert!(revoke(stored["allowed"][0]["id"].as_str().unwrap()).unwrap().grant.allowed.is_empty());
+    assert!(rig.store.is_null() && !rig.is_locked);
+
+    let job = rig.plan();
+    rig.decide("once");
+    assert!(rig.planned(job).by_user.unwrap().replacement().is_none(), "a later answer stands");
 }
 
 #[test]
@@ -119,7 +125,7 @@ fn once_runs_one_call_of_a_widget_and_a_question_goes_with_its_call() {
     let widget = rig.live();
     rig.write(widget, 1);
     rig.write(widget, 2);
-    assert_eq!(rig.errands.len(), 2);
+    assert_eq!(rig.operations.len(), 2);
     rig.say(widget, json!({ "method": "notifications/cancelled", "params": { "requestId": 2 } }));
     rig.decide("once");
     assert_eq!(rig.calls(), ["write"]);
@@ -171,7 +177,7 @@ fn one_gesture_stands_behind_one_message_where_there_is_no_guard() {
         [(0, "ui/initialize", &greeting), (1, "ui/message", &message), (2, "ui/message", &message)]
     {
         let data = json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).into();
-        let (source, origin) = (HOLDER.into(), "https://page.example".into());
+        let (source, origin) = (handle(HOLDER), "https://page.example".into());
         rig.happen(
             widget,
             Event::Posted(Posted { source, origin, data, port: Default::default(), user_acted: true }),

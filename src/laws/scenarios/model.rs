@@ -1,16 +1,17 @@
 use super::*;
-use crate::inner::host::{Gate, Outcome, Request};
+use crate::runtime::host::{Initiator, Outcome, Request, read_call};
 
 #[test]
 fn the_model_cannot_call_a_tool_that_is_only_for_widgets() {
     let mut rig = Rig::new(in_page(json!({ "policy": { "unlistedTools": true } })));
     rig.tools[1]["_meta"] = json!({ "ui": { "visibility": ["app"] } });
-    let admitted = ["read", "unlisted", "write"].map(|name| {
-        let job = rig.start(Request::Admit(Gate::Model, json!({ "name": name }).into()));
+    let permitted = ["read", "unlisted", "write"].map(|name| {
+        let job =
+            rig.start(Request::Judge(Initiator::Model, read_call(&json!({ "name": name }).into()).unwrap()));
         rig.settle();
-        matches!(rig.outcomes[&job], Ok(Outcome::Admitted(_)))
+        matches!(rig.outcomes[&job], Ok(Outcome::Permitted(_)))
     });
-    assert_eq!(admitted, [false, false, true]);
+    assert_eq!(permitted, [false, false, true]);
 }
 
 #[test]

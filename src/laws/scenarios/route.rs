@@ -1,6 +1,6 @@
 use super::*;
-use crate::inner::host::{Input, Outcome, Place, Request};
-use crate::inner::protocol::Payload;
+use crate::runtime::host::{Input, Outcome, Place, Request};
+use crate::runtime::protocol::Json;
 
 fn rig() -> Rig {
     let options = json!({ "allowedOrigins": ["https://App.example/"], "limits": { "callsInFlight": 1, "messageBytes": 100 } });
@@ -9,8 +9,8 @@ fn rig() -> Rig {
 
 fn status(rig: &mut Rig, changes: Value) -> u32 {
     let head = json!({ "method": "POST", "url": "http://inside/api", "host": "chat.example", "contentType": "Application/JSON; charset=utf-8" });
-    let head = Payload::from(head).merged(&changes.into());
-    rig.host.admit(head.shape()).map_or_else(|refusal| refusal.status, |_| 200)
+    let head = Json::from(head).merged(&changes.into());
+    rig.host.accept(head.shape()).map_or_else(|refusal| refusal.status, |_| 200)
 }
 
 #[test]

@@ -1,10 +1,10 @@
 use super::*;
-use crate::inner::host::Input as HostInput;
-use crate::inner::link::Event;
-use crate::inner::link::markup::Load;
-use crate::inner::policy::Path;
-use crate::inner::protocol::DisplayMode;
-use crate::inner::session::{Effect, Input};
+use crate::runtime::host::Input as HostInput;
+use crate::runtime::link::Event;
+use crate::runtime::link::markup::Load;
+use crate::runtime::policy::Path;
+use crate::runtime::protocol::DisplayMode;
+use crate::runtime::session::{Effect, Input};
 
 fn live(options: Value) -> (Rig, usize) {
     let mut rig = Rig::new(in_page(options));
@@ -109,11 +109,11 @@ fn progress_extends_a_call_up_to_the_ceiling() {
     rig.say(widget, json!({ "id": 1, "method": "tools/call", "params": { "name": "read", "_meta": { "progressToken": 1 } } }));
     for _ in 0..4 {
         assert_eq!(rig.reply(widget, 1), None);
-        rig.give_host(HostInput::Progress(rig.errands[0].0, json!({ "progress": 1 }).into()));
+        rig.give_host(HostInput::Progress(rig.operations[0].0, json!({ "progress": 1 }).into()));
         rig.pass(90.0);
     }
     assert_eq!(rig.reply(widget, 1).unwrap()["error"]["code"], -32001);
-    assert!(rig.errands.is_empty());
+    assert!(rig.operations.is_empty());
 }
 
 #[test]
@@ -148,11 +148,16 @@ fn context_that_is_still_with_its_handler_survives_the_widget_closing_itself() {
     rig.say(widget, json!({ "method": "ui/notifications/request-teardown" }));
     rig.say(widget, json!({ "id": "casement-teardown", "result": {} }));
     rig.settle();
-    assert!(
-        rig.widgets[widget]
-            .effects
-            .ends_with(&[Effect::LastModelContext(update.into()), Effect::Closed(None)])
+    assert!(rig.widgets[widget].is_closed);
+    let told = |rig: &Rig, is_in_page| {
+        rig.widgets[widget].session.context_for_model(is_in_page).map(|(_, told)| value(&told))
+    };
+    assert_eq!(
+        [true, true, false].map(|is_in_page| told(&rig, is_in_page)),
+        [Some(update.clone()), Some(update), None]
     );
+    rig.give(widget, Input::Close);
+    assert_eq!(told(&rig, true), None);
 }
 
 #[test]
@@ -172,7 +177,7 @@ fn a_servers_error_passes_with_any_code_and_no_other_error_does() {
     for (thrown, code, diagnostic) in rows {
         let (mut rig, widget) = live(json!({}));
         rig.say(widget, json!({ "id": 1, "method": "tools/call", "params": { "name": "read" } }));
-        rig.answer(rig.errands[0].0, Err(thrown.into()));
+        rig.answer(rig.operations[0].0, Err(thrown.into()));
         let reply = rig.reply(widget, 1).unwrap();
         assert_eq!((&reply["error"]["code"], rig.codes().first().copied()), (&json!(code), diagnostic));
         assert!(!reply.to_string().contains(SECRET));

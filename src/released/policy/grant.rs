@@ -1,6 +1,6 @@
 use super::{Csp, Json, Origin, Policy, names, typed, words};
 use crate::Problem;
-use crate::inner::protocol::DisplayMode;
+use crate::runtime::protocol::DisplayMode;
 
 #[derive(Clone, Debug, Default)]
 pub struct Requested {
@@ -21,7 +21,7 @@ impl Requested {
     }
 
     pub fn to_json(&self) -> Json {
-        Json(self.typed().to_payload())
+        Json(self.typed().to_json())
     }
 
     fn typed(&self) -> typed::Requested {

@@ -2,18 +2,18 @@ mod grant;
 mod options;
 mod tools;
 
-pub use crate::inner::policy::{Csp, Origin, SandboxUrl, check_link, is_ui_uri, safe_file_name};
+pub use crate::runtime::policy::{Csp, Origin, SandboxUrl, check_link, is_ui_uri, safe_file_name};
 pub use grant::{Grant, Requested, Resource};
 pub use options::{Limits, Policy};
 pub use tools::{Tool, Tools};
 
 use super::Json;
 use crate::Problem;
-use crate::inner::policy as typed;
-use crate::inner::policy::vendors::TrustedPage;
-use crate::inner::protocol::context::Theme;
-use crate::inner::protocol::declarations::Meta;
-use crate::inner::protocol::{RpcError, Word};
+use crate::runtime::policy as typed;
+use crate::runtime::policy::vendors::TrustedPage;
+use crate::runtime::protocol::context::Theme;
+use crate::runtime::protocol::declarations::Meta;
+use crate::runtime::protocol::{RpcError, Word};
 
 pub fn ui_meta(item: &Json) -> Json {
     Json(Meta::of(&item.0).ui)

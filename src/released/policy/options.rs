@@ -1,6 +1,6 @@
 use super::{Json, Origin, names, typed, words};
 use crate::Problem;
-use crate::inner::policy::vendors::{Conventions, PageParams};
+use crate::runtime::policy::vendors::{Conventions, PageParams};
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
@@ -26,7 +26,7 @@ pub struct Policy {
 
 impl Policy {
     pub fn read(value: &Json) -> Result<Self, Problem> {
-        let policy = typed::Policy::read(&value.0)?;
+        let policy = typed::Policy::read(&value.handle())?;
         let typed::Approval { connect, media, script, frame, base_uri, permissions, sandbox } =
             policy.approved;
         Ok(Self {
@@ -90,7 +90,7 @@ macro_rules! limits {
 
             /// The limits that came later could not be raised through this struct, so they do not apply.
             pub(in crate::released) fn typed(&self) -> typed::Limits {
-                typed::Limits { $($field: self.$field,)* handshakes_per_window: u32::MAX, call_ceiling_ms: 0, show_ms: 0 }
+                typed::Limits { $($field: self.$field,)* handshakes_per_window: u32::MAX, traffic_per_window: u32::MAX, call_ceiling_ms: 0, show_ms: 0 }
             }
         }
     };
@@ -114,6 +114,6 @@ impl Limits {
     }
 
     pub fn client_timeout(&self) -> u32 {
-        typed::Limits::client_timeout(self.call_ms)
+        self.call_ms.saturating_add(1000).min(i32::MAX as u32)
     }
 }

@@ -1,4 +1,5 @@
 // Keeps a careless widget from taking the focus, or scrolling the page, while the user is elsewhere.
+import { isPress } from "./gestures.js";
 import { on, wrap } from "./hooks.js";
 
 /** As long as a browser counts a user as active. */
@@ -36,8 +37,9 @@ function scrollWithinFrame(element, how) {
 }
 
 export function guardFocus() {
-  for (const type of ["pointerdown", "keydown", "click"])
-    on(type, (event) => event.isTrusted && (activeUntil = performance.now() + ACTIVE_MS));
+  const noteUser = () => (activeUntil = performance.now() + ACTIVE_MS);
+  on("pointerdown", (event) => isPress(event) && noteUser());
+  for (const type of ["pointerup", "keydown", "click"]) on(type, (event) => event.isTrusted && noteUser());
   on("blur", (event) => event.target === window && (activeUntil = 0));
   const mayFocus = () => isUserHere() || !isFocusHeld || document.hasFocus();
 

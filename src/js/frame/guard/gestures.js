@@ -10,19 +10,36 @@ export const proof = Number(crypto.getRandomValues(new BigUint64Array(1))[0]) + 
 // Bound before the widget runs, since whoever saw a listener could call it with a forged event.
 const addListener = addEventListener.bind(window);
 const now = performance.now.bind(performance);
+const [keyOf, pointerTypeOf] = [getter(KeyboardEvent, "key"), getter(PointerEvent, "pointerType")];
 let focusedAt = -Infinity;
+
+/** @type {(kind: Function, name: string) => (event: Event) => unknown} */
+function getter({ prototype }, name) {
+  return Function.prototype.call.bind(
+    /** @type {Function} */ (Object.getOwnPropertyDescriptor(prototype, name)?.get),
+  );
+}
+
+/**
+ * A mouse acts as it goes down. A finger or a pen may only be scrolling, which ends with no `pointerup`.
+ * @type {(event: Event) => boolean}
+ */
+export const isPress = (event) => event.isTrusted && pointerTypeOf(event) === "mouse";
 
 /** @type {(event: Event) => unknown} */
 const onFocus = (event) => event.isTrusted && (focusedAt = now());
 /** @type {(event: Event) => unknown} */
-const onPointer = (event) => event.isTrusted && post(proof);
-/** @type {(event: KeyboardEvent) => unknown} */
-const onKey = (event) => event.key !== "Escape" && now() - focusedAt > SETTLING_MS && onPointer(event);
+const onDown = (event) => isPress(event) && post(proof);
+/** @type {(event: Event) => unknown} */
+const onUp = (event) => event.isTrusted && !isPress(event) && post(proof);
+/** @type {(event: Event) => unknown} */
+const onKey = (event) =>
+  event.isTrusted && keyOf(event) !== "Escape" && now() - focusedAt > SETTLING_MS && post(proof);
 
 export function listenForGestures() {
   // Not in the capture phase, so that it hears only of the window's own focus.
   addListener("focus", onFocus);
-  addListener("pointerdown", onPointer, true);
-  addListener("mousedown", onPointer, true);
+  addListener("pointerdown", onDown, true);
+  addListener("pointerup", onUp, true);
   addListener("keydown", onKey, true);
 }

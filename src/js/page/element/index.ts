@@ -45,6 +45,7 @@ declare global {
 const INPUTS = [
   "host",
   "tool",
+  "resourceUri",
   "resource",
   "partialArguments",
   "arguments",
@@ -73,7 +74,7 @@ function define(): void {
   sheet.replaceSync(STYLES);
 
   class CasementWidget extends HTMLElement implements CasementWidgetElement {
-    static observedAttributes = ["tool", "bar"];
+    static observedAttributes = ["tool", "resource-uri", "bar"];
 
     static {
       for (const name of INPUTS) {
@@ -90,6 +91,7 @@ function define(): void {
     }
 
     declare tool?: string;
+    declare resourceUri?: string;
     #inputs: ShownCall & Pick<CasementWidgetElement, "host" | "strings"> = {};
     #view: WidgetView = { state: "idle" };
     #scheduled = false;
@@ -144,6 +146,7 @@ function define(): void {
 
     attributeChangedCallback(name: string, _before: string | null, value: string | null): void {
       if (name === "tool") this.tool = value ?? undefined;
+      else if (name === "resource-uri") this.resourceUri = value ?? undefined;
       else this.#schedule();
     }
 

@@ -8,6 +8,8 @@ import { watchStart } from "./start.js";
 export interface ShownCall {
   /** The tool's name. */
   tool?: string;
+  /** The widget's `ui://` URI, where a stream names no tool. */
+  resourceUri?: string;
   /** The widget itself, in place of the one that the tool names. */
   resource?: ResourceContent;
   /** The arguments so far, while the model is still writing them. */
@@ -73,7 +75,10 @@ function isSame(a: unknown, b: unknown): boolean {
 /** A call gets its arguments once and its result once, so a change to either is another call. */
 function continues(before: ShownCall, after: ShownCall): boolean {
   const kept = (key: keyof ShownCall): boolean => before[key] == null || isSame(before[key], after[key]);
-  const sameWidget = before.tool === after.tool && isSame(before.resource, after.resource);
+  const sameWidget =
+    before.tool === after.tool &&
+    before.resourceUri === after.resourceUri &&
+    isSame(before.resource, after.resource);
   return sameWidget && kept("arguments") && kept("result") && kept("cancelled");
 }
 
@@ -115,7 +120,7 @@ export class Presenter {
     }
     void this.stop();
     this.#host = host;
-    if (host && (call.tool || call.resource)) void this.#start(host, frame);
+    if (host && (call.tool || call.resourceUri || call.resource)) void this.#start(host, frame);
     else this.#audience.onView({ state: "idle" });
   }
 
@@ -141,8 +146,17 @@ export class Presenter {
     this.#hasNoWidget = false;
     report({ state: "loading" });
     try {
-      const { tool, resource, result, modelContext } = launch;
-      const options = { ...frame, tool, resource, arguments: launch.arguments, result, modelContext, signal };
+      const { tool, resourceUri, resource, result, modelContext } = launch;
+      const options = {
+        ...frame,
+        tool,
+        resourceUri,
+        resource,
+        arguments: launch.arguments,
+        result,
+        modelContext,
+        signal,
+      };
       const widget = await host.mount(this.#container, options);
       if (signal.aborted) return await widget.close();
       this.#widget = widget;

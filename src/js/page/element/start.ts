@@ -7,9 +7,6 @@ const GRACE_MS = 1000;
 
 type Progress = { state: "shown" } | { state: "stalled"; error: CasementError };
 
-const stopsScripts = ({ code, message }: Diagnostic): boolean =>
-  code === "script-error" || (["csp-violation", "load-failed"].includes(code) && /\bscript\b/.test(message));
-
 const endsTheWait = ({ code }: Diagnostic): boolean => ["handshake-stalled", "sandbox-silent"].includes(code);
 
 export function watchStart(widget: Widget, until: AbortSignal, report: (progress: Progress) => void): void {
@@ -24,7 +21,7 @@ export function watchStart(widget: Widget, until: AbortSignal, report: (progress
   }
 
   function hear(diagnostic: Diagnostic): void {
-    if (!cause && stopsScripts(diagnostic)) {
+    if (!cause && diagnostic.stopsScript) {
       cause = diagnostic;
       setTimeout(stall, GRACE_MS, cause);
     }

@@ -144,6 +144,8 @@ export interface FrameOptions {
 export interface MountOptions extends FrameOptions {
   /** The tool's name. */
   tool?: string;
+  /** The widget's `ui://` URI, where a stream names no tool. */
+  resourceUri?: string;
   /** The widget itself, in place of the one that the tool names. */
   resource?: ResourceContent;
   arguments?: JsonObject;

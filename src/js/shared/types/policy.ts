@@ -86,6 +86,7 @@ export interface Limits {
   requestsPerWindow: number;
   handshakesPerWindow: number;
   logsPerWindow: number;
+  trafficPerWindow: number;
   rateWindowMs: number;
   frameHeight: number;
   callMs: number;

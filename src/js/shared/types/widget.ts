@@ -1,6 +1,6 @@
 import type { ContentBlock, JsonObject, Tool, ToolCall, ToolResult } from "./mcp.js";
 import type { ServerName } from "./consent.js";
-import type { Granted, Requested } from "./policy.js";
+import type { Granted, Policy, Requested } from "./policy.js";
 
 export type DisplayMode = "inline" | "fullscreen" | "pip";
 export type RenderPath = "srcdoc" | "sandbox" | "page";
@@ -10,6 +10,10 @@ export interface Diagnostic {
   code: string;
   message: string;
   hint: string;
+  /** Policies that would each lift this refusal, merged into yours. Missing where none would. */
+  fixes?: Policy[];
+  /** One of the widget's scripts did not run, so it may never start. */
+  stopsScript?: true;
 }
 
 export interface WidgetMessage {

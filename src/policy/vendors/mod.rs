@@ -1,7 +1,0 @@
-//! Rules that belong to one vendor. The rest of the crate reaches them only through these names.
-
-mod apostra;
-mod contextforge;
-
-pub use apostra::{PageParams, TrustedPage};
-pub use contextforge::Conventions;

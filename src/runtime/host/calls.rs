@@ -1,0 +1,130 @@
+//! Tool calls by the model or the user.
+
+use super::audit::{Record, verdict};
+use super::jobs::Job;
+use super::permit::judge_call;
+use super::{Fault, Initiator, Operation, Permit, PermittedCall, Settings};
+use crate::Problem;
+use crate::runtime::policy::{Action, Rule, Tool, Tools, is_ui_uri};
+use crate::runtime::problem::quote;
+use crate::runtime::protocol::content::{Block, Body, for_model};
+use crate::runtime::protocol::declarations::{Meta, ResourceItem, ToolUi};
+use crate::runtime::protocol::{Json, ToolCall, object, words};
+
+words! {
+    /// How much of a result the model gets.
+    #[derive(Default)]
+    ModelResult {
+        #[default]
+        Whole = "whole",
+        Content = "content",
+    }
+}
+
+fn embeds_widget(block: &Json) -> bool {
+    block.shape::<Block>().resource.shape::<ResourceItem>().uri.given().is_some_and(|uri| is_ui_uri(&uri))
+}
+
+impl Settings {
+    fn shows_embedded(&self) -> bool {
+        self.dialects.iter().any(|dialect| dialect.shows_embedded)
+    }
+
+    /// The content item to show for a result. A widget that the tool declares wins over it.
+    pub fn embedded_widget(&self, tool: Option<&Tool>, result: &Json) -> Json {
+        if !self.shows_embedded() || tool.is_some_and(|tool| !matches!(tool.resource_uri(), Ok(None))) {
+            return Json::absent();
+        }
+        let block = result.shape::<Body>().content.items().find(embeds_widget);
+        block.map(|block| block.shape::<Block>().resource).into()
+    }
+
+    /// `structuredContent` is withheld only where the user has it in a widget, and the model has
+    /// something else.
+    pub fn model_result(&self, result: &Json, is_shown: bool) -> Json {
+        let mut seen = for_model(result);
+        let mut content = seen.shape::<Body>().content;
+        if self.shows_embedded() && content.is_array() {
+            // The HTML is for the user, and would fill the model's context.
+            content = Json::list(content.items().filter(|block| !embeds_widget(block)));
+            seen = seen.with("content", content.clone());
+        }
+        if self.model_result == ModelResult::Whole || !is_shown || content.length() == 0 {
+            return seen;
+        }
+        let note =
+            object! { "type": "text", "text": "[The user sees this result in an interactive widget.]" };
+        seen.with("structuredContent", Json::absent()).with("content", content.followed_by(note))
+    }
+}
+
+/// Whether a call's widget stays, and so shows the user its result. `None` is a call that failed.
+pub fn keeps_widget(result: Option<&Json>, keeps_on_error: bool) -> bool {
+    keeps_on_error || result.is_some_and(|result| result.shape::<Body>().is_error.given() != Some(true))
+}
+
+pub fn read_call(call: &Json) -> Result<ToolCall, Problem> {
+    ToolCall::read(&call.snapshot_object("call")?.without_nulls())
+        .map_err(|_| Problem::option("call", "{ name, arguments? }: a string and an object"))
+}
+
+impl Job {
+    pub(super) fn permit_call(
+        &self,
+        initiator: Initiator,
+        call: ToolCall,
+        tools: &Tools,
+    ) -> Result<PermittedCall, Problem> {
+        let name = call.name.clone();
+        let permitted = judge_call(initiator, call, tools);
+        let record = Record::new(Action::Call, verdict(permitted.is_ok(), Rule::Visibility));
+        self.shared
+            .audit(None, record.by(if initiator == Initiator::Model { "model" } else { "user" }).tool(&name));
+        permitted
+    }
+
+    /// The one way to the client. `what` names the request in an error.
+    pub(super) fn send<'a>(
+        &'a self,
+        permit: Permit,
+        wait_ms: Option<u32>,
+        wants_progress: bool,
+        what: &'a str,
+    ) -> impl Future<Output = Result<Json, Fault>> + use<'a> {
+        let mut answer = self.run_within(wait_ms, Operation::Client { permit, wants_progress });
+        std::future::poll_fn(move |_| {
+            answer.poll().map(|answer| {
+                answer.map(|result| result.json()).map_err(|failure| Fault::of_client(failure, what))
+            })
+        })
+    }
+
+    pub(super) fn checked_result(&self, tool: &Tool, result: Json) -> Result<Json, Problem> {
+        if !result.is_object() || !result.encoded().is_string() {
+            let message = "The tool's result is not a JSON object.";
+            return Err(Problem::new("client-failed", message, "Correct the client's callTool."));
+        }
+        let is_shown = self.settings().embedded_widget(Some(tool), &result).is_some();
+        if let Some(problem) = undeclared_widget(tool, &result).filter(|_| !is_shown) {
+            self.report(&problem.into());
+        }
+        Ok(result)
+    }
+}
+
+/// Explains why a result that seems to carry a widget shows none.
+pub(super) fn undeclared_widget(tool: &Tool, result: &Json) -> Option<Problem> {
+    let meta = Meta::of(result);
+    let (what, hint) = match tool.resource_uri() {
+        Ok(None) if meta.ui.shape::<ToolUi>().resource_uri.or(meta.flat_resource_uri).is_some() => {
+            ("names a widget", "The server must set _meta.ui.resourceUri on the tool, not on its result.")
+        }
+        Ok(None) if result.shape::<Body>().content.items().any(|block| embeds_widget(&block)) => (
+            "embeds a ui:// resource",
+            "That is the older mcp-ui form. Add mcpUi from casement/dialects to dialects.",
+        ),
+        _ => return None,
+    };
+    let message = format!("The tool {} declares no widget, though its result {what}.", quote(&tool.name));
+    Some(Problem::new("widget-undeclared", &message, hint))
+}

@@ -1,0 +1,225 @@
+//! The user's "always" answers.
+//!
+//! A server's are one value, under `casement/consent/<server.id>`, as the JSON text of
+//! `{ version: 1, allowed: [{ id, kind, tool?, grant? }] }`. It is read for each question, so that
+//! what another tab has revoked binds here too.
+
+use super::options::Store;
+use super::question::{Question, Subject};
+use crate::Problem;
+use crate::runtime::host::jobs::{Job, SharedJob};
+use crate::runtime::host::{Argument, Effect, Fault, Operation};
+use crate::runtime::policy::{Approval, Policy};
+use crate::runtime::protocol::{Callback, Field, Handle, Json, object, words};
+use serde::Deserialize;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+const VERSION: u32 = 1;
+
+words! {
+    Kind {
+        Grant = "grant",
+        Tool = "tool",
+        Message = "message",
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct Stored {
+    version: Field<u32>,
+    allowed: Json,
+}
+
+#[derive(Default, Deserialize)]
+struct StoredEntry {
+    id: Field<String>,
+    kind: Field<Kind>,
+    tool: Field<String>,
+    grant: Handle,
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    /// The hash of the question's identity.
+    id: String,
+    subject: Subject,
+}
+
+impl Entry {
+    fn read(value: Json) -> Option<Self> {
+        let StoredEntry { id, kind, tool, grant } = value.shape();
+        let subject = match kind.given()? {
+            Kind::Grant => Subject::Grant(Box::new(Policy::read(&grant).ok()?.approved)),
+            Kind::Tool => Subject::Tool(tool.given()?),
+            Kind::Message => Subject::Messages,
+        };
+        Some(Self { id: id.given()?, subject })
+    }
+
+    fn to_json(&self) -> Json {
+        let (kind, details) = match &self.subject {
+            Subject::Grant(grant) => (Kind::Grant, object! { "grant": grant.to_json() }),
+            Subject::Tool(name) => (Kind::Tool, object! { "tool": name }),
+            Subject::Messages => (Kind::Message, object! {}),
+        };
+        object! { "id": &self.id, "kind": kind.name() }.merged(&details)
+    }
+
+    /// A request may shrink. One that grows or changes is asked again.
+    fn covers(&self, asked: &Self) -> bool {
+        match (&self.subject, &asked.subject) {
+            (Subject::Grant(stored), Subject::Grant(asked)) => asked.beyond(stored).is_empty(),
+            _ => self.id == asked.id,
+        }
+    }
+}
+
+/// The entries that a change has removed.
+type Changed = Result<Vec<Entry>, Fault>;
+
+enum Change {
+    Add(Entry),
+    Remove(String),
+    Clear,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// Stands in for a store, where there is none.
+    text: RefCell<Json>,
+    /// Each change reads what the last one wrote.
+    last_change: RefCell<Option<Rc<SharedJob<Changed>>>>,
+}
+
+/// Threat: two tabs each read the answers, change one and write them back, so that a revoked answer
+/// returns. So a change holds a lock that all tabs share. Cost: it does not bind another browser.
+struct Held<'a>(&'a Job, Handle);
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        self.0.emit(Effect::Unlock(self.1.clone()));
+    }
+}
+
+fn store_failed(why: &str) -> Problem {
+    let message = format!("The consent store {why}, so no earlier answer counts.");
+    Problem::new("consent-failed", &message, "Check consent.store. host.revoke() clears what it holds.")
+}
+
+impl Job {
+    /// `None` on a page that is not a secure context, where nothing can be hashed or remembered.
+    pub(super) async fn entry_for(&self, question: &Question) -> Option<Entry> {
+        let id = self.run(Operation::Digest(question.identity.encoded())).await.ok()?.json().text()?;
+        Some(Entry { id, subject: question.subject.clone() })
+    }
+
+    pub(super) async fn remembers(&self, asked: &Entry) -> bool {
+        let entries = self.entries().await.inspect_err(|fault| self.report(fault));
+        entries.is_ok_and(|entries| entries.iter().any(|entry| entry.covers(asked)))
+    }
+
+    pub(super) async fn remember(&self, entry: Entry) {
+        if let Err(fault) = self.change(Change::Add(entry)).await {
+            self.report(&fault);
+        }
+    }
+
+    pub(in crate::runtime::host) async fn consents(&self) -> Result<Json, Fault> {
+        Ok(Json::list(self.entries().await?.iter().map(Entry::to_json)))
+    }
+
+    pub(in crate::runtime::host) async fn revoke(&self, id: Option<String>) -> Result<(), Fault> {
+        let is_one = id.is_some();
+        let removed = self.change(id.map_or(Change::Clear, Change::Remove)).await?;
+        let grants = removed
+            .iter()
+            .filter_map(|entry| if let Subject::Grant(grant) = &entry.subject { Some(grant) } else { None });
+        self.shared
+            .consent
+            .revocations
+            .add(is_one.then(|| grants.fold(Approval::default(), |all, grant| all.and(grant))));
+        Ok(())
+    }
+
+    fn store(&self) -> Option<&Store> {
+        self.settings().consent.as_ref()?.store.as_ref()
+    }
+
+    fn store_key(&self) -> String {
+        format!("casement/consent/{}", self.settings().server.as_ref().map_or("", |server| &server.id))
+    }
+
+    async fn use_store(&self, method: &Callback, value: Option<Json>) -> Result<Json, Fault> {
+        let arguments =
+            [self.store_key().into()].into_iter().chain(value).map(|value| Argument::Value(value.into()));
+        let answer = self.run(Operation::Embedder(method.clone(), arguments.collect())).await;
+        answer
+            .map(|answer| answer.json())
+            .map_err(|failure| Fault::of_embedder(failure, "The consent store", store_failed("threw")))
+    }
+
+    /// A corrupt value counts as empty, and the next "always" replaces it. One from a later version
+    /// is left as it is.
+    async fn entries(&self) -> Result<Vec<Entry>, Fault> {
+        let text = match self.store() {
+            Some(store) => self.use_store(&store.get, None).await?,
+            None => self.shared.consent.memory.text.borrow().clone(),
+        };
+        let Stored { version, allowed } =
+            if text.is_string() { text.decoded().shape() } else { Stored::default() };
+        match version.given() {
+            Some(VERSION) => return Ok(allowed.items().filter_map(Entry::read).collect()),
+            Some(later) if later > VERSION => {
+                return Err(store_failed("holds a later version's answers").into());
+            }
+            _ if text.is_some() => self.report(&store_failed("holds something that cannot be read").into()),
+            _ => {}
+        }
+        Ok(Vec::new())
+    }
+
+    async fn change(&self, change: Change) -> Changed {
+        let last_change = &self.shared.consent.memory.last_change;
+        let earlier = last_change.take();
+        let shared_job = Job::spawn(&self.shared, |job| {
+            Box::pin(async move {
+                if let Some(earlier) = earlier {
+                    let _ = job.join(&earlier).await;
+                }
+                // A tab that is frozen with the lock must not keep the user from revoking.
+                let lock = match job.store() {
+                    Some(_) => job.run(Operation::Lock(job.store_key())).await.ok(),
+                    None => None,
+                };
+                let _held = lock.map(|lock| Held(&job, lock));
+                job.apply(change).await
+            })
+        });
+        last_change.replace(Some(shared_job.clone()));
+        self.join(&shared_job).await
+    }
+
+    async fn apply(&self, change: Change) -> Changed {
+        let (id, added) = match change {
+            Change::Add(entry) => (entry.id.clone(), Some(entry)),
+            Change::Remove(id) => (id, None),
+            Change::Clear => return self.write(&[]).await.map(|()| Vec::new()),
+        };
+        let (removed, mut kept): (Vec<_>, Vec<_>) =
+            self.entries().await?.into_iter().partition(|entry| entry.id == id);
+        kept.extend(added);
+        self.write(&kept).await.map(|()| removed)
+    }
+
+    async fn write(&self, entries: &[Entry]) -> Result<(), Fault> {
+        let allowed = Json::list(entries.iter().map(Entry::to_json));
+        let text = object! { "version": VERSION, "allowed": allowed }.encoded();
+        match self.store() {
+            Some(store) if entries.is_empty() => self.use_store(&store.delete, None).await?,
+            Some(store) => self.use_store(&store.set, Some(text)).await?,
+            None => self.shared.consent.memory.text.replace(text),
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+use crate::runtime::policy::{Approval, Tool};
+use crate::runtime::protocol::content::Body;
+use crate::runtime::protocol::{Json, ToolCall, object};
+use std::rc::Rc;
+
+/// What an "always" would allow.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Grant(Box<Approval>),
+    Tool(String),
+    Messages,
+}
+
+#[derive(Clone)]
+pub struct Question {
+    pub(super) subject: Subject,
+    /// What `ask` is shown. Two questions with the same details are the same question.
+    pub(super) details: Json,
+    /// What must not change for an "always" to hold.
+    pub(super) identity: Json,
+}
+
+impl Question {
+    pub fn about_grant(grant: &Approval) -> Self {
+        let details = object! { "kind": "grant", "grant": grant.to_json() };
+        Self { subject: Subject::Grant(Box::new(grant.clone())), identity: details.clone(), details }
+    }
+
+    /// An unlisted tool has only its name.
+    pub fn about_call(call: &ToolCall, tool: Option<&Rc<Tool>>) -> Self {
+        let identity = tool.map_or_else(|| object! { "name": &call.name }, |tool| tool.summary());
+        let arguments = call.arguments.clone().or(Json::object());
+        let details = object! { "kind": "call", "action": "tool", "tool": &identity, "arguments": arguments };
+        Self { subject: Subject::Tool(call.name.clone()), details, identity }
+    }
+
+    pub fn about_message(message: &Json) -> Self {
+        let details =
+            object! { "kind": "call", "action": "message", "content": message.shape::<Body>().content };
+        Self { subject: Subject::Messages, details, identity: "message".into() }
+    }
+}

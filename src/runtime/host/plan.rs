@@ -1,0 +1,351 @@
+//! From a tool or a resource to a widget: what it is granted, and which path it takes.
+
+use super::audit::Record;
+use super::calls::undeclared_widget;
+use super::catalog::Source;
+use super::consent::Question;
+use super::jobs::Job;
+use super::{Argument, Fault, Operation, PolicySource, Settings, UserGrant};
+use crate::Problem;
+use crate::runtime::link::Document;
+use crate::runtime::policy::vendors::TrustedPage;
+use crate::runtime::policy::{
+    Action, Approval, Containment, Csp, Grant, Origin, Path, Policy, Rule, SandboxUrl, Tool, is_ui_uri,
+};
+use crate::runtime::problem::quote;
+use crate::runtime::protocol::declarations::ResourceItem;
+use crate::runtime::protocol::{Json, Url, object};
+use crate::runtime::session::{Offers, Setup};
+use std::rc::Rc;
+
+const FIRST_HEIGHT: u32 = 150;
+
+/// What the client can be asked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ServerOffers {
+    pub tools: bool,
+    pub resources: bool,
+    pub prompts: bool,
+}
+
+/// A widget to show.
+#[derive(Default)]
+pub struct Launch {
+    pub widget_id: String,
+    pub tool_name: Option<String>,
+    /// The tool itself, where its call has already found it.
+    pub tool: Option<Rc<Tool>>,
+    /// A `ui://` URI in place of the one that the tool names.
+    pub resource_uri: Option<String>,
+    /// A content item in place of the tool's resource.
+    pub resource: Json,
+    pub result: Json,
+    pub title: Option<String>,
+    pub height: Option<u32>,
+    pub is_lazy: bool,
+    /// Random. It names the widget's site unless `stableSalt` does.
+    pub salt: String,
+    pub server_offers: ServerOffers,
+}
+
+/// Who a request is from, and the policy that binds it.
+#[derive(Debug, Default)]
+pub struct WidgetProfile {
+    pub id: String,
+    pub uri: String,
+    pub title: String,
+    pub tool: Option<Rc<Tool>>,
+    pub policy: Rc<Policy>,
+}
+
+/// Everything that is settled before a widget's first frame is made.
+pub struct Plan {
+    pub profile: Rc<WidgetProfile>,
+    pub document: Rc<Document>,
+    pub containment: Rc<Containment>,
+    pub by_user: Option<UserGrant>,
+    pub setup: Setup,
+    pub has_border: bool,
+    /// It reads its result as it starts, so a call should show it only once that is there.
+    pub awaits_result: bool,
+    pub diagnostics: Vec<Fault>,
+}
+
+impl Settings {
+    /// The origins that no widget is ever granted.
+    fn reserved(&self) -> Vec<Origin> {
+        let sandbox = self.sandbox.iter().map(|sandbox| sandbox.origins.clone());
+        Origin::parse_own(&self.origin).into_iter().chain(sandbox).collect()
+    }
+
+    fn offers(&self, server: ServerOffers, policy: &Policy) -> Offers {
+        let handlers = &self.handlers;
+        Offers {
+            tools: server.tools,
+            resources: server.resources,
+            prompts: server.prompts && policy.prompts,
+            messages: handlers.message.is_some(),
+            model_context: self.takes_model_context,
+            downloads: self.saves_downloads || handlers.download.is_some(),
+            sampling: handlers.sampling.is_some(),
+            load_state: handlers.load_state.is_some(),
+            save_state: handlers.save_state.is_some(),
+            decides_modes: handlers.display_mode.is_some(),
+            decides_teardown: handlers.teardown.is_some(),
+            content_types: self.content_types.clone(),
+        }
+    }
+}
+
+/// A widget whose containment is being decided.
+struct Candidate<'a> {
+    profile: &'a WidgetProfile,
+    source: &'a Source,
+    page: Option<TrustedPage>,
+    salt: &'a str,
+}
+
+impl Job {
+    pub(super) async fn prefetch(&self, name: &str) -> Result<Option<Rc<Document>>, Fault> {
+        let Some(uri) = self.tools().await?.find(name)?.resource_uri()? else { return Ok(None) };
+        let source = self.source(&uri).await?;
+        Ok((self.settings().sandbox.is_none() && !source.page.is_some()).then(|| source.document.clone()))
+    }
+
+    pub(super) async fn plan(&self, launch: Launch) -> Result<Plan, Fault> {
+        let settings = self.settings();
+        let tool = self.tool_of(&launch).await?;
+        let (uri, source) = self.source_of(&launch, tool.as_deref()).await?;
+        let policy = self.policy_for(&uri, &source, tool.as_deref()).await?;
+        let titles = [
+            launch.title,
+            tool.as_ref().and_then(|tool| tool.title()),
+            tool.as_ref().map(|tool| tool.name.clone()),
+        ];
+        let title = titles.into_iter().flatten().find(|title| !title.is_empty());
+        let title = title.unwrap_or_else(|| settings.labels.widget.clone());
+        let profile = Rc::new(WidgetProfile { id: launch.widget_id, uri, title, tool, policy });
+        let (policy, resource) = (&profile.policy, &source.resource);
+        let record = |verdict| Record::new(Action::Mount, verdict).url(&profile.uri);
+        policy
+            .conventions
+            .check(resource)
+            .inspect_err(|_| self.audit(&profile, record(Err(Rule::Policy))))?;
+
+        let mut problems = if matches!(settings.policy, PolicySource::Fixed(_)) {
+            Vec::new()
+        } else {
+            policy.ignored.clone()
+        };
+        problems.extend(profile.tool.as_ref().and_then(|tool| tool.misplaced_meta()));
+        let page = TrustedPage::choose(&source.page, policy, &settings.origin)
+            .map_err(|problem| problems.push(problem));
+        let candidate =
+            Candidate { profile: &profile, source: &source, page: page.ok().flatten(), salt: &launch.salt };
+        let mut containment = self.contain(&candidate, &Approval::default()).await?;
+        let (mut by_user, revocations) = (None, self.shared.consent.revocations.clone());
+        let since = revocations.count();
+        if let Some(extra) = self.ask_for_the_rest(&candidate, &containment.grant).await {
+            let wider = self.contain(&candidate, &extra).await?;
+            let without = std::mem::replace(&mut containment, wider);
+            by_user = Some(UserGrant { granted: extra, without, revocations, since });
+        }
+        // A page sets its own CSP, so what the grant lacks does not affect it.
+        let matters = |problem: &&Problem| candidate.page.is_none() || problem.code == "permission-refused";
+        problems.extend(containment.grant.refusals.iter().filter(matters).cloned());
+        self.audit(&profile, record(Ok(Rule::Policy)).csp(containment.csp_in_force()));
+
+        let setup = Setup {
+            host_info: settings.host_info.clone(),
+            offers: settings.offers(launch.server_offers, policy),
+            limits: settings.limits.clone(),
+            granted: containment.capability(),
+            tool_info: profile.tool.as_ref().map(|tool| tool.info()).into(),
+            modes: resource.modes.clone(),
+            preferred_mode: resource.preferred_mode,
+            // Lazy widgets with no height would all be in one place, and so all near the viewport.
+            height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
+            script_error_text: settings.script_error_text,
+            requested: resource.requested.clone(),
+            permissions: containment.grant.allowed.permissions.clone(),
+            has_own_site: matches!(containment.path, Path::Site { .. } | Path::Page(_)),
+        };
+        let diagnostics =
+            source.listing_fault.iter().cloned().chain(problems.into_iter().map(Fault::from)).collect();
+        let (document, has_border) = (source.document.clone(), resource.prefers_border);
+        Ok(Plan {
+            profile,
+            document,
+            containment,
+            by_user,
+            setup,
+            has_border,
+            awaits_result: resource.awaits_result,
+            diagnostics,
+        })
+    }
+
+    async fn tool_of(&self, launch: &Launch) -> Result<Option<Rc<Tool>>, Fault> {
+        match &launch.tool_name {
+            _ if launch.tool.is_some() => Ok(launch.tool.clone()),
+            Some(_) if launch.resource.is_some() && !self.settings().has_client => Ok(None),
+            Some(name) => match self.tools().await?.find(name) {
+                Ok(tool) => Ok(Some(tool.clone())),
+                // The server's route lists no model-only tool, and a restored call's tool may be gone.
+                Err(_)
+                    if launch.resource_uri.is_some()
+                        || self.settings().embedded_widget(None, &launch.result).is_some() =>
+                {
+                    Ok(None)
+                }
+                Err(unknown) => Err(unknown.into()),
+            },
+            None if launch.resource.is_some() || launch.resource_uri.is_some() => Ok(None),
+            None => Err(Problem::option("tool", "the name of a tool").into()),
+        }
+    }
+
+    async fn source_of(&self, launch: &Launch, tool: Option<&Tool>) -> Result<(String, Rc<Source>), Fault> {
+        if let Some(uri) = launch.resource_uri.as_ref().filter(|_| !launch.resource.is_some()) {
+            return Ok((uri.clone(), self.source(uri).await?));
+        }
+        let resource = launch.resource.clone().or(self.settings().embedded_widget(tool, &launch.result));
+        let Some(tool) = tool.filter(|_| !resource.is_some()) else {
+            let uri = resource.shape::<ResourceItem>().uri.given().filter(|uri| is_ui_uri(uri));
+            let uri = uri.ok_or_else(|| Problem::option("resource.uri", "a ui:// URI"))?;
+            let content = self.pick(Json::list([&resource]), &uri).await?;
+            let source = self.source_from(&uri, &[content]).await?;
+            return Ok((uri, Rc::new(source)));
+        };
+        let Some(uri) = tool.resource_uri()? else {
+            undeclared_widget(tool, &launch.result)
+                .into_iter()
+                .for_each(|problem| self.report(&problem.into()));
+            let message = format!("The tool {} has no widget.", quote(&tool.name));
+            let hint = "Show its result as text; a widget needs _meta.ui.resourceUri.";
+            return Err(Problem::new("no-widget", &message, hint).into());
+        };
+        let source = self.source(&uri).await?;
+        Ok((uri, source))
+    }
+
+    async fn policy_for(&self, uri: &str, source: &Source, tool: Option<&Tool>) -> Result<Rc<Policy>, Fault> {
+        let (choose, chosen) = match &self.settings().policy {
+            PolicySource::Fixed(policy) => return Ok(policy.clone()),
+            PolicySource::PerResource(choose, chosen) => (choose.clone(), chosen),
+        };
+        if source.html_hash.get().is_none() {
+            let hash = self.run(Operation::Digest(source.document.html.clone())).await;
+            source.html_hash.get_or_init(|| hash.unwrap_or_default().json());
+        }
+        let question = object! {
+            "uri": uri,
+            "requested": source.resource.requested.to_json(),
+            "tool": tool.map(Tool::summary),
+            "htmlHash": source.html_hash.get(),
+        };
+        let answer = self
+            .run(Operation::Embedder(choose, vec![Argument::Value(question.into())]))
+            .await
+            .map_err(|failure| {
+                let problem =
+                    Problem::new("policy-failed", "The policy function failed.", "See this error's cause.");
+                Fault::of_embedder(failure, "The policy function", problem)
+            })?;
+        let policy = chosen.read(&answer)?;
+        policy.check_host_name(&self.settings().host_name)?;
+        Ok(Rc::new(policy))
+    }
+
+    /// What the user approves of that which the resource asks for and the policy does not approve.
+    async fn ask_for_the_rest(&self, candidate: &Candidate<'_>, by_policy: &Grant) -> Option<Approval> {
+        let (profile, requested) = (candidate.profile, &candidate.source.resource.requested);
+        let record = |verdict, grant: &Approval| {
+            self.audit(profile, Record::new(Action::Grant, verdict).grant(grant.to_json()));
+        };
+        if !by_policy.allowed.is_empty() {
+            record(Ok(Rule::Policy), &by_policy.allowed);
+        }
+        let consent = self.settings().consent.as_ref();
+        let ceiling = consent.map(|consent| consent.ceiling.clone().unwrap_or_else(|| requested.in_full()));
+        let widest = Grant::decide(
+            requested,
+            &profile.policy,
+            &ceiling.unwrap_or_default(),
+            &self.settings().reserved(),
+        );
+        let unaskable = requested.in_full().beyond(&widest.allowed);
+        if !unaskable.is_empty() {
+            record(Err(Rule::Policy), &unaskable);
+        }
+
+        // Nothing is asked that would have no effect.
+        let mut extra = widest.allowed.beyond(&by_policy.allowed);
+        extra.media.retain(|origin| !extra.script.contains(origin));
+        if candidate.page.is_some() {
+            extra = Approval { permissions: extra.permissions, ..Approval::default() };
+        } else if profile.policy.csp.is_some() {
+            extra = Approval { connect: Vec::new(), media: Vec::new(), script: Vec::new(), ..extra };
+        }
+        if extra.is_empty() {
+            return None;
+        }
+        let verdict = self.put_to_user(profile, &Question::about_grant(&extra)).await;
+        record(verdict, &extra);
+        verdict.ok().map(|_| extra)
+    }
+
+    async fn contain(
+        &self,
+        candidate: &Candidate<'_>,
+        by_user: &Approval,
+    ) -> Result<Rc<Containment>, Problem> {
+        let (policy, reserved) = (&candidate.profile.policy, self.settings().reserved());
+        let mut grant = Grant::decide(&candidate.source.resource.requested, policy, by_user, &reserved);
+        let (csp, dropped) = Csp::enforcing(&grant.allowed, policy, &reserved);
+        grant.refusals.extend(dropped);
+        let path = match (&candidate.page, &self.settings().sandbox) {
+            (Some(page), _) => Path::Page(page.clone()),
+            (None, Some(sandbox)) => self.sandbox_path(sandbox, candidate, &grant, &csp).await?,
+            (None, None) => Path::Srcdoc,
+        };
+        Ok(Rc::new(Containment { path, grant, csp }))
+    }
+
+    /// `csp` in the query is for the spec's example proxy; ours reads `policy`.
+    async fn sandbox_path(
+        &self,
+        sandbox: &SandboxUrl,
+        candidate: &Candidate<'_>,
+        grant: &Grant,
+        csp: &Csp,
+    ) -> Result<Path, Problem> {
+        let settings = self.settings();
+        let domains = grant.proxy_domains().encoded().whole_text().unwrap_or_default();
+        let mut query = vec![("csp", domains), ("policy", csp.outer.clone())];
+        let mut label = String::new();
+        if sandbox.gives_sites() {
+            let product = settings.product.as_ref().unwrap_or(&settings.host_name);
+            let salt = match &settings.stable_salt {
+                Some(server) => self.site_label(&[server, &candidate.profile.uri]).await?,
+                None => candidate.salt.into(),
+            };
+            label = self.site_label(&[product, &settings.origin, &csp.outer, &salt]).await?;
+            query.extend([("product", product.clone()), ("salt", salt)]);
+        }
+        let url = Url::with_query(&sandbox.href(&label), &query);
+        let (origin, src) = url
+            .and_then(|url| Some((url.page_origin()?, url.href)))
+            .ok_or_else(|| Problem::option("sandboxUrl", "a URL"))?;
+        Ok(if sandbox.gives_sites() { Path::Site { src, origin } } else { Path::Sandbox { src, origin } })
+    }
+
+    /// Browsers keep a widget's storage under this name, and deployed proxies check it, so its form
+    /// is fixed: the first half of the SHA-256 of the parts as a JSON list.
+    async fn site_label(&self, parts: &[&str]) -> Result<String, Problem> {
+        let hash = self.run(Operation::Digest(Json::list(parts.iter().copied()).encoded())).await;
+        hash.ok().and_then(|hash| hash.json().slice(0, 32).text()).ok_or_else(|| {
+            Problem::option("sandboxUrl", "without a wildcard on a page that is not a secure context")
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The server's route for widgets. Whoever reaches it gets what a widget would get, and no more.
+
+use super::audit::Record;
+use super::cache::Kept;
+use super::jobs::Job;
+use super::serve::Serving;
+use super::{Fault, Host, PolicySource, WidgetProfile};
+use crate::Problem;
+use crate::runtime::link::wire;
+use crate::runtime::policy::{Action, Rule};
+use crate::runtime::protocol::{
+    Field, Json, Listing, Message, Method, RpcError, ServerRequest, Url, Word, object,
+};
+use serde::Deserialize;
+
+/// What is known of an HTTP request before its body is read.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Head {
+    method: Json,
+    url: Field<String>,
+    host: Field<String>,
+    origin: Field<String>,
+    /// `Sec-Fetch-Site`.
+    fetch_site: Json,
+    content_type: Field<String>,
+    content_length: Field<String>,
+}
+
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: u32,
+    pub problem: Problem,
+    /// The origin that may read this refusal, if the request is from a listed one.
+    pub cors_origin: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Labelled {
+    caller: Json,
+}
+
+/// What the page says about the widget. Anyone can write it, so no verdict rests on it.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Caller {
+    widget_id: Field<String>,
+    resource_uri: Field<String>,
+}
+
+impl Host {
+    /// Takes a place for the request, until [`super::Input::Release`]. Gives the origin to name in CORS
+    /// headers, if it is from a listed one.
+    pub fn accept(&mut self, head: Head) -> Result<Option<String>, Refusal> {
+        let accepted = self.judge(head);
+        match &accepted {
+            Ok(_) => self.accepted += 1,
+            Err(Refusal { status: 403, .. }) => self.refused(None, Action::Other, Rule::Origin),
+            Err(Refusal { status: 413 | 429, .. }) => self.refused(None, Action::Other, Rule::Limit),
+            Err(_) => self.refused(None, Action::Other, Rule::Protocol),
+        }
+        accepted
+    }
+
+    /// Threat: the user's cookies go with a request from any site, and from a widget's own opaque
+    /// frame. So a browser must show that the request is from this site or a listed one. Cost: a
+    /// caller that is no browser sends neither header, and only the embedder's sign-in stops it.
+    fn judge(&self, head: Head) -> Result<Option<String>, Refusal> {
+        let settings = &self.shared.settings;
+        let invalid =
+            |message| Problem::new("message-invalid", message, "Use remoteClient to reach this route.");
+        let origin = head.origin.given();
+        let listed = origin.clone().filter(|origin| settings.allowed_origins.contains(origin));
+        let refuse = |status, problem| Err(Refusal { status, problem, cors_origin: listed.clone() });
+        let (own, host) = (head.url.given().and_then(|url| Url::parse(&url)), head.host.given());
+        let is_own = match origin.as_deref() {
+            Some("null") => false,
+            _ if head.fetch_site.is_some() => head.fetch_site.is("same-origin") || head.fetch_site.is("none"),
+            // Behind a proxy that ends TLS, the URL's scheme is not the page's.
+            Some(origin) => {
+                own.is_some_and(|own| own.origin == origin)
+                    || host.is_some_and(|host| matches!(origin.split_once("://"), Some(("http" | "https", named)) if named == host))
+            }
+            None => true,
+        };
+        let content_type = head.content_type.given().unwrap_or_default();
+        let essence = content_type.split(';').next().unwrap_or_default().trim_ascii();
+        let length = head.content_length.given().and_then(|length| length.parse::<u64>().ok());
+        if !is_own && listed.is_none() {
+            let hint = "List the page's origin in allowedOrigins if it is yours.";
+            refuse(403, Problem::new("origin-refused", "The request comes from another site.", hint))
+        } else if !head.method.is("GET") && !head.method.is("POST") {
+            refuse(405, invalid("The route takes only GET and POST."))
+        } else if head.method.is("POST") && !essence.eq_ignore_ascii_case("application/json") {
+            refuse(415, invalid("The request's body must be application/json."))
+        } else if length > Some(settings.limits.message_bytes.into()) {
+            refuse(413, Problem::limit("The request is too large.", "messageBytes"))
+        } else if self.accepted >= settings.limits.calls_in_flight {
+            refuse(429, Problem::limit("Too many requests are in flight.", "callsInFlight"))
+        } else {
+            Ok(listed)
+        }
+    }
+}
+
+impl Job {
+    pub(super) async fn route(&self, text: &Json) -> Result<Json, Fault> {
+        let (request, caller) = self.read_routed(text).map_err(|error| {
+            self.shared.audit(None, Record::new(Action::Other, Err(Rule::Protocol)));
+            let message = format!("The request was refused: {}.", error.message());
+            let hint = "Send one JSON-RPC 2.0 request, within limits.messageBytes and limits.messageDepth.";
+            Fault::replying(Problem::new("message-invalid", &message, hint), error)
+        })?;
+        let profile = WidgetProfile {
+            id: caller.widget_id.given().unwrap_or_default(),
+            uri: caller.resource_uri.given().unwrap_or_default(),
+            policy: match &self.settings().policy {
+                PolicySource::Fixed(policy) => policy.clone(),
+                PolicySource::PerResource(..) => Default::default(),
+            },
+            ..WidgetProfile::default()
+        };
+        let serving = Serving { job: self, profile: &profile, user_acted: false };
+        let result = match &request {
+            ServerRequest::List { listing: Listing::Tools, .. } => {
+                let tools = self.tools().await?.for_page(&profile.policy);
+                object! { "tools": tools, "ttlMs": self.time_left(self.shared.catalog.tools_kept_until()) }
+            }
+            // The page must be able to show a widget, whatever `allowRead` lets widgets read.
+            ServerRequest::Read { uri, meta } if !meta.to_json().is_some() && self.is_widget(uri).await => {
+                let rule = if profile.policy.allow_read.is_some() { Rule::Visibility } else { Rule::Scheme };
+                self.audit(&profile, Record::new(Action::Read, Ok(rule)).url(uri));
+                let Kept { value, until } = self.relay(uri).await?;
+                self.time_left(until).map_or(value.clone(), |time_left| value.with("ttlMs", time_left.into()))
+            }
+            _ => serving.forward(request).await?,
+        };
+        let problem =
+            || Problem::new("client-failed", "The result is not a JSON object.", "Correct the client.");
+        let reply = || RpcError::new(RpcError::INTERNAL, "The host's result is not a JSON object");
+        if result.is_object() { Ok(result) } else { Err(Fault::replying(problem(), reply())) }
+    }
+
+    async fn is_widget(&self, uri: &str) -> bool {
+        self.tools().await.is_ok_and(|tools| tools.iter().any(|tool| tool.widget().as_deref() == Some(uri)))
+    }
+
+    /// For how long the page may keep what the server gave a `ttlMs`.
+    fn time_left(&self, until: f64) -> Option<u32> {
+        until.is_finite().then(|| (until - self.now()) as u32)
+    }
+
+    fn read_routed(&self, text: &Json) -> Result<(ServerRequest, Caller), RpcError> {
+        let message = wire::read_text(text, &self.settings().limits).map_err(|malformed| malformed.error)?;
+        let Message::Request { method, params, .. } =
+            Message::read(&message).map_err(|malformed| malformed.error)?
+        else {
+            return Err(RpcError::new(RpcError::INVALID_REQUEST, "The message is not a request"));
+        };
+        let method = Method::parse(&method).ok_or_else(RpcError::unknown_method)?;
+        Ok((ServerRequest::read(method, &params)?, message.shape::<Labelled>().caller.shape()))
+    }
+}

@@ -1,0 +1,16 @@
+//! The runtime, in the order that a message takes. Each module imports only those above it.
+
+pub mod problem;
+
+pub mod protocol;
+
+pub mod policy;
+
+pub mod link;
+
+pub mod session;
+
+pub mod host;
+
+#[cfg(target_arch = "wasm32")]
+pub mod web;

@@ -1,0 +1,41 @@
+use super::{Field, Function, Handle};
+use crate::Problem;
+use std::fmt;
+use std::rc::Rc;
+
+/// What the embedder's code returned, or what it threw.
+pub type Answer = Result<Handle, Handle>;
+
+/// A piece of the embedder's code. The state machines only hand it to the driver, which calls it.
+#[derive(Clone)]
+pub struct Callback(Rc<Run>);
+
+type Run = dyn Fn(&[Handle]) -> Answer;
+
+impl Callback {
+    pub fn new(run: impl Fn(&[Handle]) -> Answer + 'static) -> Self {
+        Self(Rc::new(run))
+    }
+
+    /// It is called on `owner`, so that can be an instance of a class.
+    pub fn method(function: Handle, owner: &Handle) -> Self {
+        let owner = owner.clone();
+        Self::new(move |arguments| function.invoke(&owner, arguments))
+    }
+
+    /// The option `name` of `owner`, if it was given.
+    pub fn option(field: Field<Function>, owner: &Handle, name: &str) -> Result<Option<Self>, Problem> {
+        Ok(field.option(name)?.map(|Function(function)| Self::method(function, owner)))
+    }
+
+    /// What it returns may be a promise.
+    pub fn call(&self, arguments: &[Handle]) -> Answer {
+        (self.0)(arguments)
+    }
+}
+
+impl fmt::Debug for Callback {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Callback")
+    }
+}

@@ -1,0 +1,214 @@
+//! The host context. SDK widgets fail their handshake on one bad field, so the host hears first.
+
+use super::{Field, Json, Leaf, words};
+use crate::Problem;
+use serde::Deserialize;
+
+words! {
+    #[derive(Default)]
+    DisplayMode {
+        #[default]
+        Inline = "inline",
+        Fullscreen = "fullscreen",
+        Pip = "pip",
+    }
+}
+
+impl DisplayMode {
+    /// `None` where nothing is declared. Modes from a later protocol version are skipped.
+    pub(crate) fn declared(list: &Json) -> Option<Vec<Self>> {
+        list.is_array().then(|| list.items().take(16).filter_map(|item| Leaf::read(&item)).collect())
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Theme {
+        Light = "light",
+        Dark = "dark",
+        /// Follows `prefers-color-scheme`.
+        #[default]
+        System = "system",
+    }
+}
+
+words! {
+    Platform {
+        Web = "web",
+        Desktop = "desktop",
+        Mobile = "mobile",
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Given {
+    theme: Field<Theme>,
+    platform: Field<Platform>,
+    locale: Field<String>,
+    time_zone: Field<String>,
+    user_agent: Field<String>,
+    available_display_modes: Field<Vec<DisplayMode>>,
+    container_dimensions: Json,
+    device_capabilities: Json,
+    safe_area_insets: Json,
+    styles: Json,
+    display_mode: Json,
+    tool_info: Json,
+    view_state: Json,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct GivenDimensions {
+    width: Field<f64>,
+    max_width: Field<f64>,
+    height: Field<f64>,
+    max_height: Field<f64>,
+}
+
+#[derive(Default, Deserialize)]
+struct Insets {
+    top: Field<f64>,
+    right: Field<f64>,
+    bottom: Field<f64>,
+    left: Field<f64>,
+}
+
+#[derive(Default, Deserialize)]
+struct Styles {
+    variables: Json,
+    css: Json,
+}
+
+#[derive(Default, Deserialize)]
+struct Css {
+    fonts: Json,
+}
+
+/// The sizes that the host has set itself, in CSS pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Dimensions {
+    pub width: Option<u32>,
+    pub max_width: Option<u32>,
+    pub height: Option<u32>,
+    pub max_height: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HostContext {
+    pub theme: Theme,
+    pub modes: Vec<DisplayMode>,
+    pub dimensions: Dimensions,
+    /// What widgets are told, members that Casement does not know included.
+    pub whole: Json,
+}
+
+impl HostContext {
+    pub fn read(whole: Json) -> Self {
+        let given: Given = whole.shape();
+        let GivenDimensions { width, max_width, height, max_height } = given.container_dimensions.shape();
+        let [width, max_width, height, max_height] =
+            [width, max_width, height, max_height].map(|pixels| pixels.given().map(|pixels| pixels as u32));
+        Self {
+            theme: given.theme.given().unwrap_or_default(),
+            modes: given.available_display_modes.given().unwrap_or_default(),
+            dimensions: Dimensions { width, max_width, height, max_height },
+            whole,
+        }
+    }
+
+    /// `styles.css.fonts`.
+    pub fn fonts(&self) -> Json {
+        self.whole.shape::<Given>().styles.shape::<Styles>().css.shape::<Css>().fonts
+    }
+
+    pub fn with_fonts(&self, fonts: Json) -> Self {
+        let styles = self.whole.shape::<Given>().styles;
+        let css = styles.shape::<Styles>().css.with("fonts", fonts);
+        Self { whole: self.whole.with("styles", styles.with("css", css)), ..self.clone() }
+    }
+
+    /// With "system" replaced by the theme that it stands for.
+    pub fn resolved(mut self, prefers_dark: bool) -> Self {
+        if self.theme == Theme::System {
+            self.theme = if prefers_dark { Theme::Dark } else { Theme::Light };
+        }
+        self.whole = self.whole.with("theme", self.theme.name().into());
+        self
+    }
+}
+
+/// Checks a context as the embedder gave it.
+pub fn check(context: &Json) -> Result<(), Problem> {
+    if !context.is_object() {
+        return Err(Problem::option("context", "an object that JSON can hold"));
+    }
+    let given: Given = context.shape();
+    given.theme.option("context.theme")?;
+    given.platform.option("context.platform")?;
+    given.locale.option("context.locale")?;
+    given.time_zone.option("context.timeZone")?;
+    given.user_agent.option("context.userAgent")?;
+    given.available_display_modes.option("context.availableDisplayModes")?;
+    let require = |name: &str, value: &Json, expected: &str, is_valid: bool| {
+        if value.is_absent() || is_valid { Ok(()) } else { Err(Problem::option(name, expected)) }
+    };
+    let all = |object: &Json, test: fn(&Json) -> bool| {
+        object.is_object() && object.entries().iter().all(|(_, member)| test(member))
+    };
+    let (sizes, flags) = (&given.container_dimensions, &given.device_capabilities);
+    let are_sizes = all(sizes, |size| size.number() >= Some(0.0));
+    require("context.containerDimensions", sizes, "an object of finite numbers", are_sizes)?;
+    let are_flags = all(flags, |flag| flag.boolean().is_some());
+    require("context.deviceCapabilities", flags, "an object of booleans", are_flags)?;
+    let Insets { top, right, bottom, left } = given.safe_area_insets.shape();
+    let has_sides = [top, right, bottom, left].into_iter().all(|side| side.given().is_some());
+    let sides = "numbers for top, right, bottom and left";
+    require("context.safeAreaInsets", &given.safe_area_insets, sides, has_sides)?;
+    let are_styles = styles_are_valid(&given.styles)?;
+    require("context.styles", &given.styles, "{ variables?, css?: { fonts? } }", are_styles)?;
+    let is_inline = given.display_mode.is("inline");
+    require("context.displayMode", &given.display_mode, "left out: call widget.setDisplayMode", is_inline)?;
+    const OURS: &str = "left out: Casement sets it for each widget";
+    require("context.toolInfo", &given.tool_info, OURS, false)?;
+    require("context.viewState", &given.view_state, OURS, false)
+}
+
+fn styles_are_valid(styles: &Json) -> Result<bool, Problem> {
+    let Styles { variables, css } = styles.shape();
+    for (name, value) in variables.entries() {
+        if !is_style_variable(&name) || !value.is_string() {
+            return Err(Problem::option(&name, "one of the protocol's style variables, set to a string"));
+        }
+    }
+    let Css { fonts } = css.shape();
+    let optional_object = |value: &Json| value.is_absent() || value.is_object();
+    Ok(styles.is_object()
+        && optional_object(&variables)
+        && optional_object(&css)
+        && (fonts.is_absent() || fonts.is_string()))
+}
+
+/// The 76 names that the SDK accepts, as prefix, middles and suffix.
+fn is_style_variable(name: &str) -> bool {
+    const SURFACES: &str = "primary secondary tertiary inverse ghost info danger success warning disabled";
+    const TEXT: &str = "text-xs text-sm text-md text-lg heading-xs heading-sm heading-md heading-lg \
+                        heading-xl heading-2xl heading-3xl";
+    [
+        ("--color-background-", SURFACES, ""),
+        ("--color-text-", SURFACES, ""),
+        ("--color-border-", SURFACES, ""),
+        ("--color-ring-", "primary secondary inverse info danger success warning", ""),
+        ("--font-", "sans mono weight-normal weight-medium weight-semibold weight-bold", ""),
+        ("--font-", TEXT, "-size"),
+        ("--font-", TEXT, "-line-height"),
+        ("--border-", "radius-xs radius-sm radius-md radius-lg radius-xl radius-full width-regular", ""),
+        ("--shadow-", "hairline sm md lg", ""),
+    ]
+    .iter()
+    .any(|(prefix, middles, suffix)| {
+        let middle = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
+        middles.split_ascii_whitespace().any(|known| Some(known) == middle)
+    })
+}

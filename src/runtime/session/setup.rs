@@ -1,0 +1,83 @@
+//! What stays fixed for the life of a widget.
+
+use crate::runtime::policy::{Limits, Permission, Requested};
+use crate::runtime::protocol::content::ContentTypes;
+use crate::runtime::protocol::{DisplayMode, Method};
+use crate::runtime::protocol::{Json, object};
+
+/// What the host can serve. A method is answered only if its capability is advertised.
+#[derive(Clone, Debug, Default)]
+pub struct Offers {
+    pub tools: bool,
+    pub resources: bool,
+    pub prompts: bool,
+    pub messages: bool,
+    pub model_context: bool,
+    pub downloads: bool,
+    pub sampling: bool,
+    pub load_state: bool,
+    pub save_state: bool,
+    /// The embedder has a say in these two, so they take a round trip through the host.
+    pub decides_modes: bool,
+    pub decides_teardown: bool,
+    pub content_types: ContentTypes,
+}
+
+impl Offers {
+    pub fn includes(&self, method: Method) -> bool {
+        match method {
+            Method::Initialize | Method::PlainInitialize | Method::Ping => true,
+            Method::OpenLink | Method::DisplayMode => true,
+            Method::CallTool | Method::ListTools => self.tools,
+            Method::Read | Method::ListResources | Method::ListTemplates => self.resources,
+            Method::ListPrompts => self.prompts,
+            Method::Message => self.messages,
+            Method::ModelContext => self.model_context,
+            Method::Download => self.downloads,
+            Method::Sample => self.sampling,
+            Method::SaveState => self.load_state,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub host_info: Json,
+    pub offers: Offers,
+    pub limits: Limits,
+    /// The `sandbox` capability: what was granted.
+    pub granted: Json,
+    pub tool_info: Json,
+    /// The modes that the resource declares.
+    pub modes: Option<Vec<DisplayMode>>,
+    pub preferred_mode: Option<DisplayMode>,
+    pub height: u32,
+    /// These only choose the words of a diagnostic.
+    pub script_error_text: bool,
+    pub requested: Requested,
+    pub permissions: Vec<Permission>,
+    pub has_own_site: bool,
+}
+
+impl Setup {
+    pub(super) fn capabilities(&self, with_state: bool) -> Json {
+        let Self { offers, limits, .. } = self;
+        let when = |offered: bool, value: Json| if offered { value } else { Json::absent() };
+        let listed = || object! { "listChanged": true };
+        let content = || offers.content_types.capability();
+        let state =
+            object! { "maxBytes": limits.view_state_bytes, "readOnly": (!offers.save_state).then_some(true) };
+        object! {
+            "openLinks": object! {},
+            "logging": object! {},
+            "serverTools": when(offers.tools, listed()),
+            "serverResources": when(offers.resources, listed()),
+            "message": when(offers.messages, content()),
+            "updateModelContext": when(offers.model_context, content().with("structuredContent", object! {})),
+            "downloadFile": when(offers.downloads, object! {}),
+            "sampling": when(offers.sampling, object! {}),
+            "viewState": when(with_state, state),
+            "sandbox": &self.granted,
+        }
+    }
+}

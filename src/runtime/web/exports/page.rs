@@ -1,0 +1,178 @@
+//! `createHost`. Widgets go by number, so that JavaScript has nothing to free for them.
+
+use super::{promise, text};
+use crate::Problem;
+use crate::runtime::host::{CallOptions, Initiator, ToolList};
+use crate::runtime::protocol::{DisplayMode, Handle, Json, Leaf, object};
+use crate::runtime::web::error::Error;
+use crate::runtime::web::page::{Called, Host};
+use crate::runtime::web::widget::Widget;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Core(Host);
+
+#[wasm_bindgen]
+impl Core {
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: JsValue, make_handle: JsValue) -> Result<Core, Error> {
+        Host::read(&options.into(), make_handle.into()).map(Self)
+    }
+
+    pub fn tools(&self) -> JsValue {
+        self.list(ToolList::All)
+    }
+
+    #[wasm_bindgen(js_name = modelTools)]
+    pub fn model_tools(&self) -> JsValue {
+        self.list(ToolList::ForModel)
+    }
+
+    pub fn entrypoints(&self) -> JsValue {
+        self.list(ToolList::Entrypoints)
+    }
+
+    #[wasm_bindgen(js_name = callFromModel)]
+    pub fn call_from_model(&self, call: JsValue, options: JsValue) -> JsValue {
+        self.call(Initiator::Model, call.into(), options.into())
+    }
+
+    pub fn launch(&self, tool: JsValue, options: JsValue) -> JsValue {
+        let call = object! { "name": text(tool).unwrap_or_default(), "arguments": object! {} };
+        self.call(Initiator::User, call, options.into())
+    }
+
+    pub fn mount(&self, container: JsValue, options: JsValue) -> JsValue {
+        let (host, options) = (self.0.clone(), CallOptions::read(&options.into()));
+        promise(Box::pin(async move {
+            Ok(host.mount(CallOptions { container: container.into(), ..options? }).await?.handle().json())
+        }))
+    }
+
+    pub fn prefetch(&self, tool: JsValue) -> JsValue {
+        let host = self.0.clone();
+        promise(Box::pin(async move {
+            host.prefetch(text(tool).unwrap_or_default()).await.map(|()| Json::absent())
+        }))
+    }
+
+    pub fn consents(&self) -> JsValue {
+        let host = self.0.clone();
+        promise(Box::pin(async move { host.consents().await }))
+    }
+
+    pub fn revoke(&self, id: JsValue) -> JsValue {
+        let (host, id) = (
+            self.0.clone(),
+            (!id.is_undefined()).then(|| text(id).ok_or_else(|| Problem::option("id", "a string"))),
+        );
+        promise(Box::pin(async move { host.revoke(id.transpose()?).await.map(|()| Json::absent()) }))
+    }
+
+    #[wasm_bindgen(js_name = modelContext)]
+    pub fn model_context(&self) -> JsValue {
+        self.0.model_context().into()
+    }
+
+    #[wasm_bindgen(js_name = setContext)]
+    pub fn set_context(&self, changes: JsValue) -> Result<(), Error> {
+        self.0.set_context(&changes.into())
+    }
+
+    pub fn notify(&self, notification: JsValue) {
+        self.0.notify(&notification.into());
+    }
+
+    #[wasm_bindgen(js_name = dropCache)]
+    pub fn drop_cache(&self, uri: JsValue) {
+        self.0.drop_cache(text(uri));
+    }
+
+    pub fn close(&self) -> JsValue {
+        let closing = self.0.close();
+        promise(Box::pin(async move {
+            closing.await;
+            Ok(Json::absent())
+        }))
+    }
+
+    // A widget that has gone ignores what it is sent.
+
+    #[wasm_bindgen(js_name = sendPartialInput)]
+    pub fn send_partial_input(&self, widget: u32, input: JsValue) -> Result<(), Error> {
+        self.0.widget(widget).map_or(Ok(()), |widget| widget.send_partial_input(&input.into()))
+    }
+
+    #[wasm_bindgen(js_name = sendInput)]
+    pub fn send_input(&self, widget: u32, input: JsValue) -> Result<(), Error> {
+        self.0.widget(widget).map_or(Ok(()), |widget| widget.send_input(&input.into()))
+    }
+
+    #[wasm_bindgen(js_name = sendResult)]
+    pub fn send_result(&self, widget: u32, result: JsValue) -> Result<(), Error> {
+        self.0.widget(widget).map_or(Ok(()), |widget| widget.send_result(&result.into()))
+    }
+
+    pub fn cancel(&self, widget: u32, reason: JsValue) {
+        if let Some(widget) = self.0.widget(widget) {
+            widget.cancel(text(reason).as_deref());
+        }
+    }
+
+    #[wasm_bindgen(js_name = notifyWidget)]
+    pub fn notify_widget(&self, widget: u32, method: JsValue, params: JsValue) -> Result<(), Error> {
+        self.0
+            .widget(widget)
+            .map_or(Ok(()), |widget| widget.notify(&text(method).unwrap_or_default(), &params.into()))
+    }
+
+    #[wasm_bindgen(js_name = setDisplayMode)]
+    pub fn set_display_mode(&self, widget: u32, mode: JsValue) -> Result<(), Error> {
+        if let Some(widget) = self.0.widget(widget) {
+            let mode = <DisplayMode as Leaf>::read(&mode.into());
+            widget.set_display_mode(mode.ok_or_else(|| Problem::option("mode", "a display mode"))?);
+        }
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = listWidgetTools)]
+    pub fn list_widget_tools(&self, widget: u32) -> JsValue {
+        let widget = self.running(widget);
+        promise(Box::pin(async move { widget?.list_tools().await }))
+    }
+
+    #[wasm_bindgen(js_name = callWidgetTool)]
+    pub fn call_widget_tool(&self, widget: u32, call: JsValue) -> JsValue {
+        let widget = self.running(widget);
+        promise(Box::pin(async move { widget?.call_tool(&call.into()).await }))
+    }
+
+    #[wasm_bindgen(js_name = closeWidget)]
+    pub fn close_widget(&self, widget: u32) {
+        self.0.close_widget(widget);
+    }
+}
+
+impl Core {
+    fn list(&self, list: ToolList) -> JsValue {
+        let host = self.0.clone();
+        promise(Box::pin(async move { host.tools(list).await }))
+    }
+
+    fn call(&self, initiator: Initiator, call: Json, options: Handle) -> JsValue {
+        let (host, options) = (self.0.clone(), CallOptions::read(&options));
+        promise(Box::pin(async move {
+            let Called { result, model_result, widget, shown } =
+                host.call(initiator, &call, options?).await?;
+            let widget = widget.as_ref().map(|widget| widget.handle().json());
+            Ok(
+                object! { "result": result, "modelResult": model_result, "widget": widget, "shown": shown.json() },
+            )
+        }))
+    }
+
+    fn running(&self, widget: u32) -> Result<Widget, Problem> {
+        let message = "The widget is closed, and its tools with it.";
+        self.0.widget(widget).ok_or_else(|| Problem::new("widget-closed", message, "Mount it again."))
+    }
+}

@@ -1,0 +1,114 @@
+//! `createServerHost`: the same host as a page's, with no DOM.
+
+use super::{promise, text};
+use crate::runtime::host::{CallOptions, Initiator, Input, Place, Refusal, Request, Settings, ToolList};
+use crate::runtime::protocol::{Change, Handle, Json, object};
+use crate::runtime::web::client::JsClient;
+use crate::runtime::web::connection::{Connection, signals_of};
+use crate::runtime::web::error::{Error, Report};
+use crate::runtime::web::event_loop::Driver;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct ServerCore(Connection);
+
+#[wasm_bindgen]
+impl ServerCore {
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: JsValue) -> Result<ServerCore, Error> {
+        let settings = Settings::read(&options.into(), Place::Server)?;
+        let client = JsClient::read(&settings.client)?;
+        Ok(Self(Connection::new(settings, client)))
+    }
+
+    pub fn tools(&self) -> JsValue {
+        self.list(ToolList::All)
+    }
+
+    #[wasm_bindgen(js_name = modelTools)]
+    pub fn model_tools(&self) -> JsValue {
+        self.list(ToolList::ForModel)
+    }
+
+    #[wasm_bindgen(js_name = callFromModel)]
+    pub fn call_from_model(&self, call: JsValue, options: JsValue) -> JsValue {
+        let (connection, options) = (self.0.clone(), CallOptions::read(&options.into()));
+        promise(Box::pin(async move {
+            let options = options?;
+            connection.note(&options.diagnostics);
+            let signals = signals_of(&options)?;
+            let permitted = connection.judge(Initiator::Model, &call.into(), &signals).await?;
+            let has_widget = permitted.tool.widget().is_some();
+            let result = connection.call(permitted, &options, &signals).await?;
+            Ok(
+                object! { "modelResult": connection.settings().model_result(&result, has_widget), "result": result },
+            )
+        }))
+    }
+
+    #[wasm_bindgen(js_name = modelResult)]
+    pub fn model_result(&self, tool: JsValue, result: JsValue) -> JsValue {
+        let (tool, result) = (text(tool).unwrap_or_default(), Json::from(result).snapshot());
+        Json::from(self.0.event_loop().with(|host| host.model_result(&tool, &result))).into()
+    }
+
+    pub fn admit(&self, head: JsValue) -> JsValue {
+        let head = Json::from(head).shape();
+        let answer = self.0.event_loop().with(|host| match host.accept(head) {
+            Ok(origin) => {
+                object! { "bodyBytes": self.0.settings().limits.message_bytes, "corsOrigin": origin }
+            }
+            Err(Refusal { status, problem, cors_origin }) => {
+                object! { "refusal": Json::from(&problem).with("status", status.into()), "corsOrigin": cors_origin }
+            }
+        });
+        // Passes on the audit record of a refusal.
+        self.0.input(Input::Tick);
+        Json::from(answer).into()
+    }
+
+    pub fn release(&self) {
+        self.0.input(Input::Release);
+    }
+
+    pub fn serve(&self, text: JsValue, options: JsValue) -> JsValue {
+        let (connection, options) = (self.0.clone(), CallOptions::read(&options.into()).unwrap_or_default());
+        promise(Box::pin(async move {
+            let signals = signals_of(&options)?;
+            Ok(match connection.value(Request::Route(text.into()), &signals, options.on_progress).await {
+                Ok(result) => object! { "result": result },
+                Err(fault) => {
+                    let report = fault.is_news.then(|| Report::from(&fault));
+                    // A refusal is the page's to report.
+                    if let Some(report) = report.as_ref().filter(|_| fault.is_failure()) {
+                        connection.diagnose(report, Handle::absent());
+                    }
+                    let problem = report.map(|report| report.diagnostic.to_json());
+                    object! { "error": fault.reply.clone(), "problem": problem }
+                }
+            })
+        }))
+    }
+
+    pub fn notify(&self, notification: JsValue) {
+        if let Some((change, uri)) = Change::read(&notification.into()) {
+            self.0.input(Input::Changed(change, uri));
+        }
+    }
+
+    #[wasm_bindgen(js_name = dropCache)]
+    pub fn drop_cache(&self, uri: JsValue) {
+        self.0.input(Input::Forget(text(uri)));
+    }
+
+    pub fn close(&self) {
+        self.0.input(Input::Close);
+    }
+}
+
+impl ServerCore {
+    fn list(&self, list: ToolList) -> JsValue {
+        let connection = self.0.clone();
+        promise(Box::pin(async move { Ok(connection.value(Request::Tools(list), &[], None).await?) }))
+    }
+}

@@ -1,0 +1,189 @@
+//! Carries out a session's effects.
+
+use super::Widget;
+use crate::Problem;
+use crate::runtime::host::{self, Fault, Operation, Outcome, Request};
+use crate::runtime::protocol::rpc::{Envelope, failure};
+use crate::runtime::protocol::{Answer, Callback, DisplayMode, Handle, Json, RpcError, object};
+use crate::runtime::session::{Effect, Input, Service, Session, Ticket};
+use crate::runtime::web::connection::{Requester, take};
+use crate::runtime::web::error::{Error, Report};
+use crate::runtime::web::event_loop::{Driver, EventLoop};
+use crate::runtime::web::layout::WayOut;
+use crate::runtime::web::prompt::Prompt;
+use crate::runtime::web::{dom, js};
+use std::rc::Rc;
+
+impl Driver for Widget {
+    type Machine = Session;
+
+    fn event_loop(&self) -> &EventLoop<Session> {
+        &self.0.event_loop
+    }
+
+    fn carry_out(&self, effect: Effect) {
+        let connection = &self.0.parent.connection;
+        let handlers = &connection.settings().handlers;
+        let tell = |listener: &Option<Callback>, value: &Json| {
+            js::tell(listener.as_ref(), &[value.clone().into(), self.handle().clone()])
+        };
+        match effect {
+            Effect::Send(message) => self.send(message),
+            Effect::Serve { ticket, service, user_acted } => self.serve(ticket, service, user_acted),
+            Effect::Abort(ticket) => take(&self.0.jobs, ticket)
+                .into_iter()
+                .for_each(|job| connection.input(host::Input::Cancel(job))),
+            Effect::Refused(action, rule) => {
+                connection.input(host::Input::Refused(self.0.profile.clone(), action, rule))
+            }
+            Effect::Settled(ticket, outcome) => {
+                if let Some(answer) = take(&self.0.asked, ticket) {
+                    answer.settle(outcome.map(Handle::from).map_err(|problem| Error::from(problem).into()));
+                }
+            }
+            Effect::Resize(height) => {
+                self.0.layout.resize(height);
+                self.dispatch("resize", object! { "height": height });
+            }
+            Effect::Bound(dimensions) => self.0.layout.bound(dimensions),
+            Effect::Mode(mode) => self.show_mode(mode),
+            Effect::Log(entry) => {
+                tell(&handlers.log, &entry);
+                self.dispatch("log", entry);
+            }
+            Effect::Notification(notification) => tell(&handlers.notification, &notification),
+            Effect::ModelContext(update) => self.dispatch("modelcontext", update.snapshot()),
+
+            Effect::ToolsChanged => self.dispatch("toolschange", Json::absent()),
+            Effect::Diagnostic(problem) => self.note(&problem),
+            Effect::Stalled => self
+                .frame()
+                .and_then(|frame| frame.explain_silence())
+                .iter()
+                .for_each(|cause| self.note(cause)),
+            Effect::Ready => {
+                self.0.ready.settle(Ok(Handle::absent()));
+                self.dispatch("ready", Json::absent());
+            }
+            Effect::Remount => self.start_frame(),
+            Effect::Rested => self.rested(),
+            Effect::Closed(failure) => self.remove(failure),
+        }
+    }
+}
+
+impl Widget {
+    pub fn note(&self, problem: &Problem) {
+        self.diagnose(&problem.into());
+    }
+
+    fn send(&self, mut message: Json) {
+        // Encoding may run the embedder's code, so it comes before the frame is chosen.
+        let mut text = message.encoded();
+        if text.is_absent() {
+            let error = RpcError::new(RpcError::INTERNAL, "The host's result is not JSON");
+            message = failure(message.shape::<Envelope>().id, error);
+            text = message.encoded();
+        }
+        self.frame().iter().for_each(|frame| frame.send(&text));
+        self.trace("out", &message);
+    }
+
+    fn serve(&self, ticket: Ticket, service: Service, user_acted: bool) {
+        let message = if let Service::Message(message) = &service { Some(message.clone()) } else { None };
+        let connection = &self.0.parent.connection;
+        let job = connection.enlist(Rc::new(Job { widget: self.clone(), ticket, message }));
+        self.0.jobs.borrow_mut().push((ticket, job));
+        connection.input(host::Input::Start(
+            job,
+            Request::Serve { profile: self.0.profile.clone(), service, user_acted },
+        ));
+    }
+
+    fn show_mode(&self, mode: DisplayMode) {
+        let (widget, labels) = (self.clone(), &self.0.parent.connection.settings().labels);
+        let label = if mode == DisplayMode::Pip { &labels.exit_pip } else { &labels.exit_fullscreen };
+        let leave = Rc::new(move || widget.input(Input::SetMode(DisplayMode::Inline)));
+        self.publish(&object! { "displayMode": mode.name() });
+        self.0.layout.show_mode(mode, WayOut { title: self.label(), label: label.clone(), leave });
+        self.measure();
+        self.dispatch("displaymode", object! { "mode": mode.name() });
+    }
+
+    fn remove(&self, failure: Option<Problem>) {
+        self.leave_page();
+        (self.0.parent.on_closed)(self);
+        failure.iter().for_each(|problem| self.note(problem));
+        let error = failure.map(Error::from);
+        let unready = || {
+            Problem::new(
+                "widget-closed",
+                "The widget was closed before it started.",
+                "Nothing needs to change.",
+            )
+        };
+        self.0.ready.settle(Err(error.clone().unwrap_or_else(|| unready().into()).into()));
+        self.0.closed.settle(Ok(Handle::absent()));
+        self.dispatch("close", object! { "error": error.map(|error| error.0.json()) });
+    }
+}
+
+/// One of a widget's requests, while the host serves it.
+struct Job {
+    widget: Widget,
+    ticket: Ticket,
+    /// Announced as an event if it is accepted.
+    message: Option<Json>,
+}
+
+impl Requester for Job {
+    fn done(&self, outcome: Result<Outcome, Fault>) {
+        // A job that the session has aborted is owed nothing.
+        if take(&self.widget.0.jobs, self.ticket).is_none() {
+            return;
+        }
+        if let (Ok(_), Some(message)) = (&outcome, &self.message) {
+            self.widget.dispatch("message", message.clone());
+        }
+        self.widget.input(Input::Answer(self.ticket, Outcome::for_session(outcome)));
+    }
+
+    fn progress(&self, step: Json) {
+        self.widget.input(Input::Progress(self.ticket, step));
+    }
+
+    fn hold(&self, is_held: bool) {
+        self.widget.input(Input::Hold(self.ticket, is_held));
+    }
+
+    fn widget(&self) -> Handle {
+        self.widget.handle().clone()
+    }
+
+    fn diagnose(&self, report: Report) -> Option<Report> {
+        self.widget.diagnose(&report);
+        None
+    }
+
+    fn run_in_page(&self, operation: Operation, signal: Handle) -> Answer {
+        let widget = &self.widget;
+        match operation {
+            Operation::Confirm { confirmation, deaf_ms } => {
+                let prompt =
+                    Prompt::new(confirmation, &widget.label(), &widget.0.parent.connection.settings().labels);
+                let panel = widget.0.layout.panel.clone();
+                return Ok(js::promise(Box::pin(async move {
+                    Ok(Json::from(prompt.ask(panel, deaf_ms, signal).await).into())
+                })));
+            }
+            Operation::OpenTab(url) => drop(dom::window().open_with_url_and_target_and_features(
+                &url,
+                "_blank",
+                "noopener,noreferrer",
+            )),
+            Operation::SaveFile(file) => dom::save_file(file.js()),
+            _ => {}
+        }
+        Ok(Handle::absent())
+    }
+}
