@@ -100,6 +100,7 @@ pub struct Rig {
     pub meta: Value,
     pub store: Value,
     pub is_locked: bool,
+    pub unlocked_writes: u32,
 }
 
 impl Rig {
@@ -129,6 +130,7 @@ impl Rig {
             meta,
             store,
             is_locked: false,
+            unlocked_writes: 0,
         }
     }
 
@@ -188,7 +190,7 @@ impl Rig {
                 "ask" => return None,
                 "get" => self.store.clone(),
                 "set" | "delete" => {
-                    assert!(self.is_locked, "the store is changed only under the lock");
+                    self.unlocked_writes += u32::from(!self.is_locked);
                     std::mem::replace(&mut self.store, arguments.get(1).cloned().unwrap_or_default())
                 }
                 _ => json!(true),

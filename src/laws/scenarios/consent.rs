@@ -100,7 +100,7 @@ fn a_widget_loses_a_revoked_grant_even_if_it_has_not_started() {
     };
     assert!(revoke("another").is_none());
     assert!(revoke(stored["allowed"][0]["id"].as_str().unwrap()).unwrap().grant.allowed.is_empty());
-    assert!(rig.store.is_null() && !rig.is_locked);
+    assert!(rig.store.is_null() && !rig.is_locked && rig.unlocked_writes == 0);
 
     let job = rig.plan();
     rig.decide("once");

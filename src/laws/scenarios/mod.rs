@@ -1,6 +1,7 @@
 mod catalog;
 mod consent;
 mod judged;
+mod lists;
 mod model;
 mod properties;
 mod route;

@@ -121,6 +121,7 @@ fn each_link_in_a_download_and_each_handshake_counts_against_a_limit() {
     let (mut rig, widget) = live(json!({ "downloads": true }));
     let links = |count| json!({ "contents": vec![json!({ "type": "resource_link", "uri": "https://a.example/f" }); count] });
     rig.ask(widget, 1, "ui/download-file", links(6));
+    rig.answer(rig.operations[0].0, Ok(false.into()));
     rig.ask(widget, 2, "ui/download-file", links(6));
     rig.ask(widget, 3, "ui/download-file", links(17));
     assert_eq!(

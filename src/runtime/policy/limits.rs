@@ -16,7 +16,7 @@ macro_rules! limits {
         }
 
         impl Limits {
-            #[cfg(test)]
+            #[cfg(all(test, not(target_arch = "wasm32")))]
             pub(crate) const NAMES: &[&str] = &[$($option,)*];
 
             fn field(&mut self, option: &str) -> Option<&mut u32> {

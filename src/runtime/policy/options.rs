@@ -88,6 +88,11 @@ impl Policy {
         })
     }
 
+    #[cfg(all(test, not(target_arch = "wasm32")))]
+    pub fn option_names() -> &'static [&'static str] {
+        crate::runtime::protocol::shape::names::<Given>()
+    }
+
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
     }

@@ -10,7 +10,7 @@ mod json;
 mod methods;
 mod request;
 pub mod rpc;
-mod shape;
+pub mod shape;
 mod url;
 
 pub use callback::{Answer, Callback};

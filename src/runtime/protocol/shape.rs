@@ -65,6 +65,14 @@ impl<'de> SeqAccess<'de> for InOrder<'_> {
     }
 }
 
+/// The members that a shape names.
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub fn names<T: DeserializeOwned + Default>() -> Names {
+    let names = Cell::new(&[][..]);
+    Json::absent().read::<T>(&names);
+    names.get()
+}
+
 impl Json {
     /// The members that `T` names. They are all missing if this is not an object or a function.
     pub fn shape<T: DeserializeOwned + Default>(&self) -> T {

@@ -29,7 +29,7 @@ pub struct CallOptions {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Given {
+pub(super) struct Given {
     container: Handle,
     signal: Handle,
     key: Handle,

@@ -13,7 +13,7 @@ macro_rules! labels {
 
         #[derive(Default, Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct Given { $($field: Field<String>,)* }
+        pub(super) struct Given { $($field: Field<String>,)* }
 
         impl Labels {
             pub(crate) fn read(value: &Json) -> Result<Self, Problem> {

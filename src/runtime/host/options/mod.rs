@@ -277,3 +277,10 @@ fn read_allowed_origins(list: Field<Vec<String>>) -> Result<Vec<String>, Problem
     };
     list.option("allowedOrigins")?.unwrap_or_default().into_iter().map(read).collect()
 }
+
+/// Of a host, of a call, and of `strings`.
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub fn option_names() -> [&'static [&'static str]; 3] {
+    use crate::runtime::protocol::shape::names;
+    [names::<Given>(), names::<call::Given>(), names::<labels::Given>()]
+}

@@ -1,0 +1,65 @@
+//! The lists that Rust and TypeScript both have are held equal here.
+
+use crate::runtime::host::{Answer, Calls, ModelResult, option_names};
+use crate::runtime::policy::{Action, Feature, Limits, Permission, Policy, Rule, SandboxFlag};
+use crate::runtime::protocol::content::ContentType;
+use crate::runtime::protocol::{DisplayMode, Word};
+use std::collections::BTreeSet;
+
+type Names = BTreeSet<&'static str>;
+
+const TYPES: &str = concat!(
+    include_str!("../../js/shared/types/consent.ts"),
+    include_str!("../../js/shared/types/host.ts"),
+    include_str!("../../js/shared/types/policy.ts"),
+    include_str!("../../js/shared/types/widget.ts"),
+);
+
+fn between(start: &str, end: &str) -> &'static str {
+    TYPES.split_once(start).unwrap_or_else(|| panic!("no {start}")).1.split_once(end).unwrap().0
+}
+
+/// The strings of the union that follows `start`.
+fn union(start: &str) -> Names {
+    between(start, ";").split('"').skip(1).step_by(2).collect()
+}
+
+fn members(interface: &str) -> Names {
+    let lines = between(&format!("interface {interface} "), "\n}").lines();
+    let own =
+        lines.filter_map(|line| line.strip_prefix("  ")).filter(|line| line.starts_with(char::is_alphabetic));
+    own.filter_map(|line| line.split(['?', ':', '(']).next()).collect()
+}
+
+fn words<T: Word>() -> Names {
+    T::ALL.iter().map(|word| word.name()).collect()
+}
+
+fn set(names: &[&'static str]) -> Names {
+    names.iter().copied().collect()
+}
+
+#[test]
+fn typescript_has_the_same_words() {
+    assert_eq!(union("type Feature ="), words::<Feature>());
+    assert_eq!(union("type Permission ="), words::<Permission>());
+    assert_eq!(union("type SandboxFlag ="), words::<SandboxFlag>());
+    assert_eq!(union("type DisplayMode ="), words::<DisplayMode>());
+    assert_eq!(union("type Answer ="), words::<Answer>());
+    assert_eq!(union("  calls?:"), words::<Calls>());
+    assert_eq!(union("  modelResult?:"), words::<ModelResult>());
+    assert_eq!(union("  contentTypes?:"), words::<ContentType>());
+    assert_eq!(union("  action: \"mount\" |"), &words::<Action>() - &set(&["mount"]));
+    assert_eq!(union("  rule:"), words::<Rule>());
+}
+
+#[test]
+fn typescript_has_the_same_options() {
+    let [host, call, strings] = option_names();
+    assert_eq!(members("Limits"), set(Limits::NAMES));
+    assert_eq!(members("Policy"), set(Policy::option_names()));
+    assert_eq!(members("Strings"), set(strings));
+    // JavaScript turns `connect` into a client, and `allowedOrigins` is a server's.
+    assert_eq!(&members("HostOptions") ^ &set(host), set(&["allowedOrigins", "connect"]));
+    assert_eq!(&(&members("FrameOptions") | &members("MountOptions")) | &members("CallOptions"), set(call));
+}
