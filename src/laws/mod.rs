@@ -2,11 +2,14 @@
 //! fuzz targets feed these laws, and the scenarios pin down single cases on the same rig.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
+mod judged;
 mod rig;
 mod route;
 #[cfg(test)]
 mod scenarios;
 mod way;
+mod withheld;
 
 pub use route::route;
 pub use way::{message, way};
+pub use {judged::judged, withheld::withheld};

@@ -187,3 +187,17 @@ fn one_gesture_stands_behind_one_message_where_there_is_no_guard() {
     assert_eq!(rig.decide("deny")["action"], "message");
     assert_eq!(rig.reply(widget, 1).unwrap()["result"], json!({}));
 }
+
+#[test]
+fn a_call_that_waits_for_the_user_gets_progress_that_keeps_its_sdk_waiting() {
+    let mut rig = rig();
+    let widget = rig.live();
+    rig.ask(widget, 1, "tools/call", json!({ "name": "write", "_meta": { "progressToken": 1 } }));
+    (0..40).for_each(|_| rig.pass(2000.0));
+    rig.decide("once");
+    rig.pass(2000.0);
+    let steps: Vec<_> =
+        rig.widgets[widget].sent.iter().filter_map(|sent| sent["params"]["progress"].as_f64()).collect();
+    assert!(steps.len() == 40 && steps.is_sorted_by(|a, b| a < b) && steps[39] < 0.001, "{steps:?}");
+    assert!(rig.reply(widget, 1).unwrap()["result"].is_object());
+}

@@ -1,3 +1,4 @@
+mod bounds;
 mod catalog;
 mod consent;
 mod judged;
@@ -8,6 +9,7 @@ mod route;
 mod widget;
 
 use super::rig::*;
+use crate::runtime::session::Effect;
 use serde_json::{Value, json};
 
 impl Rig {

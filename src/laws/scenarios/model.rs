@@ -1,5 +1,6 @@
 use super::*;
 use crate::runtime::host::{Initiator, Outcome, Request, read_call};
+use crate::runtime::policy::Tools;
 
 #[test]
 fn the_model_cannot_call_a_tool_that_is_only_for_widgets() {
@@ -23,4 +24,24 @@ fn the_model_gets_no_meta_from_any_level_of_a_result() {
         value(&in_page(json!({})).model_result(&result.into(), true)),
         json!({ "content": [{ "type": "resource", "resource": { "uri": "a:b" } }], "structuredContent": { "n": 1 } })
     );
+}
+
+#[test]
+fn a_block_for_the_user_alone_is_withheld_from_the_model() {
+    let block = |text, audience: &[&str]| json!({ "type": "text", "text": text, "annotations": { "audience": audience } });
+    let content = [block("a", &["user"]), block("b", &["user", "assistant"]), block("c", &[])];
+    let seen = value(&in_page(json!({})).model_result(&json!({ "content": content }).into(), true));
+    assert_eq!(seen["content"], json!(content[1..]));
+}
+
+#[test]
+fn a_dialect_can_close_a_tool_and_never_open_one() {
+    let list =
+        |visibility: Value| json!([{ "name": "t", "_meta": { "ui": { "visibility": visibility } } }]).into();
+    let is_open = |translated, declared| {
+        Tools::translated(&list(translated), &list(declared)).check_model_call("t").is_ok()
+    };
+    assert!(is_open(json!(["model", "app"]), Value::Null));
+    assert!(!is_open(json!(["model", "app"]), json!(["app"])));
+    assert!(!is_open(json!(["app"]), json!(["model"])));
 }

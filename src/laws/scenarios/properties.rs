@@ -27,4 +27,14 @@ proptest! {
     fn the_route_gives_no_more_than_a_widget_would_get(body in MESSAGE) {
         laws::route(&body);
     }
+
+    #[test]
+    fn what_reaches_the_client_equals_what_was_judged(script in vec(any::<u8>(), 0..40)) {
+        laws::judged(&script);
+    }
+
+    #[test]
+    fn nothing_withheld_reaches_the_model(script in vec(any::<u8>(), 0..80)) {
+        laws::withheld(&script);
+    }
 }

@@ -61,3 +61,15 @@ fn prompts_are_listed_only_if_the_policy_says_so() {
         assert_eq!(rig.requests.len(), usize::from(prompts));
     }
 }
+
+#[test]
+fn an_option_that_protects_only_a_page_is_reported_on_a_server() {
+    let options =
+        json!({ "sandboxUrl": "https://box.example/", "policy": { "connect": [], "prompts": true } });
+    let said: Vec<_> = settings(options, Place::Server)
+        .ignored
+        .iter()
+        .map(|problem| (problem.code, problem.message.split('"').nth(1).unwrap().to_owned()))
+        .collect();
+    assert_eq!(said, [("option-ignored", "sandboxUrl".into()), ("option-ignored", "policy.connect".into())]);
+}

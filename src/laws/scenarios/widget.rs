@@ -1,10 +1,10 @@
 use super::*;
-use crate::runtime::host::Input as HostInput;
+use crate::runtime::host::{Input as HostInput, Operation};
 use crate::runtime::link::Event;
 use crate::runtime::link::markup::Load;
 use crate::runtime::policy::Path;
 use crate::runtime::protocol::DisplayMode;
-use crate::runtime::session::{Effect, Input};
+use crate::runtime::session::Input;
 
 fn live(options: Value) -> (Rig, usize) {
     let mut rig = Rig::new(in_page(options));
@@ -68,21 +68,34 @@ fn a_whole_policy_cannot_name_a_reserved_origin_in_any_spelling() {
 }
 
 #[test]
-fn after_the_user_leaves_fullscreen_only_a_proven_gesture_brings_it_back() {
-    let (mut rig, widget) = live(json!({}));
-    let ask = |rig: &mut Rig, id| {
-        rig.ask(widget, id, "ui/request-display-mode", json!({ "mode": "fullscreen" }));
-        rig.reply(widget, id).unwrap()["result"]["mode"].clone()
-    };
-    rig.happen(widget, Event::Port(PROOF.into()));
-    assert_eq!(ask(&mut rig, 1), "fullscreen");
-    rig.give(widget, Input::SetMode(DisplayMode::Inline));
-    assert_eq!(ask(&mut rig, 2), "inline");
-    rig.happen(widget, Event::Port(PROOF.into()));
-    assert_eq!(ask(&mut rig, 3), "fullscreen");
-    // A guess at the proof costs the widget its document.
-    rig.happen(widget, Event::Port((PROOF + 1).into()));
-    assert_eq!(rig.codes(), ["gesture-needed", "second-document"]);
+fn after_the_user_leaves_fullscreen_or_pip_only_a_proven_gesture_brings_it_back() {
+    for mode in ["fullscreen", "pip"] {
+        let (mut rig, widget) = live(json!({}));
+        let ask = |rig: &mut Rig, id| {
+            rig.ask(widget, id, "ui/request-display-mode", json!({ "mode": mode }));
+            rig.reply(widget, id).unwrap()["result"]["mode"].clone()
+        };
+        rig.happen(widget, Event::Port(PROOF.into()));
+        assert_eq!(ask(&mut rig, 1), mode);
+        rig.give(widget, Input::SetMode(DisplayMode::Inline));
+        assert_eq!(ask(&mut rig, 2), "inline");
+        rig.happen(widget, Event::Port(PROOF.into()));
+        assert_eq!(ask(&mut rig, 3), mode);
+        // A guess at the proof costs the widget its document.
+        rig.happen(widget, Event::Port((PROOF + 1).into()));
+        assert_eq!(rig.codes(), ["gesture-needed", "second-document"]);
+    }
+}
+
+#[test]
+fn a_yes_to_a_link_counts_only_once_the_user_can_have_read_it() {
+    for (wait_ms, opens) in [(599.0, false), (600.0, true)] {
+        let (mut rig, widget) = live(json!({}));
+        rig.ask(widget, 1, "ui/open-link", json!({ "url": "https://a.example/" }));
+        rig.pass(wait_ms);
+        rig.answer(rig.operations[0].0, Ok(true.into()));
+        assert_eq!(matches!(rig.operations[..], [(_, Operation::OpenTab(_))]), opens);
+    }
 }
 
 #[test]
@@ -172,6 +185,17 @@ fn a_servers_error_passes_with_any_code_and_no_other_error_does() {
             -32603,
             Some("client-unauthorized"),
         ),
+        (
+            json!({ "name": "SdkHttpError", "status": 403, "message": "insufficient_scope" }),
+            -32603,
+            Some("client-scope"),
+        ),
+        (
+            json!({ "name": "SdkHttpError", "status": 404, "message": SECRET }),
+            -32603,
+            Some("client-session-lost"),
+        ),
+        (json!({ "name": "SdkHttpError", "status": 404, "message": "{\"code\":-32601}" }), -32601, None),
         (json!({ "name": "TypeError", "message": "Failed to fetch" }), -32603, Some("client-unreachable")),
         (json!({ "name": "AbortError", "code": 20, "message": SECRET }), -32603, Some("client-failed")),
     ];

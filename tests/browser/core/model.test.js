@@ -47,7 +47,7 @@ test("modelResult: 'content' leaves out the data that a widget shows, and says t
   assert.deepEqual(await modelResultOf("content", "show", dataOnly), dataOnly);
 });
 
-test("a handler can refuse a widget's wish to close, and its last context reaches the model once", async () => {
+test("a handler can refuse a widget's wish to close, and its last context stays until it is closed", async () => {
   await browser.run(() =>
     show({ onRequestTeardown: () => ((window.wasAsked = true), window.agrees ?? false) }),
   );
@@ -57,12 +57,12 @@ test("a handler can refuse a widget's wish to close, and its last context reache
   assert.deepEqual(await widget.run(() => ask("ping")), {});
   await browser.run(() => void (window.agrees = true));
   await widget.run(() => void (app.ontoolinput = () => void app.requestTeardown()));
-  const [first, second] = await browser.run(async () => {
+  const [first, second, third] = await browser.run(async () => {
     widget.sendInput({});
     await widget.closed;
-    return [host.modelContext(), host.modelContext()];
+    return [host.modelContext(), host.modelContext(), (await widget.close(), host.modelContext())];
   });
-  assert.deepEqual([first.map((entry) => entry.content), second], [[content], []]);
+  assert.deepEqual([first.map((entry) => entry.content), second, third], [[content], first, []]);
 });
 
 test("context carries the embedder's key, and a restored widget has its saved context at once", async () => {

@@ -193,7 +193,6 @@ export class Presenter {
     watchStart(widget, signal, (view) => report({ ...view, widget }));
     widget.addEventListener("ready", () => report({ state: "ready", widget }), { signal });
     const onClose = ({ detail: { error } }: CustomEvent<Pick<WidgetView, "error">>): void => {
-      this.#widget = undefined;
       report(error ? { state: "error", error } : { state: "closed" });
     };
     widget.addEventListener("close", onClose, { signal });
