@@ -27,9 +27,13 @@ export async function until(check, what = String(check), patience = PATIENCE_MS)
   }
 }
 
-function launchPlan(name, port, flags, prefs) {
+function launchPlan(name, port, flags, prefs, app) {
   const { browser, driver } = ensureBrowser(name);
-  if (name === "webkit") return [[browser, "-a", driver, `--port=${port}`], { browserName: "MiniBrowser" }];
+  if (name === "webkit") {
+    // `app` is a desktop shell to drive in place of the browser.
+    const shell = app && { browserName: "wry", "webkitgtk:browserOptions": app };
+    return [[browser, "-a", driver, `--port=${port}`], shell ?? { browserName: "MiniBrowser" }];
+  }
   if (name === "firefox") {
     const options = { binary: browser, args: ["-headless"] };
     return [[driver, "--port", port], { browserName: "firefox", "moz:firefoxOptions": options }];
@@ -56,9 +60,9 @@ const wrap = (fn) => `
     (error) => done(JSON.stringify({ error: { message: String(error?.message ?? error), code: error?.code, hint: error?.hint } })),
   ).catch((error) => done(JSON.stringify({ error: { message: "Not JSON: " + error } })));`;
 
-export async function openBrowser({ name = engine, flags = [], prefs = {}, env = {} } = {}) {
+export async function openBrowser({ name = engine, flags = [], prefs = {}, env = {}, app } = {}) {
   const port = String(await findFreePort("127.0.0.1"));
-  const [[command, ...args], capabilities] = launchPlan(name, port, flags, prefs);
+  const [[command, ...args], capabilities] = launchPlan(name, port, flags, prefs, app);
   const child = spawn(command, args, { stdio: "ignore", detached: true, env: { ...process.env, ...env } });
   const kill = () => child.exitCode === null && child.signalCode === null && process.kill(-child.pid);
   process.once("exit", kill);

@@ -9,7 +9,18 @@ import type { Diagnostic } from "../shared/types/widget.js";
 import { explain } from "./explain.js";
 import { CHECKED_PRESETS, findProblems, type ToolReport } from "./findings.js";
 import { PRESETS } from "./presets.js";
-import { readTarget, splitCommand, type Target, TARGET_OPTIONS } from "./target.js";
+import { count, entry } from "./report-text.js";
+import { examineRoute, routeText } from "./route/check.js";
+import { Probe } from "./route/probe.js";
+import {
+  Misuse,
+  readHeaders,
+  readTarget,
+  readUrl,
+  splitCommand,
+  type Target,
+  TARGET_OPTIONS,
+} from "./target.js";
 import { printable } from "./upstream.js";
 
 /** The package's version, which the build fills in. */
@@ -55,15 +66,6 @@ async function examine(target: Target): Promise<Report> {
   }
 }
 
-const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-
-const entry =
-  (label: string) =>
-  ({ code, message, hint }: Diagnostic): string[] => [
-    `  ${label} [${code}] ${message}`,
-    ...(hint ? [`    ${hint}`] : []),
-  ];
-
 function toolLines({ name, widget, errors, warnings, refusals }: ToolReport): string[] {
   const found = [
     ...errors.flatMap(entry("error")),
@@ -91,11 +93,27 @@ export async function check(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({
     args: own,
     allowPositionals: true,
-    options: { ...TARGET_OPTIONS, json: { type: "boolean" } },
+    options: {
+      ...TARGET_OPTIONS,
+      json: { type: "boolean" },
+      route: { type: "string" },
+      "safe-tool": { type: "string", multiple: true, default: [] },
+      "private-resource": { type: "string", multiple: true, default: [] },
+    },
   });
+  function print<Found extends { ok: boolean }>(report: Found, asText: (report: Found) => string): void {
+    console.log(values.json ? JSON.stringify(report, null, 2) : asText(report));
+    process.exitCode = report.ok ? 0 : 1;
+  }
+  const { route, "safe-tool": safeTools, "private-resource": privateResources } = values;
+  if (route !== undefined) {
+    if (command || positionals.length > 0) throw new Misuse("--route takes the place of a server.");
+    const probe = new Probe(readUrl(route), readHeaders(values.header ?? []));
+    return print(await examineRoute({ probe, safeTools, privateResources }), routeText);
+  }
+  if (safeTools.length + privateResources.length > 0)
+    throw new Misuse("--safe-tool and --private-resource are for --route.");
   const target = readTarget(positionals, command, values);
   await instantiate({ module_or_path: await readFile(new URL("casement.wasm", import.meta.url)) });
-  const report = await examine(target);
-  console.log(values.json ? JSON.stringify(report, null, 2) : toText(report));
-  process.exitCode = report.ok ? 0 : 1;
+  print(await examine(target), toText);
 }

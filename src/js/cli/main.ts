@@ -16,11 +16,15 @@ const USAGE = `Usage:
 
   casement check [--json] [--header "Name: value"] URL   list what is wrong with a server's widgets
   casement check [--json] -- COMMAND [ARGUMENT]...
+  casement check [--json] [--header "Name: value"] --route URL   test your own route for widgets
+      --safe-tool NAME         a tool that the check may call
+      --private-resource URI   a resource that the route must not give
 
   casement sandbox --host-origin ORIGIN [--port N] [--host ADDRESS]   serve the sandbox proxy
   casement sandbox --host-origin ORIGIN --out DIR                     write it as a static file
 
---header, --watch-path and --host-origin can be repeated. The sandbox defaults to port 8081 and 127.0.0.1.`;
+--header, --watch-path, --safe-tool, --private-resource and --host-origin can be repeated.
+The sandbox defaults to port 8081 and 127.0.0.1.`;
 
 const commands = new Map(Object.entries({ dev, check, sandbox }));
 const [name = "", ...args] = process.argv.slice(2);

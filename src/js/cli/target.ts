@@ -35,7 +35,7 @@ export function commandTarget([command, ...args]: string[]): Target {
   };
 }
 
-function readHeaders(lines: string[]): Headers {
+export function readHeaders(lines: string[]): Headers {
   try {
     return new Headers(
       lines.map((line) => /^([^:]+):(.*)$/s.exec(line.trim())?.slice(1) as [string, string]),
@@ -45,14 +45,18 @@ function readHeaders(lines: string[]): Headers {
   }
 }
 
-export function urlTarget(address: string, headerLines: string[] = [], clientId?: string): Target {
+export function readUrl(address: string): URL {
   const whole = /^(localhost|127\.0\.0\.1)[:/]/i.test(address) ? `http://${address}` : address;
   const url = URL.canParse(whole) ? new URL(whole) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
     throw new Misuse("The server's URL must start with http:// or https://. A command goes after --.");
   }
   if (url.username || url.password) throw new Misuse("Pass credentials with --header, not in the URL.");
-  const headers = readHeaders(headerLines);
+  return url;
+}
+
+export function urlTarget(address: string, headerLines: string[] = [], clientId?: string): Target {
+  const [url, headers] = [readUrl(address), readHeaders(headerLines)];
   const signIn = headers.has("authorization") ? undefined : new SignIn(url, clientId);
   return {
     title: url.host,

@@ -1,0 +1,28 @@
+import type { Tool } from "../../shared/types/mcp.js";
+import type { Diagnostic } from "../../shared/types/widget.js";
+import type { Probe } from "./probe.js";
+
+/** The route, what it lists, and what the user said about it. */
+export interface Subject {
+  probe: Probe;
+  tools: Tool[];
+  safeTools: string[];
+  privateResources: string[];
+}
+
+export interface Outcome extends Diagnostic {
+  verdict: "passed" | "failed" | "unchecked";
+}
+
+export type Rule = (subject: Subject) => Promise<Outcome[]>;
+
+const giving =
+  (verdict: Outcome["verdict"]) =>
+  (code: string, message: string, hint = ""): Outcome => ({ verdict, code, message, hint });
+
+export const [passed, failed, unchecked] = [giving("passed"), giving("failed"), giving("unchecked")];
+
+export const uiOf = (tool: Tool): { resourceUri?: unknown; visibility?: unknown } => Object(tool._meta?.ui);
+
+export const widgetOf = ({ tools }: Subject): string | undefined =>
+  tools.map((tool) => uiOf(tool).resourceUri).find((uri) => typeof uri === "string");
