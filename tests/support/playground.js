@@ -9,8 +9,8 @@ export const cli = join(root, "dist/cli.js");
 export const probeServer = [process.execPath, join(root, "tests/browser/playground/server.js")];
 
 /** The probe server over HTTP. Give the `port` of one that has stopped to start it again. */
-export async function startHttpProbe(port = 0, env = {}) {
-  const child = spawn(probeServer[0], probeServer.slice(1), {
+export async function startHttpProbe(port = 0, env = {}, [command, ...args] = probeServer) {
+  const child = spawn(command, args, {
     env: { ...process.env, ...env, PORT: String(port) },
   });
   const exited = once(child, "exit");

@@ -60,7 +60,7 @@ export function Member(props: FieldProps): ReactElement {
     required = false,
   } = props;
   const { set, unfinished } = registry.formContext as FormContext;
-  const shape = shapeOf(props.schema, registry.schemaUtils);
+  const shape = shapeOf(props.schema, registry.schemaUtils, value);
   const { schema, choices, variants } = shape;
   const isHeaded = useContext(Headed) === id;
   const isItem = typeof path.at(-1) === "number";
@@ -88,6 +88,8 @@ export function Member(props: FieldProps): ReactElement {
       <Headed value={id}>
         <LibraryField
           {...props}
+          // The library's lists would turn an item with no value into null.
+          onChange={(changed, at) => set(at, changed)}
           schema={{ ...schema, additionalProperties: false, ...(kind === "union" && { anyOf }) }}
         />
       </Headed>
@@ -102,6 +104,7 @@ export function Member(props: FieldProps): ReactElement {
   if (isHeaded) return <>{body}</>;
 
   const name = isItem ? `item ${Number(path.at(-1)) + 1}` : props.name;
+  const [example] = Array.isArray(schema.examples) ? schema.examples : [];
   const toggleTo = (special: unknown) => () => change(value === special ? undefined : special);
   const isWide =
     (isGroup && isOpen) ||
@@ -158,6 +161,7 @@ export function Member(props: FieldProps): ReactElement {
         </button>
       )}
       {isGroup ? body && <div className="group">{body}</div> : body}
+      {!hasValue && example !== undefined && <small>For example: {JSON.stringify(example)}</small>}
       {schema.description && <small id={`${id}-about`}>{schema.description}</small>}
     </div>
   );

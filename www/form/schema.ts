@@ -44,11 +44,11 @@ export interface Shape {
   variants: RJSFSchema[];
 }
 
-function resolve(given: unknown, utils: SchemaUtilsType): RJSFSchema {
+function resolve(given: unknown, utils: SchemaUtilsType, value: unknown): RJSFSchema {
   // The library stops at a reference to an enclosing schema. Here a member opens only when it is set.
   const schema: RJSFSchema = { ...(isObject(given) && given) };
   Reflect.deleteProperty(schema, RJSF_REF_CYCLE_KEY);
-  return utils.retrieveSchema(schema);
+  return utils.retrieveSchema(schema, value);
 }
 
 function kindOf(schema: RJSFSchema): Shape["kind"] {
@@ -58,10 +58,11 @@ function kindOf(schema: RJSFSchema): Shape["kind"] {
   return Object.keys(schema.properties ?? {}).length > 0 ? "object" : "json";
 }
 
-export function shapeOf(given: unknown, utils: SchemaUtilsType): Shape {
-  const { anyOf, oneOf, type, ...rest } = resolve(given, utils);
+/** The `value` decides which members an `if` brings in. */
+export function shapeOf(given: unknown, utils: SchemaUtilsType, value?: unknown): Shape {
+  const { anyOf, oneOf, type, ...rest } = resolve(given, utils, value);
   const byType = Array.isArray(type) ? type.map((name) => ({ ...rest, title: undefined, type: name })) : [];
-  const all = (anyOf ?? oneOf ?? byType).map((variant) => resolve(variant, utils));
+  const all = (anyOf ?? oneOf ?? byType).map((variant) => resolve(variant, utils, value));
   const variants = all.filter((variant) => variant.type !== "null");
   const types = [type ?? []].flat().filter((name) => name !== "null");
   const isNullable = variants.length < all.length || [type].flat().includes("null");
@@ -71,6 +72,7 @@ export function shapeOf(given: unknown, utils: SchemaUtilsType): Shape {
     const inner = shapeOf(
       { ...variants[0], ...schema, ...(Object.keys(properties).length > 0 && { properties }) },
       utils,
+      value,
     );
     return { ...inner, isNullable: isNullable || inner.isNullable };
   }
@@ -84,8 +86,7 @@ export function shapeOf(given: unknown, utils: SchemaUtilsType): Shape {
 /** What a member starts as. Defaults are filled in, since a widget sees the arguments as sent. */
 export function startOf(shape: Shape, utils: SchemaUtilsType, isWanted: boolean, depth = 0): unknown {
   const { schema, kind, choices, variants } = shape;
-  const suggested = schema.default ?? (Array.isArray(schema.examples) ? schema.examples[0] : undefined);
-  if (suggested !== undefined || !isWanted || depth > DEEPEST_START) return suggested;
+  if (schema.default !== undefined || !isWanted || depth > DEEPEST_START) return schema.default;
   if (kind === "union") return startOf(shapeOf(variants[0], utils), utils, true, depth + 1);
   if (kind === "list") return [];
   if (kind !== "object") return choices.length === 1 ? choices[0] : undefined;

@@ -1,5 +1,5 @@
 // Every request to the playground's own server.
-import { Client, type Transport } from "@modelcontextprotocol/client";
+import type { Client, Transport } from "@modelcontextprotocol/client";
 import {
   type Ending,
   MESSAGE_BYTES,
@@ -9,11 +9,14 @@ import {
   SOCKET_PROTOCOL,
   TOKEN_HEADER,
 } from "../../src/js/cli/dev-config.js";
-import { clientCapabilities } from "../../src/js/page/core/index.js";
+import { connectInEitherEra } from "../../src/js/cli/era.js";
+import { pause } from "../../src/js/shared/pause.js";
 
 /** The package's version, which the build fills in. */
 declare const VERSION: string;
 export const hostInfo = { name: "Casement playground", version: VERSION };
+
+const RELISTEN_MS = 1000;
 
 /** A srcdoc frame can inherit its page's URL, so the token leaves it before any widget exists. */
 function takeToken(): boolean {
@@ -42,12 +45,9 @@ export function listen(onEvent: (event: PlaygroundEvent) => void): void {
   openSocket("/events").addEventListener("message", ({ data }) => onEvent(JSON.parse(data)));
 }
 
-/** The connection lasts until `signal` aborts, or until `onEnd` is told why it did not. */
-export async function connect(
-  sourceId: string,
-  signal: AbortSignal,
-  onEnd: (ending: Ending) => void,
-): Promise<Client> {
+/** `onEnd` is told why it ended, unless the page itself closed it. */
+function dial(sourceId: string, signal: AbortSignal, onEnd: (ending: Ending) => void): Transport {
+  let isDismissed = false;
   const socket = openSocket(`/mcp/${sourceId}`);
   let ending: Ending = { reason: "The playground has stopped. Start it again, and open its new link." };
   const transport: Transport = {
@@ -62,7 +62,7 @@ export async function connect(
         throw new Error(`The playground sends no message of more than ${MESSAGE_MIB} MiB.`);
       socket.send(text);
     },
-    close: async () => socket.close(),
+    close: async () => ((isDismissed = true), socket.close()),
   };
   socket.addEventListener("message", ({ data }) => {
     const message = JSON.parse(data);
@@ -70,12 +70,33 @@ export async function connect(
     else ending = message.ending;
   });
   socket.addEventListener("close", () => {
-    if (!signal.aborted) onEnd(ending);
+    if (!signal.aborted && !isDismissed) onEnd(ending);
     transport.onclose?.();
   });
   signal.addEventListener("abort", () => socket.close());
+  return transport;
+}
 
-  const client = new Client(hostInfo, { capabilities: clientCapabilities });
-  await client.connect(transport, { signal });
+/** Since protocol 2026-07-28, a server sends news of its lists only while it is asked to. */
+async function followLists(client: Client, signal: AbortSignal): Promise<void> {
+  const { tools, resources } = client.getServerCapabilities() ?? {};
+  const filter = { toolsListChanged: tools?.listChanged, resourcesListChanged: resources?.listChanged };
+  while (Object.values(filter).some(Boolean)) {
+    await (
+      await client.listen(filter, { signal })
+    ).closed;
+    await pause(RELISTEN_MS, signal);
+  }
+}
+
+/** The connection lasts until `signal` aborts, or until `onEnd` is told why it did not. */
+export async function connect(
+  sourceId: string,
+  signal: AbortSignal,
+  onEnd: (ending: Ending) => void,
+): Promise<Client> {
+  const client = await connectInEitherEra(hostInfo, () => dial(sourceId, signal, onEnd), signal);
+  // Reconnect still reads the lists of a server that refuses.
+  if (client.getProtocolEra() === "modern") followLists(client, signal).catch(() => {});
   return client;
 }

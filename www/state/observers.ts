@@ -9,7 +9,7 @@ export function observedDialects(used: Map<string, string>): Dialect[] {
     ...dialect,
     content(item) {
       const translated = dialect.content?.(item) ?? item;
-      if (translated !== item) used.set(item.uri, name);
+      if (translated.mimeType !== item.mimeType) used.set(item.uri, name);
       return translated;
     },
   }));

@@ -12,6 +12,8 @@ export interface Draft {
   value: JsonObject;
   /** The text of each field that does not yet hold a value, by the field's id. */
   unfinished: Record<string, string>;
+  /** The members with no field that the user wrote in the JSON view. */
+  extras?: string[];
   /** Set while they are edited as JSON. */
   json?: string;
 }

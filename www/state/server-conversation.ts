@@ -119,7 +119,8 @@ export class ServerConversation extends Conversation {
 
   /** Starts a new connection and shows the conversation again on it. */
   reconnect(news?: string): void {
-    for (const turn of this.turns) turn.stop({ stopped: "Cancelled by the reconnect" });
+    const stopped = news ? "Cancelled, since your edit restarted the server" : "Cancelled by the reconnect";
+    for (const turn of this.turns) turn.stop({ stopped });
     [this.news, this.failure] = [news, undefined];
     this.#opening = this.connection.open();
     this.around.changed();

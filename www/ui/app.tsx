@@ -28,7 +28,7 @@ export function App({ playground }: { playground: Playground }): ReactElement {
         <Switches playground={playground} />
       </header>
       <main className="stage">
-        <Banner server={server} />
+        <Banner server={server} followsEdits={playground.config.followsEdits} />
         {shown.map((each) => (
           <Transcript key={each.source.id} playground={playground} conversation={each} />
         ))}

@@ -1,8 +1,9 @@
-import { type KeyboardEvent, memo, type ReactElement, useReducer, useRef, useState } from "react";
+import { type KeyboardEvent, memo, type ReactElement, useMemo, useReducer, useRef, useState } from "react";
 import type { JsonObject, Tool } from "../../src/js/page/core/index.js";
 import { SchemaForm } from "../form/form.js";
 import type { FormContext } from "../form/member.js";
 import { withValue } from "../form/schema.js";
+import { unlistedIn, withoutUnlisted } from "../form/unlisted.js";
 import { parseObject } from "../state/json.js";
 import type { Draft } from "../state/saved.js";
 import type { ServerConversation } from "../state/server-conversation.js";
@@ -19,7 +20,8 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
   const [problem, setProblem] = useState("");
   const [fresh] = useState((): Draft => ({ value: server.sampleFor(tool), unfinished: {} }));
   const canCall = server.connection.client !== undefined && server.status !== "failed";
-  const { value, json } = server.drafts.get(tool.name) ?? fresh;
+  const { value: entered, extras, json } = server.drafts.get(tool.name) ?? fresh;
+  const value = useMemo(() => withoutUnlisted(tool, entered, extras), [tool, entered, extras]);
 
   const [{ edit, context }] = useState(() => {
     const held = new Map<string, string>();
@@ -63,7 +65,11 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
   }
   const switchTo = (mode: string): void =>
     withArguments((input) =>
-      edit({ value: input, json: mode === "json" ? JSON.stringify(input, null, 2) : undefined }),
+      edit({
+        value: input,
+        extras: unlistedIn(tool, input),
+        json: mode === "json" ? JSON.stringify(input, null, 2) : undefined,
+      }),
     );
   function reset(): void {
     server.drafts.delete(tool.name);

@@ -32,13 +32,18 @@ function Welcome({ playground }: { playground: Playground }): ReactElement {
   );
 }
 
+function progressText(step: Turn["progress"]): string {
+  if (!step) return "Calling…";
+  return step.message ?? `Calling… ${step.progress}${step.total ? ` of ${step.total}` : ""}`;
+}
+
 function Result({ turn, onCancel }: { turn: Turn; onCancel(): void }): ReactElement | undefined {
   const { outcome, progress } = turn;
   if (turn.running) {
     return (
       <div className="running">
         <progress aria-label="Calling" value={progress?.total && progress.progress} max={progress?.total} />
-        <span>{progress?.message ?? "Calling…"}</span>
+        <span>{progressText(progress)}</span>
         <button className="link" name="cancel" onClick={onCancel}>
           Cancel
         </button>
@@ -53,8 +58,14 @@ function Result({ turn, onCancel }: { turn: Turn; onCancel(): void }): ReactElem
       <span className={isError ? "tag bad" : "tag"}>{isError ? "Tool error" : "Result"}</span>
       {content.length > 0 ? (
         <Blocks blocks={content} />
+      ) : structuredContent === undefined ? (
+        <p className="quiet">
+          {isError
+            ? "The tool gave no reason, so a model cannot tell what to change."
+            : "The result is empty."}
+        </p>
       ) : (
-        <Code text={JSON.stringify(structuredContent ?? null, null, 2)} />
+        <Code text={JSON.stringify(structuredContent, null, 2)} />
       )}
     </div>
   );

@@ -1,11 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
 import instantiate from "#core";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { ResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import { clientCapabilities } from "../shared/capabilities.js";
+import type { Client, StandardSchemaV1 } from "@modelcontextprotocol/client";
 import type { PlainClient } from "../shared/types/mcp.js";
 import type { Diagnostic } from "../shared/types/widget.js";
+import { connectInEitherEra } from "./era.js";
 import { explain } from "./explain.js";
 import { CHECKED_PRESETS, findProblems, type ToolReport } from "./findings.js";
 import { PRESETS } from "./presets.js";
@@ -21,7 +20,7 @@ import {
   type Target,
   TARGET_OPTIONS,
 } from "./target.js";
-import { printable } from "./upstream.js";
+import { printable, type Upstream } from "./upstream.js";
 
 /** The package's version, which the build fills in. */
 declare const VERSION: string;
@@ -36,12 +35,16 @@ interface Report {
   tools: ToolReport[];
 }
 
+const AS_IT_CAME: StandardSchemaV1 = {
+  "~standard": { version: 1, vendor: "casement", validate: (value) => ({ value }) },
+};
+
 /** Asks each question once, and leaves the answers as they came, so that the core sees their faults. */
 function readOnly(client: Client): PlainClient {
   const answers = new Map<string, Promise<unknown>>();
   const asking = (method: string) => (params?: Record<string, unknown>) => {
     const key = JSON.stringify([method, params]);
-    if (!answers.has(key)) answers.set(key, client.request({ method, params }, ResultSchema));
+    if (!answers.has(key)) answers.set(key, client.request({ method, params }, AS_IT_CAME));
     return answers.get(key);
   };
   return {
@@ -53,16 +56,19 @@ function readOnly(client: Client): PlainClient {
 }
 
 async function examine(target: Target): Promise<Report> {
-  const [client, server] = [new Client(hostInfo, { capabilities: clientCapabilities }), target.connect()];
+  const dialled: Upstream[] = [];
   try {
-    await client.connect(server);
+    const client = await connectInEitherEra(
+      hostInfo,
+      () => dialled[dialled.push(target.connect()) - 1] as Upstream,
+    );
     const tools = await findProblems({ hostInfo, client: readOnly(client) });
     return { version: 1, ok: tools.every(({ errors }) => errors.length === 0), errors: [], tools };
   } catch (error) {
-    const message = server.ending?.reason ?? explain(error).message;
+    const message = dialled.at(-1)?.ending?.reason ?? explain(error).message;
     return { version: 1, ok: false, errors: [{ code: "server-failed", message, hint: "" }], tools: [] };
   } finally {
-    await server.close();
+    await Promise.all(dialled.map((server) => server.close()));
   }
 }
 

@@ -36,6 +36,7 @@ export interface Source {
 export interface PlaygroundConfig {
   sources: Source[];
   sandboxPort: number;
+  followsEdits: boolean;
 }
 
 /** Why a connection to a server is over. It is the last message on that connection's socket. */

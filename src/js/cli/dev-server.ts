@@ -108,6 +108,7 @@ export async function startPlayground(options: PlaygroundOptions): Promise<Playg
   const config: PlaygroundConfig = {
     sources: options.sources.map((source) => ({ ...source, signIn: undefined })),
     sandboxPort: sandbox.port,
+    followsEdits: !!watcher,
   };
   const routes = new Map(
     options.sources.flatMap(({ id, connect }) => {

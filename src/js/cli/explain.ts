@@ -1,6 +1,12 @@
 import type { Diagnostic } from "../shared/types/widget.js";
 import { NO_ANSWER } from "./dev-config.js";
 
+/** The host's own hints for these speak to whoever embeds it. */
+const AUTHOR_HINTS = new Map([
+  ["call-timeout", "A tool that takes longer than a minute must report progress."],
+  ["tool-unknown", "The server does not list it now. If you renamed the tool, call it by its new name."],
+]);
+
 /**
  * An error of any kind, in a diagnostic's shape. A host keeps a server's own words out of its
  * messages, but here the reader is that server's author.
@@ -13,8 +19,7 @@ export function explain(error: unknown): Diagnostic {
     cause,
   } = Object(error) as Partial<Diagnostic> & { cause?: unknown };
   const known = { code: typeof code === "string" ? code : "", message, hint };
-  if (code === "call-timeout")
-    return { ...known, hint: "A tool that takes longer than a minute must report progress." };
+  if (AUTHOR_HINTS.has(known.code)) return { ...known, hint: AUTHOR_HINTS.get(known.code) as string };
   if (!(cause instanceof Error)) return known;
   // The 1.x SDK repeats the code, once on each side of the connection.
   const words = cause.message.replace(/^(MCP error -?\d+: )+/, "");

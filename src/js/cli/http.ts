@@ -1,15 +1,20 @@
-import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
+import {
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  PROTOCOL_VERSION_META_KEY,
+  type RequestId,
+  StreamableHTTPClientTransport,
+  UnauthorizedError,
+} from "@modelcontextprotocol/client";
 import type { Ending } from "./dev-config.js";
-import type { SignInAttempt } from "./oauth.js";
-import { describe, noAnswer, type Upstream } from "./upstream.js";
+import { UNSUPPORTED_VERSION } from "./era.js";
+import { authOptions, type SignInAttempt } from "./oauth.js";
+import { paramHeaders } from "./param-headers.js";
+import { describe, noAnswer, parseOrNothing, type Upstream } from "./upstream.js";
 
 /** How often a server is pinged if it keeps no stream open whose end would show that it has gone. */
 const HEARTBEAT_MS = 5000;
 const PING_ID = "casement-ping-";
-/** The SDK reads a stream a few steps behind us. */
-const READER_LAG_MS = 100;
 const GOODBYE_MS = 1000;
 
 /** The SDK's Streamable HTTP transport, which by itself never says that its server has gone. */
@@ -18,11 +23,15 @@ export class HttpUpstream implements Upstream {
   onclose?: () => void;
   ending?: Ending;
   readonly #sdk: StreamableHTTPClientTransport;
-  /** Requests whose answer can come only on the response to their own POST. */
-  readonly #awaited = new Set<RequestId>();
+  /** The requests that await an answer, each with the way to hang up on it. */
+  readonly #awaited = new Map<RequestId | undefined, AbortController>();
+  readonly #inputSchemas = new Map<unknown, unknown>();
+  /** What each request carries in place of a session, if the server speaks 2026-07-28 or later. */
+  #envelope?: Record<string, unknown>;
   #heartbeat?: NodeJS.Timeout;
   #pings = 0;
   #hasStream = false;
+  #hasSession = false;
   #wantsSignIn = false;
   #isClosed = false;
 
@@ -32,12 +41,16 @@ export class HttpUpstream implements Upstream {
     private readonly signIn?: SignInAttempt,
   ) {
     this.#sdk = new StreamableHTTPClientTransport(url, {
-      authProvider: signIn,
+      ...authOptions(signIn),
+      redirectPolicy: "follow",
       fetch: (address, init) => this.#fetch(address, init),
     });
     this.#sdk.onmessage = (message) => {
       const answered = "method" in message ? undefined : message.id;
-      if (answered !== undefined) this.#awaited.delete(answered);
+      this.#awaited.delete(answered);
+      const tools = "result" in message && message.result.tools;
+      if (Array.isArray(tools))
+        for (const tool of tools) this.#inputSchemas.set(tool?.name, tool?.inputSchema);
       if (!String(answered).startsWith(PING_ID)) this.onmessage?.(message);
     };
   }
@@ -48,25 +61,53 @@ export class HttpUpstream implements Upstream {
 
   setProtocolVersion(version: string): void {
     this.#sdk.setProtocolVersion(version);
-    this.#heartbeat ??= setInterval(() => this.#hasStream || this.#ping(), HEARTBEAT_MS).unref();
+    this.#startHeartbeat();
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    const id = "method" in message && "id" in message ? message.id : undefined;
-    if (id !== undefined) this.#awaited.add(id);
-    try {
-      // A stream that can be resumed may end early, and the SDK then asks for the rest.
-      await this.#sdk.send(message, { onresumptiontoken: () => this.#awaited.delete(id as RequestId) });
-    } catch (error) {
-      this.#awaited.delete(id as RequestId);
-      if (this.#wantsSignIn || error instanceof UnauthorizedError) return this.#end(this.#refusal(error));
-      if (this.#isClosed || id === undefined || String(id).startsWith(PING_ID)) return;
-      const isMalformed = error instanceof SyntaxError || /ZodError/.test((error as Error).name);
-      const reason = isMalformed
-        ? "The server's answer is not valid in MCP. It must have a result that is an object, or an error."
-        : `The server refused the request: ${describe(error)}`;
-      this.onmessage?.(noAnswer(id, reason));
+    if ("method" in message && "id" in message) return this.#request(message);
+    if (this.#envelope && "method" in message && message.method === "notifications/cancelled") {
+      // In that era, hanging up is the only way to cancel.
+      const id = message.params?.requestId as RequestId;
+      this.#awaited.get(id)?.abort();
+      return void this.#awaited.delete(id);
     }
+    await this.#sdk.send(message).catch((error) => this.#endIfRefused(error));
+  }
+
+  async #request(request: JSONRPCRequest): Promise<void> {
+    const { id, method, params } = request;
+    if (method === "server/discover" && params?._meta?.[PROTOCOL_VERSION_META_KEY]) {
+      this.#envelope = params._meta;
+      this.#startHeartbeat();
+    }
+    const hangUp = new AbortController();
+    this.#awaited.set(id, hangUp);
+    const answer = (message: JSONRPCMessage): boolean => {
+      const isWanted = this.#awaited.delete(id) && !this.#isClosed && !String(id).startsWith(PING_ID);
+      if (isWanted) this.onmessage?.(message);
+      return isWanted;
+    };
+    const schema = this.#envelope && method === "tools/call" && this.#inputSchemas.get(params?.name);
+    try {
+      await this.#sdk.send(request, {
+        requestSignal: hangUp.signal,
+        headers: Object.fromEntries(schema ? paramHeaders(schema, params?.arguments) : []),
+        onRequestStreamEnd: () =>
+          answer(noAnswer(id, "The server's response ended without a valid answer.")) && this.#ping(),
+      });
+    } catch (error) {
+      this.#endIfRefused(error);
+      answer(failureOf(id, error));
+    }
+  }
+
+  #startHeartbeat(): void {
+    this.#heartbeat ??= setInterval(() => this.#hasStream || this.#ping(), HEARTBEAT_MS).unref();
+  }
+
+  #endIfRefused(error: unknown): void {
+    if (this.#wantsSignIn || error instanceof UnauthorizedError) this.#end(this.#refusal(error));
   }
 
   async close(): Promise<void> {
@@ -98,7 +139,10 @@ export class HttpUpstream implements Upstream {
   }
 
   #ping(): void {
-    void this.send({ jsonrpc: "2.0", id: `${PING_ID}${this.#pings++}`, method: "ping" });
+    const ping = this.#envelope
+      ? { method: "server/discover", params: { _meta: this.#envelope } }
+      : { method: "ping" };
+    void this.#request({ jsonrpc: "2.0", id: `${PING_ID}${this.#pings++}`, ...ping });
   }
 
   async #fetch(address: string | URL, init: RequestInit = {}): Promise<Response> {
@@ -106,26 +150,27 @@ export class HttpUpstream implements Upstream {
     // The user's headers are for the server. Its authorization server may be somebody else's.
     if (new URL(address).origin === this.url.origin)
       this.headers.forEach((value, name) => headers.set(name, value));
-    // The SDK gives its signal to MCP requests, and none to those of OAuth.
-    if (!init.signal) return fetch(address, { ...init, headers });
+    const isOAuth = !headers.get("accept")?.includes("text/event-stream") && init.method !== "DELETE";
+    if (isOAuth) return fetch(address, { ...init, headers });
 
     const response = await fetch(address, { ...init, headers }).catch((error) => {
-      this.#end({ reason: `The server could not be reached: ${describe(error)}`, mayReturn: true });
+      const reason = `The server could not be reached: ${describe(error)}`;
+      if (!init.signal?.aborted) this.#end({ reason, mayReturn: true });
       throw error;
     });
+    this.#hasSession ||= response.ok && response.headers.has("mcp-session-id");
     this.#wantsSignIn = response.status === 401;
     const isStream = response.ok && /^text\/event-stream/i.test(response.headers.get("content-type") ?? "");
     const id = typeof init.body === "string" ? JSON.parse(init.body).id : undefined;
-    if (isStream)
-      return init.method === "GET" ? this.#watchStream(response) : this.#watchAnswer(response, id);
-    this.#judgeStatus(response.status, id, headers.has("mcp-session-id"));
+    if (isStream) return init.method === "GET" ? this.#watchStream(response) : response;
+    this.#judgeStatus(response.status, id);
     return response;
   }
 
   /** These statuses can be about one request. It takes a ping to tell whether the server has gone. */
-  #judgeStatus(status: number, id: RequestId | undefined, hasSession: boolean): void {
+  #judgeStatus(status: number, id: RequestId | undefined): void {
     // The protocol says 404 for a session that is over, and many servers say 400.
-    const isForgotten = hasSession && (status === 400 || status === 404);
+    const isForgotten = this.#hasSession && (status === 400 || status === 404);
     const isDownBehindProxy = status >= 502 && status <= 504;
     if (this.#isClosed || (!isForgotten && !isDownBehindProxy)) return;
     const isCertain =
@@ -139,25 +184,25 @@ export class HttpUpstream implements Upstream {
 
   #watchStream(response: Response): Response {
     this.#hasStream = true;
-    return onEnd(response, () => {
+    const ended = (): void => {
       this.#hasStream = false;
       if (!this.#isClosed) this.#ping();
-    });
-  }
-
-  #watchAnswer(response: Response, id: RequestId): Response {
-    return onEnd(response, () => {
-      if (!this.#awaited.delete(id) || this.#isClosed || String(id).startsWith(PING_ID)) return;
-      this.onmessage?.(noAnswer(id, "The server's response ended without a valid answer."));
-      this.#ping();
-    });
+    };
+    const { readable, writable } = new TransformStream();
+    response.body?.pipeTo(writable).then(ended, ended);
+    return new Response(readable, response);
   }
 }
 
-/** The same response. `ended` is called when its body has ended or broken off. */
-function onEnd(response: Response, ended: () => void): Response {
-  const { readable, writable } = new TransformStream();
-  const later = (): unknown => setTimeout(ended, READER_LAG_MS);
-  response.body?.pipeTo(writable).then(later, later);
-  return new Response(readable, response);
+/** The answer to a request that the SDK could not complete. */
+function failureOf(id: RequestId, thrown: unknown): JSONRPCMessage {
+  // The SDK throws for an error status even where the body is the server's own answer.
+  const { id: answered, error } = Object(parseOrNothing(Object(thrown).data?.text));
+  if (typeof error?.code === "number" && (answered === id || error.code === UNSUPPORTED_VERSION))
+    return { jsonrpc: "2.0", id, error: { ...error, message: String(error.message) } };
+  const isMalformed = thrown instanceof SyntaxError || /ZodError/.test((thrown as Error).name);
+  const reason = isMalformed
+    ? "The server's answer is not valid in MCP. It must have a result that is an object, or an error."
+    : `The server refused the request: ${describe(thrown)}`;
+  return noAnswer(id, reason);
 }

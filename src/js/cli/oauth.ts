@@ -1,11 +1,13 @@
 // Signing in to a remote server. The official client runs the flow; this keeps what it learns.
 import { randomBytes } from "node:crypto";
 import {
-  auth,
+  type OAuthClientInformationMixed,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
-} from "@modelcontextprotocol/sdk/client/auth.js";
-import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
+  type OAuthTokens,
+  StreamableHTTPClientTransport,
+  type StreamableHTTPClientTransportOptions,
+} from "@modelcontextprotocol/client";
 import { isSecureOrLoopback } from "../shared/secure.js";
 
 /** Each connection that is turned away starts an attempt, and a user finishes one of the latest. */
@@ -15,6 +17,19 @@ const KEPT_ATTEMPTS = 20;
 export interface SignInAttempt extends OAuthClientProvider {
   /** The authorization server's page, once the user must go there. */
   url?: string;
+}
+
+/** The SDK's own test of the issuer refuses a final slash, which many servers add. `checked` takes its place. */
+export const authOptions = (authProvider?: SignInAttempt): StreamableHTTPClientTransportOptions => ({
+  authProvider,
+  skipIssuerMetadataValidation: true,
+});
+
+/** Threat: one authorization server passes for another, and is given that one's code. */
+function checked(discovery: OAuthDiscoveryState): OAuthDiscoveryState {
+  const { authorizationServerUrl: asked, authorizationServerMetadata: { issuer = asked } = {} } = discovery;
+  if (new URL(issuer).href === new URL(asked).href) return discovery;
+  throw new Error(`The authorization server at ${asked} names another issuer, ${issuer}.`);
 }
 
 /** The user's sign-in to one server. It is held in this process only, and ends with it. */
@@ -46,12 +61,12 @@ export class SignIn {
       state: () => state,
       codeVerifier: () => verifier,
       saveCodeVerifier: (made) => void (verifier = made),
-      clientInformation: () => (this.clientId ? { client_id: this.clientId } : this.#client),
+      clientInformation: () => this.#client ?? (this.clientId ? { client_id: this.clientId } : undefined),
       saveClientInformation: (client) => void (this.#client = client),
       tokens: () => this.#tokens,
       saveTokens: (tokens) => void (this.#tokens = tokens),
       discoveryState: () => this.#discovery,
-      saveDiscoveryState: (discovery) => void (this.#discovery = discovery),
+      saveDiscoveryState: (discovery) => void (this.#discovery = checked(discovery)),
       invalidateCredentials: (scope) => {
         if (scope === "all" || scope === "client") this.#client = undefined;
         if (scope === "all" || scope === "tokens") this.#tokens = undefined;
@@ -74,10 +89,13 @@ export class SignIn {
     const state = query.get("state") ?? "";
     const attempt = this.#attempts.get(state);
     if (!attempt) throw new Error("This sign-in was not started here, or is already over.");
-    const authorizationCode = query.get("code");
-    if (!authorizationCode)
-      throw new Error(query.get("error_description") ?? query.get("error") ?? "No code came back.");
     this.#attempts.delete(state);
-    await auth(attempt, { serverUrl: this.serverUrl, authorizationCode });
+    try {
+      await new StreamableHTTPClientTransport(this.serverUrl, authOptions(attempt)).finishAuth(query);
+    } catch (error) {
+      // The page still shows this attempt's link.
+      this.#attempts.set(state, attempt);
+      throw error;
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import type { JSONRPCRequest, RequestId } from "@modelcontextprotocol/sdk/types.js";
+import type { JSONRPCRequest, RequestId } from "@modelcontextprotocol/client";
+import { NodeStreamableHTTPServerTransport as SessionTransport } from "@modelcontextprotocol/node";
 import { MESSAGE_BYTES } from "./dev-config.js";
 import { describe, noAnswer, type Upstream } from "./upstream.js";
 
@@ -11,7 +11,7 @@ export interface Relay {
 }
 
 /** Passes messages both ways. Every request gets an answer, even if the server never gives one. */
-async function join(browser: StreamableHTTPServerTransport, server: Upstream): Promise<void> {
+async function join(browser: SessionTransport, server: Upstream): Promise<void> {
   const pending = new Map<RequestId, JSONRPCRequest>();
   let startFailure: unknown;
 
@@ -68,11 +68,11 @@ async function join(browser: StreamableHTTPServerTransport, server: Upstream): P
 
 /** Offers an MCP server over Streamable HTTP. Each session gets its own connection. */
 export function createRelay(connect: () => Upstream): Relay {
-  const sessions = new Map<string, StreamableHTTPServerTransport>();
+  const sessions = new Map<string, SessionTransport>();
   const closing = new Set<Promise<void>>();
 
-  function open(): StreamableHTTPServerTransport {
-    const browser = new StreamableHTTPServerTransport({
+  function open(): SessionTransport {
+    const browser = new SessionTransport({
       sessionIdGenerator: randomUUID,
       maxRequestBodySize: MESSAGE_BYTES,
       async onsessioninitialized(id) {

@@ -1,4 +1,4 @@
-import { JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import { parseJSONRPCMessage } from "@modelcontextprotocol/client";
 import type { WebSocket } from "ws";
 import type { Ending } from "./dev-config.js";
 import { describe, type Upstream } from "./upstream.js";
@@ -32,7 +32,7 @@ export async function relaySocket(
   started.catch(fail);
 
   async function pass(text: string): Promise<void> {
-    const message = JSONRPCMessageSchema.parse(JSON.parse(text));
+    const message = parseJSONRPCMessage(JSON.parse(text));
     if ("id" in message && "method" in message && message.method === "initialize") handshakeId = message.id;
     await started;
     await server.send(message);

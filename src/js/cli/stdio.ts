@@ -1,10 +1,10 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import { type JSONRPCMessage, parseJSONRPCMessage } from "@modelcontextprotocol/client";
 import spawn from "cross-spawn";
 import { type Ending, MESSAGE_BYTES, MESSAGE_MIB } from "./dev-config.js";
 import { splitLines } from "./lines.js";
-import { describe, excerpt, noAnswer, printable, type Upstream } from "./upstream.js";
+import { describe, excerpt, noAnswer, parseOrNothing, printable, type Upstream } from "./upstream.js";
 
 /** How long a server has to end by itself once its input is closed, and then once it is told to. */
 const [TERMINATE_MS, KILL_MS] = [500, 2500];
@@ -13,9 +13,9 @@ const [TERMINATE_MS, KILL_MS] = [500, 2500];
 const ID_AT_START = /^\s*\{(?:\s*"jsonrpc"\s*:\s*"2\.0"\s*,)?\s*"id"\s*:\s*(\d+|"[\w-]*")/;
 const ID_AT_END = /"id"\s*:\s*(\d+|"[\w-]*")\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
 
-function parse(line: string): unknown {
+function messageIn(value: unknown): JSONRPCMessage | undefined {
   try {
-    return JSON.parse(line);
+    return parseJSONRPCMessage(value);
   } catch {
     return undefined;
   }
@@ -73,11 +73,11 @@ export class StdioUpstream implements Upstream {
 
   #read(line: string): void {
     if (!line) return;
-    const value = parse(line);
-    const { data } = JSONRPCMessageSchema.safeParse(value);
-    if (data) return this.onmessage?.(data);
+    const value = parseOrNothing(line);
+    const message = messageIn(value);
+    if (message) return this.onmessage?.(message);
     // Python writes NaN, which leaves an answer that is no JSON at all.
-    const { id, method } = Object(value ?? { id: parse(ID_AT_START.exec(line)?.[1] ?? "") });
+    const { id, method } = Object(value ?? { id: parseOrNothing(ID_AT_START.exec(line)?.[1] ?? "") });
     if (method === undefined && (typeof id === "number" || typeof id === "string")) {
       return this.onmessage?.(noAnswer(id, `The server's answer is not valid in MCP: ${excerpt(line)}`));
     }
@@ -91,7 +91,7 @@ export class StdioUpstream implements Upstream {
 
   #refuse(start: string, end: string): void {
     const reason = `The server sent a message of more than ${MESSAGE_MIB} MiB, which is the limit of casement dev and casement check.`;
-    const id = parse((ID_AT_START.exec(start) ?? ID_AT_END.exec(end))?.[1] ?? "");
+    const id = parseOrNothing((ID_AT_START.exec(start) ?? ID_AT_END.exec(end))?.[1] ?? "");
     if (id !== undefined) return this.onmessage?.(noAnswer(id as number | string, reason));
     // Any of the open requests may be the one that it answered.
     this.ending = { reason };

@@ -1,5 +1,4 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ErrorCode, type JSONRPCMessage, type RequestId } from "@modelcontextprotocol/sdk/types.js";
+import { type JSONRPCMessage, type RequestId, SdkError, type Transport } from "@modelcontextprotocol/client";
 import { type Ending, NO_ANSWER } from "./dev-config.js";
 
 /** A connection to an author's server. */
@@ -12,15 +11,25 @@ export interface Upstream extends Transport {
 export const noAnswer = (id: RequestId, message: string): JSONRPCMessage => ({
   jsonrpc: "2.0",
   id,
-  error: { code: ErrorCode.ConnectionClosed, message, data: NO_ANSWER },
+  error: { code: -32000, message, data: NO_ANSWER },
 });
+
+export function parseOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
 
 export const excerpt = (text: string, length = 300): string =>
   text.length > length ? `${text.slice(0, length)}…` : text;
 
 export function describe(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  const { code } = (error.cause ?? error) as { code?: unknown };
+  // The SDK's own codes say less than its words do.
+  const { status, code: own } = Object(error.cause ?? error);
+  const code = status ?? (error instanceof SdkError ? undefined : own);
   const message = excerpt(error.message);
   return code === undefined || message.includes(String(code)) ? message : `${message} (${code})`;
 }

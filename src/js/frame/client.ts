@@ -14,7 +14,7 @@ interface Message {
 const waiting = new Map<string, (reply: Message) => void>();
 let requests = 0;
 /** Once an SDK `App` has connected in this document, the host's requests are its to answer. */
-let hasApp = false;
+export let hasApp = false;
 
 // The guard has put the private port in `parent`.
 const host = parent;

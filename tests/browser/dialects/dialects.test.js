@@ -4,7 +4,7 @@ import { describe, test } from "node:test";
 import { until } from "../../support/browser.js";
 import { CONTAINED_PATHS, inEachDialect, useStage } from "../../support/stage.js";
 
-const { browser, widget, load, outside } = await useStage();
+const { browser, widget, load, outside, puppet } = await useStage();
 const text = (value) => ({ type: "text", text: value });
 const result = { content: [text("Shown")], structuredContent: { n: 1 }, _meta: { secret: 2 } };
 const codes = () => browser.run(() => seen.diagnostics.map(({ code }) => code));
@@ -23,7 +23,7 @@ async function startOpenai(path, html, options = {}, meta = {}) {
       await start({ dialect: "openai", viewState, html: text, meta: _meta, ...options });
       const declared = (name, _meta) => ({ ...tool(name), _meta });
       server.tools.push(
-        declared("closed", { "openai/toolInvocation/invoking": "…" }),
+        declared("closed", { "openai/widgetAccessible": false }),
         declared("private", { "openai/visibility": "private", "openai/widgetAccessible": true }),
       );
     },
@@ -317,4 +317,58 @@ test("a page that imports no dialect downloads none", async () => {
   });
   assert.ok(loaded.length > 2);
   assert.deepEqual(loaded.map(Number).join("").replace(/^0+/, ""), "1");
+});
+
+async function showOnAppType(html, meta, options) {
+  await startOpenai("srcdoc", html, options, meta);
+  await browser.run(() => {
+    server.content.mimeType = MIME;
+    server.tools.push({ ...tool("helper"), _meta: { "openai/toolInvocation/invoking": "…" } });
+  });
+  await callShow({ result });
+}
+
+test("a ChatGPT widget on the MCP Apps type has window.openai and its declared origins", async () => {
+  const meta = { "openai/widgetCSP": { connect_domains: [outside.origin] } };
+  await showOnAppType(READS_ONCE, meta, { policy: { connect: [outside.origin] } });
+  assert.deepEqual((await widget.until(() => window.first)).toolOutput, { n: 1 });
+  assert.equal(await widget.run(async (url) => (await fetch(url)).status, outside.origin), 200);
+  const isTranslatedOnce = await browser.run(async () => {
+    const { openai } = await import("/dist/dialects.js");
+    const once = openai.content({ uri: URI, ...server.content });
+    return openai.content(once) === once;
+  });
+  assert.ok(isTranslatedOnce, "a server host may have translated it already");
+});
+
+test("a widget that speaks both ways works both ways, and may call a helper that only has a status text", async () => {
+  await showOnAppType(`<script>var first = window.openai.toolOutput</script>${puppet}`);
+  await widget.until(() => window.app && all("toolresult").length);
+  const found = await widget.run(async () => [
+    first,
+    (await app.callServerTool({ name: "helper", arguments: { a: 1 } })).structuredContent,
+    (await openai.callTool("helper", { b: 2 })).structuredContent,
+  ]);
+  assert.deepEqual([found, await codes()], [[{ n: 1 }, { a: 1 }, { b: 2 }], []]);
+});
+
+test("a message does not overtake the state that was set before it", async () => {
+  await load();
+  await browser.run((html) => {
+    const onMessage = () => void (window.known = host.modelContext()[0]?.content[0].text ?? "nothing");
+    return show({ dialect: "openai", html, onMessage });
+  }, READS_ONCE);
+  await widget.until(() => window.first);
+  await widget.run(() => {
+    for (const page of [1, 2]) openai.setWidgetState({ page });
+    return openai.sendFollowUpMessage({ prompt: "This page" });
+  });
+  assert.equal(await browser.run(() => known), '{"page":2}');
+});
+
+test("a framed page that has render data is told to wait for it", async () => {
+  const _meta = { "mcpui.dev/ui-initial-render-data": { city: "Oslo" } };
+  const resource = { mimeType: "text/uri-list", text: `${outside.origin}/page?a=b%20c#d`, _meta };
+  await callEmbedding("srcdoc", resource, { policy: { frame: [outside.origin] } });
+  assert.equal(await until(() => outside.requests[0]), "/page?a=b%20c&waitForRenderData=true");
 });

@@ -193,3 +193,29 @@ test("--client-id signs in as a client that is already registered", async (t) =>
   await page.connected();
   assert.deepEqual([...server.clients.keys()], ["ours"]);
 });
+
+test("OAuth registers as a native app, refuses another issuer, and signs in again for a wider scope", async (t) => {
+  const server = await startProtectedServer();
+  t.after(server.close);
+  await browser.goto((await start(t, [server.url])).url);
+  assert.match((await signIn("#forged"))[0], /failed: .*issuer/i);
+  assert.deepEqual([server.issued, server.registrations[0].application_type], [[], "native"]);
+  await signIn("#allow");
+  await page.connected();
+
+  server.scopes.needed.push("admin");
+  await page.call("whoami");
+  await signIn("#allow");
+  assert.deepEqual(server.scopes.asked, ["admin"]);
+  await page.connected();
+  await page.call("whoami");
+  assert.equal(await page.result(), "signed in");
+});
+
+test("an authorization server that names another issuer is not used", async (t) => {
+  const server = await startProtectedServer({ issuer: "https://other.example" });
+  t.after(server.close);
+  await browser.goto((await start(t, [server.url])).url);
+  await page.shows(".banner", "names another issuer");
+  assert.deepEqual(server.registrations, []);
+});

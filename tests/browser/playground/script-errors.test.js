@@ -84,3 +84,14 @@ test("a host that does not ask for error text is told only the file's origin", a
   });
   assert.equal(message, `An uncaught error in the widget in a script from ${cdn.origin}.`);
 });
+
+test("an error that the SDK passes on has the line that threw, or none", async () => {
+  const setUp = `<script>\nbeforeConnect = (app) => {\napp.onerror = reportError;\napp.ontoolresult = () => null.x }</script>`;
+  await load();
+  await browser.run(
+    (body) => show({ body, scriptErrorText: true }, { arguments: {}, result: { content: [] } }),
+    setUp,
+  );
+  const { message } = await browser.until(() => diagnostic("script-error"));
+  assert.match(message, /in the widget( at line 4)?: /);
+});

@@ -22,7 +22,8 @@ for await (const line of createInterface(process.stdin)) {
     if (contents[uri]) answer({ contents: [{ uri, ...contents[uri] }] });
     else refuse(-32002, "No such resource");
   } else if (method === "tools/call") {
-    const { template, letters = 0, noise = 0 } = params.arguments;
+    const { template, letters = 0, noise = 0, hangs } = params.arguments;
+    if (hangs) continue;
     for (let count = 0; count < noise; count++) say(`log line ${count}`);
     const result = JSON.stringify({ content: [{ type: "text", text: "é".repeat(letters) }] });
     say(

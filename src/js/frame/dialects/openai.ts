@@ -1,6 +1,6 @@
 // Gives a widget that was written for the Apps SDK its `window.openai`.
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
-import { notify, request } from "../client.js";
+import { hasApp, notify, request } from "../client.js";
 import { ask, carried, connect, type Launch, say, showPage } from "./start.js";
 
 const NO_INSETS = { top: 0, right: 0, bottom: 0, left: 0 };
@@ -13,6 +13,8 @@ const globals: JsonObject = {};
 /** The values of the call that the widget found missing, and has not looked for since. */
 const missed = new Set<string>();
 let hasResult = false;
+/** Settles once the state that the widget has set has reached the host. */
+let stateSaved = Promise.resolve();
 
 function read(name: string, values = globals): unknown {
   if (!CALL_VALUES.includes(name)) return values[name];
@@ -61,9 +63,9 @@ function setGlobals(values: JsonObject): void {
   dispatchEvent(new CustomEvent("openai:set_globals", { detail }));
 }
 
-/** A widget that reads its call once, and came too early, can only start again. */
+/** A widget that reads its call once, and came too early, can only start again. An `App` hears of the result by itself. */
 function restartIfMissed(): void {
-  if ([...missed].some((name) => globals[name] !== null)) notify("casement/restart");
+  if (!hasApp && [...missed].some((name) => globals[name] !== null)) notify("casement/restart");
 }
 
 function takeNews(launch: Launch): void {
@@ -72,7 +74,7 @@ function takeNews(launch: Launch): void {
   setGlobals(globalsOf(launch));
 }
 
-const requestClose = async (): Promise<void> => notify("ui/notifications/request-teardown");
+const requestClose = (): Promise<void> => stateSaved.then(() => notify("ui/notifications/request-teardown"));
 
 function closeIfAsked(result: ToolResult): void {
   if (result._meta?.["openai/closeWidget"] === true) void requestClose();
@@ -88,7 +90,6 @@ async function callTool(name: string, input: JsonObject = {}): Promise<JsonObjec
 
 /** Sends the newest state, one at a time, so that typing does not use up the widget's requests. */
 function stateSaver({ capabilities, context }: Launch): (state: JsonObject | null) => Promise<void> {
-  let queue = Promise.resolve();
   async function save(state: JsonObject | null): Promise<void> {
     // A state in parts says itself what the model may see.
     const shown = ["modelContent", "privateContent"].some((key) => key in Object(state))
@@ -104,7 +105,7 @@ function stateSaver({ capabilities, context }: Launch): (state: JsonObject | nul
   let saved: unknown = globals.widgetState;
   return (state) => {
     setGlobals({ widgetState: state ?? null });
-    return (queue = queue.then(async () => {
+    return (stateSaved = stateSaved.then(async () => {
       if (saved === globals.widgetState) return;
       saved = globals.widgetState;
       await save(saved as JsonObject | null);
@@ -117,7 +118,9 @@ function methodsFor(launch: Launch): JsonObject {
   const { serverTools, message, openLinks } = launch.capabilities;
   return {
     ...(!!serverTools && { callTool }),
-    ...(!!message && { sendFollowUpMessage: async ({ prompt }: JsonObject) => say(prompt) }),
+    ...(!!message && {
+      sendFollowUpMessage: async ({ prompt }: JsonObject) => stateSaved.then(() => say(prompt)),
+    }),
     ...(!!openLinks && {
       openExternal: ({ href }: JsonObject) => void ask("ui/open-link", { url: href }).catch(() => {}),
     }),

@@ -37,6 +37,8 @@ function placeAt(url, line, column) {
 
 /** @type {(event: ErrorEvent) => Place} */
 export function placeOfError({ filename, lineno, colno, error }) {
+  // The MCP SDK hands `onerror` an error of its own making, whose line is not the author's.
+  if (/^Uncaught error in \w+ handler/.test(error?.message)) return placeOfRejection(error.cause);
   if (error || lineno) return placeAt(filename, lineno, colno);
   // The browser hides the error of a script from another origin that came without CORS. Firefox names it.
   const isHidden = (/** @type {HTMLScriptElement} */ { src, type, crossOrigin }) =>

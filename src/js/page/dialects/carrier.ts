@@ -3,11 +3,21 @@ import type { JsonObject, ResourceContent } from "../../shared/types/mcp.js";
 
 const APP_MIME_TYPE = "text/html;profile=mcp-app";
 
-/** The MIME type without its parameters. An MCP App has none here, since it needs no dialect. */
-export function kindOf({ mimeType }: ResourceContent): string | undefined {
-  if (typeof mimeType !== "string" || /;\s*profile\s*=\s*"?mcp-app/i.test(mimeType)) return undefined;
+export const isApp = ({ mimeType }: ResourceContent): boolean =>
+  /;\s*profile\s*=\s*"?mcp-app/i.test(String(mimeType));
+
+/** The MIME type without its parameters. An MCP App has none here. */
+export function kindOf(content: ResourceContent): string | undefined {
+  const { mimeType } = content;
+  if (typeof mimeType !== "string" || isApp(content)) return undefined;
   return mimeType.replace(/;.*/s, "").trim().toLowerCase();
 }
+
+const CARRIER_START = '<script type="application/json">';
+
+/** Whether a dialect has translated it already, here or in a server host. */
+export const isCarried = (html: string): boolean =>
+  html.startsWith(CARRIER_START) && /"casement-(openai|mcp-ui)"/.test(html);
 
 /** Nothing for content that is empty or not UTF-8. */
 export function textOf({ text, blob }: ResourceContent): string | undefined {
@@ -39,7 +49,7 @@ export function carry(
   return {
     uri: content.uri,
     mimeType: APP_MIME_TYPE,
-    text: `<script type="application/json">${json}</script><script>${script}</script>`,
+    text: `${CARRIER_START}${json}</script><script>${script}</script>`,
     _meta: { ...content._meta, ui: { ...ui, ...(content._meta?.ui as JsonObject | undefined) } },
   };
 }

@@ -29,6 +29,9 @@ function content(item: ResourceContent): ResourceContent {
   if (kind === "text/html") return carry(item, script, { ...data, page: splitDocument(text) }, {});
   const address = firstAddress(text);
   if (!address) return item;
+  // As mcp-ui's own renderer does. The rest of the query stays as it was written.
+  if (data.renderData && !address.searchParams.has("waitForRenderData"))
+    address.search += `${address.search ? "&" : ""}waitForRenderData=true`;
   const framing = { ...data, height: data.height ?? PAGE_HEIGHT, url: address.href };
   return carry(item, script, framing, { csp: { frameDomains: [address.origin] } });
 }

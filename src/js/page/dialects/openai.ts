@@ -2,21 +2,26 @@ import script from "bundle:../../frame/dialects/openai.ts";
 import { splitDocument } from "../../shared/document.js";
 import type { Dialect } from "../../shared/types/host.js";
 import type { JsonObject, ResourceContent, Tool } from "../../shared/types/mcp.js";
-import { carry, kindOf, textOf, unchanged } from "./carrier.js";
+import { carry, isApp, isCarried, kindOf, textOf, unchanged } from "./carrier.js";
+
+/** The others only describe a tool, and standard apps carry them too. */
+const ACCESS_MEMBERS = ["openai/outputTemplate", "openai/widgetAccessible", "openai/visibility"];
+const USES_GLOBAL =
+  /\b(window|globalThis|self)\??\.openai\b|\bopenai\??\.(tool[A-Z]|callTool|\w*[wW]idgetState|sendFollowUp)|openai:set_globals/;
 
 const withoutAbsent = (members: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(members).filter(([, value]) => value != null));
 
 function tool(declared: Tool): Tool {
   const meta: JsonObject = declared._meta ?? {};
-  if (!Object.keys(meta).some((key) => key.startsWith("openai/"))) return declared;
+  if (!ACCESS_MEMBERS.some((key) => key in meta)) return declared;
   const ui = withoutAbsent(Object(meta.ui));
-  const isApp = (ui.resourceUri ?? meta["ui/resourceUri"]) != null;
+  const hasApp = (ui.resourceUri ?? meta["ui/resourceUri"]) != null;
   const visibility = [
     ...(meta["openai/visibility"] === "private" ? [] : ["model"]),
-    ...(isApp || meta["openai/widgetAccessible"] === true ? ["app"] : []),
+    ...(hasApp || meta["openai/widgetAccessible"] === true ? ["app"] : []),
   ];
-  const resourceUri = isApp ? undefined : meta["openai/outputTemplate"];
+  const resourceUri = hasApp ? undefined : meta["openai/outputTemplate"];
   return { ...declared, _meta: { ...meta, ui: { ...withoutAbsent({ resourceUri, visibility }), ...ui } } };
 }
 
@@ -29,10 +34,14 @@ function origins(domains: unknown): unknown {
 }
 
 function content(item: ResourceContent): ResourceContent {
-  if (kindOf(item) !== "text/html+skybridge") return item;
+  if (kindOf(item) !== "text/html+skybridge" && !isApp(item)) return item;
   const html = textOf(item);
-  if (html === undefined) return unchanged(item);
+  if (html === undefined) return isApp(item) ? item : unchanged(item);
   const meta: JsonObject = item._meta ?? {};
+  // ChatGPT gives `window.openai` to MCP Apps too. Those that show no sign of wanting it stay as they are.
+  const isForChatGpt = Object.keys(meta).some((key) => key.startsWith("openai/")) || USES_GLOBAL.test(html);
+  if (isApp(item) && (!isForChatGpt || isCarried(html))) return item;
+  const awaitsResult = !isApp(item) || !html.includes("ui/initialize");
   const lists = meta["openai/widgetCSP"] as JsonObject | undefined;
   const csp =
     lists &&
@@ -42,7 +51,10 @@ function content(item: ResourceContent): ResourceContent {
       frameDomains: origins(lists.frame_domains),
     });
   const ui = { csp, prefersBorder: meta["openai/widgetPrefersBorder"], domain: meta["openai/widgetDomain"] };
-  return carry(item, script, splitDocument(html), { ...withoutAbsent(ui), "casement/awaitsResult": true });
+  return carry(item, script, splitDocument(html), {
+    ...withoutAbsent(ui),
+    "casement/awaitsResult": awaitsResult,
+  });
 }
 
 /** ChatGPT's Apps SDK: its declarations, its MIME type and `window.openai`. */
