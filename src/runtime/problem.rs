@@ -8,6 +8,7 @@ struct Whole {
     details: Details,
     fixes: Vec<Fix>,
     stops_script: bool,
+    tool: Option<String>,
 }
 
 /// A change to the policy that would lift a refusal.
@@ -39,7 +40,7 @@ pub struct Details {
 impl Problem {
     pub fn new(code: &'static str, message: &str, hint: &str) -> Self {
         let details = Details { code, message: message.into(), hint: hint.into() };
-        Self(Box::new(Whole { details, fixes: Vec::new(), stops_script: false }))
+        Self(Box::new(Whole { details, fixes: Vec::new(), stops_script: false, tool: None }))
     }
 
     /// Each fix is enough by itself.
@@ -65,6 +66,15 @@ impl Problem {
 
     pub(crate) fn stops_script(&self) -> bool {
         self.0.stops_script
+    }
+
+    pub(crate) fn about_tool(mut self, name: &str) -> Self {
+        self.0.tool = Some(name.into());
+        self
+    }
+
+    pub(crate) fn tool(&self) -> Option<&String> {
+        self.0.tool.as_ref()
     }
 
     pub(crate) fn option(name: &str, expected: &str) -> Self {

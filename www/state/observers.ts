@@ -42,9 +42,7 @@ export function observers(turns: () => Turn[], changed: () => void): Partial<Hos
     onDiagnostic(diagnostic, widget) {
       // With no widget there is no key. A widget that cannot be shown is explained by its own mount.
       const isAboutTool = (turn: Turn): boolean =>
-        diagnostic.code === "widget-undeclared" &&
-        diagnostic.message.includes(`"${turn.tool}"`) &&
-        turn.diagnostics.length === 0;
+        diagnostic.tool === turn.tool && turn.diagnostics.length === 0;
       const turn = widget ? turnOf(widget) : turns().findLast(isAboutTool);
       if (turn) append(turn.diagnostics, diagnostic);
       changed();

@@ -16,9 +16,10 @@ export function explain(error: unknown): Diagnostic {
     code,
     message = String(error),
     hint = "",
+    fixes,
     cause,
   } = Object(error) as Partial<Diagnostic> & { cause?: unknown };
-  const known = { code: typeof code === "string" ? code : "", message, hint };
+  const known = { code: typeof code === "string" ? code : "", message, hint, ...(fixes && { fixes }) };
   if (AUTHOR_HINTS.has(known.code)) return { ...known, hint: AUTHOR_HINTS.get(known.code) as string };
   if (!(cause instanceof Error)) return known;
   // The 1.x SDK repeats the code, once on each side of the connection.

@@ -6,6 +6,7 @@ mod lists;
 mod model;
 mod properties;
 mod route;
+mod schemes;
 mod widget;
 
 use super::rig::*;

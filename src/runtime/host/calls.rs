@@ -126,5 +126,5 @@ pub(super) fn undeclared_widget(tool: &Tool, result: &Json) -> Option<Problem> {
         _ => return None,
     };
     let message = format!("The tool {} declares no widget, though its result {what}.", quote(&tool.name));
-    Some(Problem::new("widget-undeclared", &message, hint))
+    Some(Problem::new("widget-undeclared", &message, hint).about_tool(&tool.name))
 }

@@ -102,10 +102,15 @@ impl Origin {
     }
 
     /// Whether a CSP source names this origin's host. Such a source may leave out its scheme, and
-    /// may have a path or `*` for its port.
+    /// may have a path or `*` for its port. A desktop shell's scheme is its own, whatever the host.
     pub(crate) fn is_named_by(&self, source: &str) -> bool {
         let mut parts = source.split('/');
         let first = parts.next().unwrap_or_default();
+        let is_web = matches!(self.scheme.as_str(), "https" | "http");
+        if !is_web && first.strip_suffix(':').is_some_and(|scheme| scheme.eq_ignore_ascii_case(&self.scheme))
+        {
+            return true;
+        }
         let address = if first.ends_with(':') { parts.nth(1).unwrap_or_default() } else { first };
         let host = address.strip_suffix(":*");
         Self::parse_any(&format!("https://{}", host.unwrap_or(address))).is_ok_and(|named| {

@@ -27,6 +27,7 @@ struct Words {
     hint: Field<String>,
     fixes: Json,
     stops_script: Field<bool>,
+    tool: Field<String>,
 }
 
 /// Something that was refused or went wrong while the host goes on.
@@ -40,19 +41,22 @@ pub struct Diagnostic {
     pub hint: String,
     /// One of the widget's scripts did not run, so it may never start.
     pub stops_script: bool,
+    /// The tool that it is about, where there is no widget to name.
+    pub tool: Option<String>,
     /// As JSON text, so that a diagnostic can still be sent between threads.
     pub(crate) fixes: Option<String>,
 }
 
 impl Diagnostic {
     pub(crate) fn read(value: &Json) -> Self {
-        let Words { code, message, hint, fixes, stops_script } = value.shape();
+        let Words { code, message, hint, fixes, stops_script, tool } = value.shape();
         let [code, message, hint] = [code, message, hint].map(|text| text.given().unwrap_or_default());
         Self {
             code,
             message,
             hint,
             stops_script: stops_script.given() == Some(true),
+            tool: tool.given(),
             fixes: fixes.encoded().text(),
         }
     }
@@ -64,6 +68,7 @@ impl Diagnostic {
             "hint": &self.hint,
             "fixes": Json::from(self.fixes.as_ref()).decoded(),
             "stopsScript": self.stops_script.then_some(true),
+            "tool": self.tool.as_ref(),
         }
     }
 }

@@ -245,3 +245,14 @@ test("retry mounts a failed call anew", async () => {
   await browser.run(() => ((window.isMended = true), element.retry()));
   assert.deepEqual((await seenBy(frame, 2))[1], ["result", "Sunny"]);
 });
+
+test("a resourceUri stands in for a tool, and only a ui:// one is read", async () => {
+  await browser.run(() =>
+    add({ resourceUri: "ui://card", arguments: { city: "Oslo" }, result: text("Rain") }),
+  );
+  await reaches("ready");
+  assert.deepEqual((await seenBy(frame, 2)).at(-1), ["result", "Rain"]);
+  await browser.run(() => void (element.resourceUri = "file:///notes"));
+  await reaches("error");
+  assert.equal(await browser.run(() => element.error.code), "invalid-option");
+});

@@ -86,7 +86,7 @@ test("a host that does not ask for error text is told only the file's origin", a
 });
 
 test("an error that the SDK passes on has the line that threw, or none", async () => {
-  const setUp = `<script>\nbeforeConnect = (app) => {\napp.onerror = reportError;\napp.ontoolresult = () => null.x }</script>`;
+  const setUp = `<script>\nbeforeConnect = (app) => {\napp.onerror = (error) => reportError(error);\napp.ontoolresult = () => null.x }</script>`;
   await load();
   await browser.run(
     (body) => show({ body, scriptErrorText: true }, { arguments: {}, result: { content: [] } }),

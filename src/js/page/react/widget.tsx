@@ -74,7 +74,8 @@ const HANDLERS = {
 } as const;
 
 const PROPS = [
-  ...(["tool", "resource", "partialArguments", "arguments", "result", "cancelled", "modelContext"] as const),
+  ...(["tool", "resourceUri", "resource", "partialArguments", "arguments", "result"] as const),
+  ...(["cancelled", "modelContext"] as const),
   ...(["title", "height", "lazy", "widgetKey", "ref", "className", "style", "loading", "fallback"] as const),
   ...(["onReady", "onError", "onStalled", "onClose"] as const),
   ...(["bar", "strings"] as const),

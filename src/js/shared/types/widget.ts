@@ -14,6 +14,8 @@ export interface Diagnostic {
   fixes?: Policy[];
   /** One of the widget's scripts did not run, so it may never start. */
   stopsScript?: true;
+  /** The tool that it is about, where there is no widget to name. */
+  tool?: string;
 }
 
 export interface WidgetMessage {

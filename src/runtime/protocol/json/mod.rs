@@ -191,6 +191,7 @@ impl From<&Problem> for Json {
             "hint": &problem.hint,
             "fixes": (fixes.len() > 0).then(|| Json::list(fixes)),
             "stopsScript": problem.stops_script().then_some(true),
+            "tool": problem.tool(),
         }
     }
 }
