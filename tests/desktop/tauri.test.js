@@ -33,6 +33,7 @@ test("the page has a strict CSP, and the proxy a scheme of its own", async () =>
 
 test("a real widget draws, and its call crosses IPC and comes back", async () => {
   const first = await time();
+  await widget.until(() => innerHeight > 150 && document.documentElement.scrollHeight <= innerHeight);
   await widget.run(() => document.querySelector("#get-time-btn").click());
   await until(async () => (await time()) !== first);
   assert.equal(received().match(/"tools\/call"/g).length, 2);
@@ -40,7 +41,7 @@ test("a real widget draws, and its call crosses IPC and comes back", async () =>
 });
 
 /** Asks the shell to write a marker to the server, in each way that the page's own code could. */
-async function tryIpc(who) {
+function tryIpc(who) {
   const cmd = "send_to_server";
   const input = (way) => ({ line: JSON.stringify({ jsonrpc: "2.0", method: `marker/${who}/${way}` }) });
   const raw = (way) =>
@@ -51,7 +52,8 @@ async function tryIpc(who) {
     "tauri-error": "2",
     "tauri-invoke-key": "",
   };
-  await Promise.allSettled(
+  // The shell gives no answer to a request with the wrong key.
+  void Promise.allSettled(
     [
       () => __TAURI_INTERNALS__.invoke(cmd, input("own")),
       () => top.__TAURI_INTERNALS__.invoke(cmd, input("top")),
@@ -70,5 +72,9 @@ test("a widget's attempts to reach the shell run no command, while the page's do
   await browser.frame(() => document.querySelector("casement-widget").widget.frame, 1).run(tryIpc, "proxy");
   await browser.run(tryIpc, "page");
   await until(() => received().includes("marker/page/own") && received().includes("marker/page/top"));
+  // A whole round trip, by which anything sent earlier has arrived.
+  const before = await time();
+  await widget.run(() => document.querySelector("#get-time-btn").click());
+  await until(async () => (await time()) !== before);
   assert.doesNotMatch(received(), /marker\/(widget|proxy)/);
 });

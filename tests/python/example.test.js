@@ -35,6 +35,14 @@ const idle = () => browser.until(() => !document.querySelector("form button").di
 const answers = () =>
   browser.run(() => [...document.querySelectorAll(".assistant p")].map((p) => p.textContent));
 
+/** A click is lost while the frame is still growing to fit, or the page around it is. */
+async function press(selector) {
+  await idle();
+  await widget.until(() => document.documentElement.scrollHeight <= innerHeight);
+  await widget.run(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+  await widget.click(selector);
+}
+
 async function answerTo(act) {
   await idle();
   const before = (await answers()).length;
@@ -64,7 +72,7 @@ for (const [stream, item] of [
     );
     assert.equal(await browser.run(() => starts), 1, "the streamed widget is the one that gets the result");
 
-    await widget.click(`[value=${item}]`);
+    await press(`[value=${item}]`);
     await until(async () =>
       (await ask(route, "tools/call", { name: "pack" })).result.structuredContent.packed.includes(item),
     );
@@ -80,7 +88,7 @@ for (const [stream, item] of [
     // The second reload would show a context that the first had failed to save again.
     for (let reloads = 0; reloads < 2; reloads++) await browser.driver.navigate().refresh().then(idle);
     await widget.until(isTicked, item);
-    const afterReload = await answerTo(() => widget.click("button"));
+    const afterReload = await answerTo(() => press("button"));
     assert.match(afterReload, /widget sent this message.*\nWhat is missing\?/);
     assert.match(afterReload, informed);
     assert.doesNotMatch(afterReload, /Roll your/);

@@ -266,3 +266,13 @@ test("wrong options are named", async () => {
     await assert.rejects(createServerHost(options), { code: "invalid-option" });
   }
 });
+
+test("a desktop shell's origin is served only if it is listed, and null can never be", async (t) => {
+  const { url } = await routeOn(t, account(), { allowedOrigins: ["tauri://localhost"] });
+  const statuses = [];
+  for (const origin of ["tauri://localhost", "widgets://localhost", "null"])
+    statuses.push((await post(url, rpc("tools/list"), { origin })).status);
+  assert.deepEqual(statuses, [200, 403, 403]);
+  for (const origin of ["null", "file://", "file://host"])
+    await assert.rejects(routeOn(t, account(), { allowedOrigins: [origin] }), { code: "invalid-option" });
+});
