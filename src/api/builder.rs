@@ -146,6 +146,12 @@ impl HostBuilder {
         self
     }
 
+    /// Offers the model the tools of the widgets that are open.
+    pub fn widget_tools(mut self) -> Self {
+        self.settings.serves_widget_tools = true;
+        self
+    }
+
     /// Quotes a widget's error text in diagnostics. That text can hold anything the widget knows.
     pub fn script_error_text(mut self) -> Self {
         self.settings.script_error_text = true;

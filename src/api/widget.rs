@@ -1,10 +1,10 @@
 use super::{DisplayMode, Error, ToolCall, to_json, to_value, to_values};
-use crate::runtime::protocol::{Field, Handle};
+use crate::runtime::protocol::{Field, Handle, Json};
 use crate::runtime::web::widget;
 use serde::Deserialize;
 use serde_json::Value;
 use wasm_bindgen::JsCast;
-use web_sys::EventTarget;
+use web_sys::{Element, EventTarget};
 
 /// Which widget a request is from.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +63,16 @@ impl Widget {
 
     pub fn send_result(&self, result: &Value) -> Result<(), Error> {
         self.0.send_result(&to_json(result))
+    }
+
+    /// Starts another call of its tool in the same frame. Give it its input and result as before.
+    pub fn next_call(&self) -> Result<(), Error> {
+        self.0.next_call(&Json::object())
+    }
+
+    /// Shows it in the box of an element of yours, with no reload. `None` takes it back.
+    pub fn present(&self, panel: Option<&Element>) -> Result<(), Error> {
+        self.0.present(&panel.map(|panel| Handle::of(panel)).unwrap_or_default())
     }
 
     pub fn cancel(&self, reason: Option<&str>) {

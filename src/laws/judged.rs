@@ -35,7 +35,10 @@ const RESERVED: [&str; 4] =
 /// A request with any members beside its own, from a widget, the route or the model.
 pub fn judged(script: &[u8]) {
     let dice = &mut Dice(script.iter());
-    let (sender, is_call) = (dice.roll(3), dice.roll(4) > 0);
+    let (sender, is_call) = (dice.roll(4), dice.roll(4) > 0);
+    if sender == 3 {
+        return judged_for_widget(dice);
+    }
     let meta = json!({ "vendor/key": dice.roll(256) });
     let (method, judged) = if is_call || sender == 2 {
         let arguments = json!({ dice.pick(&UNJUDGED): dice.roll(256) });
@@ -84,4 +87,19 @@ pub fn judged(script: &[u8]) {
     }
     let sent = rig.requests.iter().rfind(|request| !matches!(request, ServerRequest::List { .. }));
     assert_eq!(value(&sent.expect("it is sent").params()), judged);
+}
+
+/// The model's call of a widget's own tool, with any members beside its own.
+fn judged_for_widget(dice: &mut Dice) {
+    let mut rig = Rig::new(with_consent(in_page(json!({ "widgetTools": true }))));
+    let widgets: Vec<_> = (0..=dice.roll(3)).map(|_| rig.live()).collect();
+    let own = dice.pick(&["set", "a.b", "hidden "]);
+    let listed = json!([{ "name": "hidden", "_meta": { "ui": { "visibility": ["app"] } } }, { "name": own }]);
+    let (chosen, arguments) = (dice.pick(&widgets), json!({ dice.pick(&UNJUDGED): dice.roll(256) }));
+    let mut call = json!({ "name": rig.widget_tools(&listed)[0]["name"], "arguments": arguments, "_meta": { "a/b": SECRET } });
+    call["arguments"]["_widget"] = json!(format!("call-{chosen}"));
+    let answer = dice.pick(&["once", "always", "deny", "yes"]);
+    let sent = rig.judge_for_widget(dice.plant(call, &UNJUDGED), &listed, Some(answer)).ok().flatten();
+    let is_allowed = ["once", "always"].contains(&answer);
+    assert_eq!(sent, is_allowed.then(|| (chosen, json!({ "name": own, "arguments": arguments }))));
 }

@@ -29,11 +29,15 @@ fn block(dice: &mut Dice) -> Value {
 /// A body with the secret in any of the places that are not for the model.
 pub fn withheld(script: &[u8]) {
     let dice = &mut Dice(script.iter());
-    let way = dice.roll(4);
+    let way = dice.roll(5);
     let mut content: Vec<_> = (0..dice.roll(4)).map(|_| block(dice)).collect();
     content.push(json!({ "type": "text", "text": SHOWN }));
     let body = dice.plant(json!({ "content": content }), &HIDING_PLACES);
-    let mut rig = Rig::new(in_page(json!({ "contentTypes": ["text", "image", "resource"] })));
+    let app_only =
+        json!({ "name": "hidden", "description": SECRET, "_meta": { "ui": { "visibility": ["app"] } } });
+    let tools = json!([dice.plant(json!({ "name": SHOWN }), &HIDING_PLACES), app_only]);
+    let mut rig =
+        Rig::new(in_page(json!({ "contentTypes": ["text", "image", "resource"], "widgetTools": true })));
     let widget = rig.live();
     let seen = match way {
         0 => value(&rig.host.model_result("show", &body.into())),
@@ -45,9 +49,9 @@ pub fn withheld(script: &[u8]) {
             rig.say(widget, json!({ "id": 1, "method": "ui/update-model-context", "params": body }));
             value(&rig.widgets[widget].session.context_for_model(true).unwrap().1)
         }
+        3 => json!(rig.widget_tools(&tools)),
         _ => {
-            let app_only = json!({ "name": "hidden", "description": SECRET, "_meta": { "ui": { "visibility": ["app"] } } });
-            rig.tools = json!([dice.plant(json!({ "name": SHOWN }), &HIDING_PLACES), app_only]);
+            rig.tools = tools;
             rig.give_host(crate::runtime::host::Input::Forget(None));
             let job = rig.start(Request::Tools(ToolList::ForModel));
             rig.settle();

@@ -1,6 +1,6 @@
 // The reference pages against the code that they describe.
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { pages, read } from "../support/doc-examples.js";
 
@@ -29,6 +29,9 @@ test("every test that the conformance page or the security page names exists", (
   const files = filesIn("tests/browser", /^(contract|core)\//);
   assert.ok(rows.length > 20);
   for (const [, name, title] of rows) {
+    const scenarios = `src/laws/scenarios/${name}.rs`;
+    const native = `fn ${title.toLowerCase().replaceAll("'", "").replaceAll(/\W+/g, "_")}`;
+    if (existsSync(scenarios) && read(scenarios).includes(native)) continue;
     const source = read(files.find((file) => file.endsWith(`/${name}.test.js`)));
     assert.ok(source.replaceAll(/test\(\s*["`]/g, 'test("').includes(`test("${title}`), title);
   }

@@ -1,5 +1,6 @@
 //! A link, a session and a host, joined as the browser layer joins them, around a small server.
 
+mod model;
 mod widgets;
 
 use widgets::Mounted;

@@ -147,16 +147,20 @@ impl Rig {
     /// A widget that has offered its port and completed its handshake.
     pub fn live(&mut self) -> usize {
         let index = self.mount();
+        self.greet(index);
+        self.widgets[index].sent.clear();
+        index
+    }
+
+    pub fn greet(&mut self, index: usize) {
         self.post(
             index,
             INNER,
             &self.origins(index).1,
             json!({ "casement": "port", "nonce": NONCE, "proof": PROOF }),
         );
-        self.say(index, json!({ "id": "hello", "method": "ui/initialize", "params": { "appInfo": { "name": "a" }, "protocolVersion": "1" } }));
+        self.say(index, json!({ "id": "hello", "method": "ui/initialize", "params": { "appInfo": { "name": "a" }, "protocolVersion": "1", "appCapabilities": { "tools": {} } } }));
         self.say(index, json!({ "method": "ui/notifications/initialized" }));
-        assert!(self.widgets[index].effects.contains(&session::Effect::Ready));
-        self.widgets[index].sent.clear();
-        index
+        assert!(self.widgets[index].session.is_live());
     }
 }

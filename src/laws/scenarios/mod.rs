@@ -1,4 +1,5 @@
 mod bounds;
+mod canvas;
 mod catalog;
 mod consent;
 mod judged;

@@ -3,6 +3,7 @@
 use super::audit::{Record, verdict};
 use super::jobs::Job;
 use super::permit::judge_call;
+use super::widget_tools::explain_unknown;
 use super::{Fault, Initiator, Operation, Permit, PermittedCall, Settings};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule, Tool, Tools, is_ui_uri};
@@ -76,7 +77,8 @@ impl Job {
         tools: &Tools,
     ) -> Result<PermittedCall, Problem> {
         let name = call.name.clone();
-        let permitted = judge_call(initiator, call, tools);
+        let permitted = judge_call(initiator, call, tools)
+            .map_err(|problem| explain_unknown(&name, problem, self.settings()));
         let record = Record::new(Action::Call, verdict(permitted.is_ok(), Rule::Visibility));
         self.shared
             .audit(None, record.by(if initiator == Initiator::Model { "model" } else { "user" }).tool(&name));

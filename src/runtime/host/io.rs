@@ -1,6 +1,8 @@
 //! What goes into a host and what comes out.
 
-use super::{Fault, Id, Initiator, Launch, Permit, PermittedCall, Plan, WidgetProfile};
+use super::{
+    Fault, Id, Initiator, Launch, Permit, PermittedCall, Plan, WidgetCall, WidgetPermit, WidgetProfile,
+};
 use crate::runtime::link::Document;
 use crate::runtime::policy::{Action, Rule};
 use crate::runtime::protocol::{Answer, Callback, Change, Handle, Json, RpcError, ToolCall};
@@ -44,6 +46,8 @@ pub enum Request {
         wait_ms: Option<u32>,
         wants_progress: bool,
     },
+    /// Judges the model's call of a widget's own tool.
+    JudgeForWidget(Box<WidgetCall>),
     Prefetch(String),
     /// Decides how a widget is shown.
     Plan(Box<Launch>),
@@ -63,6 +67,8 @@ pub enum Request {
 pub enum Outcome {
     Value(Json),
     Permitted(Rc<PermittedCall>),
+    /// `None` where the call is the server's after all.
+    ForWidget(Option<WidgetPermit>),
     /// A document that will take the srcdoc path.
     Document(Option<Rc<Document>>),
     Plan(Box<Plan>),

@@ -19,6 +19,7 @@ mod permit;
 mod plan;
 mod route;
 mod serve;
+mod widget_tools;
 
 pub use calls::{keeps_widget, read_call};
 pub use consent::UserGrant;
@@ -31,6 +32,7 @@ pub use options::{CallOptions, Labels, Place, PolicySource, Server, Settings};
 pub use permit::{Initiator, Permit, PermittedCall};
 pub use plan::{Launch, Plan, ServerOffers, WidgetProfile};
 pub use route::Refusal;
+pub use widget_tools::{Family, OpenWidget, WidgetCall, WidgetPermit};
 #[cfg(any(feature = "rust-api", feature = "laws"))]
 pub use {
     calls::ModelResult,
@@ -174,6 +176,9 @@ impl Job {
                     .send(call.permit.clone(), wait_ms.or(self.wait_ms), wants_progress, "The tool call")
                     .await?;
                 Outcome::Value(self.checked_result(&call.tool, result)?)
+            }
+            Request::JudgeForWidget(asked) => {
+                Outcome::ForWidget(Box::pin(self.judge_widget_call(*asked)).await?)
             }
             Request::Prefetch(tool) => Outcome::Document(self.prefetch(&tool).await?),
             Request::Plan(launch) => Outcome::Plan(Box::new(Box::pin(self.plan(*launch)).await?)),

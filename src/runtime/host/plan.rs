@@ -90,6 +90,7 @@ impl Settings {
             sampling: handlers.sampling.is_some(),
             load_state: handlers.load_state.is_some(),
             save_state: handlers.save_state.is_some(),
+            widget_tools: self.serves_widget_tools,
             decides_modes: handlers.display_mode.is_some(),
             decides_teardown: handlers.teardown.is_some(),
             content_types: self.content_types.clone(),

@@ -20,6 +20,11 @@ impl Pages {
         &self.items
     }
 
+    /// How many pages have named a next one.
+    pub fn count(&self) -> usize {
+        self.cursors.len()
+    }
+
     /// Returns the cursor to ask for next, if there is more.
     pub fn add(&mut self, items: &Json, next: Option<String>) -> Result<Option<String>, Problem> {
         let fault = |why: &str| format!("The list of {} {why}.", self.what);

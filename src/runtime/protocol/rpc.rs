@@ -131,6 +131,7 @@ pub struct Named {
 
 #[derive(Default, Deserialize)]
 pub struct Coded {
+    pub message: Json,
     pub code: Field<f64>,
 }
 

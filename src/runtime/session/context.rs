@@ -12,6 +12,8 @@ pub(super) struct Context {
     pub host: HostContext,
     told: Json,
     pub mode: DisplayMode,
+    /// It is in a panel, and is told `fullscreen` if it knows that mode.
+    pub is_presented: bool,
     declared: Option<Vec<DisplayMode>>,
     /// Taken at the first handshake.
     preferred: Option<DisplayMode>,
@@ -30,9 +32,20 @@ impl Context {
 
     /// Inline is always allowed, since it is the user's way out of the others.
     pub fn allows(&self, mode: DisplayMode) -> bool {
-        mode == DisplayMode::Inline
-            || (self.host.modes.contains(&mode)
-                && self.declared.as_ref().is_none_or(|declared| declared.contains(&mode)))
+        mode == DisplayMode::Inline || (self.host.modes.contains(&mode) && self.is_declared(mode))
+    }
+
+    fn is_declared(&self, mode: DisplayMode) -> bool {
+        self.declared.as_ref().is_none_or(|declared| declared.contains(&mode))
+    }
+
+    fn mode_in_panel(&self) -> DisplayMode {
+        if self.is_declared(DisplayMode::Fullscreen) { DisplayMode::Fullscreen } else { DisplayMode::Inline }
+    }
+
+    /// It is in its own place, where its height follows its content.
+    pub fn is_in_place(&self) -> bool {
+        self.mode == DisplayMode::Inline && !self.is_presented
     }
 }
 
@@ -46,7 +59,7 @@ impl Session {
 
     pub(super) fn measured(&mut self, width: u32, height: u32) {
         (self.context.width, self.context.height) = (width, height);
-        if self.context.mode != DisplayMode::Inline {
+        if !self.context.is_in_place() {
             self.size.raised_to(width, height);
         }
         self.announce_context();
@@ -64,7 +77,12 @@ impl Session {
     pub(super) fn declare_modes(&mut self, by_app: Option<Vec<DisplayMode>>) {
         self.context.declared = self.setup.modes.clone().or(by_app);
         self.leave_forbidden_mode();
-        match self.context.preferred.take().filter(|mode| self.may_ask_for(*mode)) {
+        match self
+            .context
+            .preferred
+            .take()
+            .filter(|mode| !self.context.is_presented && self.may_ask_for(*mode))
+        {
             Some(mode) if self.setup.offers.decides_modes => {
                 self.serve(Json::absent(), Reply::Mode(mode), Service::Mode(mode));
             }
@@ -90,22 +108,36 @@ impl Session {
     }
 
     pub(super) fn choose_mode(&mut self, mode: DisplayMode) {
-        if self.context.mode != DisplayMode::Inline && mode != self.context.mode {
+        if self.context.is_presented
+            || (self.context.mode != DisplayMode::Inline && mode != self.context.mode)
+        {
             self.context.was_sent_back = true;
-            self.gestures = Default::default();
+            self.gestures.forget();
         }
         self.switch_mode(mode);
     }
 
-    fn leave_forbidden_mode(&mut self) {
-        if !self.context.allows(self.context.mode) {
-            self.switch_mode(DisplayMode::Inline);
+    pub(super) fn present(&mut self, is_presented: bool) {
+        if is_presented {
+            (self.context.is_presented, self.context.mode) = (true, self.context.mode_in_panel());
+            self.emit(Effect::Mode(self.context.mode));
+        } else if self.context.is_presented {
+            self.choose_mode(DisplayMode::Inline);
         }
     }
 
+    fn leave_forbidden_mode(&mut self) {
+        match &self.context {
+            context if context.is_presented && context.mode != context.mode_in_panel() => self.present(true),
+            context if context.is_presented || context.allows(context.mode) => {}
+            _ => self.switch_mode(DisplayMode::Inline),
+        }
+    }
+
+    /// Any mode that it is put in takes it out of a panel.
     pub(super) fn switch_mode(&mut self, mode: DisplayMode) {
-        if mode != self.context.mode && self.context.allows(mode) {
-            self.context.mode = mode;
+        if (self.context.is_presented || mode != self.context.mode) && self.context.allows(mode) {
+            (self.context.is_presented, self.context.mode) = (false, mode);
             self.emit(Effect::Mode(mode));
         }
     }
@@ -128,7 +160,7 @@ impl Session {
         let context = &self.context;
         // A hidden container measures nothing, which is not a size to lay out for.
         let shown = |pixels: u32| (pixels > 0).then_some(pixels);
-        let dimensions = if context.mode == DisplayMode::Inline {
+        let dimensions = if context.is_in_place() {
             let Dimensions { width, max_width, height, .. } = context.host.dimensions;
             object! {
                 "width": width.or(shown(context.width).filter(|_| max_width.is_none())),
@@ -139,7 +171,10 @@ impl Session {
         } else {
             object! { "width": shown(context.width), "height": shown(context.height) }
         };
-        let modes = <DisplayMode as Word>::ALL.iter().copied().filter(|mode| context.allows(*mode));
+        let modes = <DisplayMode as Word>::ALL
+            .iter()
+            .copied()
+            .filter(|mode| *mode == context.mode || context.allows(*mode));
         context.host.whole.merged(&object! {
             "displayMode": context.mode.name(),
             "availableDisplayModes": Json::list(modes.map(DisplayMode::name)),

@@ -10,6 +10,7 @@ const MOST_THEFTS: usize = 2;
 #[derive(Debug, Default)]
 pub(super) struct Gestures {
     last: Option<f64>,
+    has_ever: bool,
     has_sent_message: bool,
     /// When it lately took the focus.
     thefts: Vec<f64>,
@@ -17,7 +18,16 @@ pub(super) struct Gestures {
 
 impl Gestures {
     pub fn note(&mut self, now: f64) {
-        (self.last, self.has_sent_message) = (Some(now), false);
+        (self.last, self.has_ever, self.has_sent_message) = (Some(now), true, false);
+    }
+
+    pub fn has_any(&self) -> bool {
+        self.has_ever
+    }
+
+    /// What the user did before they sent the widget back does not bring it forward again.
+    pub fn forget(&mut self) {
+        self.last = None;
     }
 
     pub fn is_recent(&self, now: f64) -> bool {

@@ -89,6 +89,7 @@ impl Session {
             self.size.handshake_done(self.now);
             self.announce_context();
             self.replay_launch();
+            self.send_asked();
             self.emit(Effect::Ready);
         }
     }

@@ -20,6 +20,8 @@ pub enum Input {
     PartialArguments(Json),
     Arguments(Json),
     Result(Json),
+    /// The arguments and the result that follow are those of another call.
+    NextCall,
     /// The launching call was cancelled, with this reason.
     Cancel(Json),
     /// What the widget told the model before its conversation was saved.
@@ -34,10 +36,14 @@ pub enum Input {
     },
     /// The user or the embedder chose this mode.
     SetMode(DisplayMode),
+    /// Whether it is shown in a panel of the embedder's.
+    Present(bool),
     Notify(String, Json),
     ServerChanged(Change),
     /// A request for the widget's own tools; it ends in [`Effect::Settled`].
     Ask(Ticket, WidgetRequest, Json),
+    /// Nobody waits for that request any more.
+    Withdraw(Ticket),
     /// The host started a document, by mounting, moving or waking the widget.
     Started,
     /// Tear the document down and keep the launch; it ends in [`Effect::Rested`].
@@ -51,6 +57,9 @@ pub enum Input {
 pub enum WidgetRequest {
     ListTools,
     CallTool,
+    /// These two wait for a widget that is starting or resting.
+    ListForModel,
+    CallForModel,
 }
 
 #[derive(Debug, PartialEq)]

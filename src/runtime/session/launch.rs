@@ -1,11 +1,14 @@
-//! The tool call that opened the widget. It is kept, so that each new document gets it again.
+//! The tool call that the widget shows. It is kept, so that each new document gets it again.
 
 use super::Session;
+use crate::Problem;
 use crate::runtime::protocol::content::for_widget;
 use crate::runtime::protocol::{Json, object};
 
-#[derive(Debug, Default)]
-pub(super) struct Launch {
+const MOST_WAITING: usize = 32;
+
+#[derive(Clone, Debug, Default)]
+struct Launch {
     partial: Json,
     arguments: Json,
     /// Some widgets take their capability from the first result, and others show the last.
@@ -14,52 +17,98 @@ pub(super) struct Launch {
     cancellation: Json,
 }
 
+#[derive(Debug, Default)]
+pub(super) struct Launches {
+    current: Launch,
+    /// Whether a document has had the current one.
+    is_delivered: bool,
+    /// Earlier calls that no document has had yet.
+    waiting: Vec<Launch>,
+    /// The last call with a result, which a new document shows until a later call has one.
+    answered: Launch,
+}
+
+fn dropped(why: &str, hint: &str) -> Problem {
+    Problem::new("input-dropped", &format!("Arguments did not reach the widget, because {why}."), hint)
+}
+
 impl Session {
+    pub(super) fn next_call(&mut self) {
+        let is_live = self.is_live();
+        let launches = &mut self.launch;
+        let ended = std::mem::take(&mut launches.current);
+        if !std::mem::replace(&mut launches.is_delivered, is_live) {
+            launches.waiting.push(ended);
+        } else if ended.first_result.is_some() {
+            launches.answered = ended;
+        }
+        if launches.waiting.len() > MOST_WAITING {
+            launches.waiting.remove(0);
+            self.diagnose(dropped("32 later calls came before it started", "Give it only the latest call."));
+        }
+    }
+
     pub(super) fn partial_arguments(&mut self, arguments: Json) {
-        if self.launch.arguments.is_absent() && self.launch.cancellation.is_absent() {
-            self.launch.partial = object! { "arguments": arguments };
-            self.notify("ui/notifications/tool-input-partial", self.launch.partial.clone());
+        let launch = &mut self.launch.current;
+        if launch.arguments.is_absent() && launch.cancellation.is_absent() {
+            let params = object! { "arguments": arguments };
+            launch.partial = params.clone();
+            self.notify("ui/notifications/tool-input-partial", params);
         }
     }
 
     pub(super) fn arguments(&mut self, arguments: Json) {
-        if self.launch.arguments.is_absent() && self.launch.cancellation.is_absent() {
-            self.launch.partial = Json::absent();
-            self.launch.arguments = object! { "arguments": arguments };
-            self.notify("ui/notifications/tool-input", self.launch.arguments.clone());
+        let (launch, params) = (&mut self.launch.current, object! { "arguments": arguments });
+        if launch.arguments.is_absent() && launch.cancellation.is_absent() {
+            (launch.partial, launch.arguments) = (Json::absent(), params.clone());
+            self.notify("ui/notifications/tool-input", params);
+        } else if launch.arguments != params {
+            let hint = "Use widget.nextCall for another call, and give the arguments before the result.";
+            self.diagnose(dropped("its call already has arguments or has ended", hint));
         }
     }
 
     pub(super) fn result(&mut self, result: Json) {
-        if self.launch.cancellation.is_absent() {
+        if self.launch.current.cancellation.is_absent() {
             let result = for_widget(&result);
-            self.arguments(Json::object());
-            let Launch { first_result, last_result, .. } = &mut self.launch;
+            if self.launch.current.arguments.is_absent() {
+                self.arguments(Json::object());
+            }
+            let Launch { first_result, last_result, .. } = &mut self.launch.current;
             *if first_result.is_absent() { first_result } else { last_result } = result.clone();
             self.notify("ui/notifications/tool-result", result);
         }
     }
 
     pub(super) fn cancel(&mut self, reason: Json) {
-        if self.launch.first_result.is_absent() && self.launch.cancellation.is_absent() {
-            self.launch.cancellation = object! { "reason": Some(reason).filter(Json::is_string) };
-            self.notify("ui/notifications/tool-cancelled", self.launch.cancellation.clone());
+        let launch = &mut self.launch.current;
+        if launch.first_result.is_absent() && launch.cancellation.is_absent() {
+            let params = object! { "reason": Some(reason).filter(Json::is_string) };
+            launch.cancellation = params.clone();
+            self.notify("ui/notifications/tool-cancelled", params);
         }
     }
 
     pub(super) fn replay_launch(&mut self) {
-        let Launch { partial, arguments, first_result, last_result, cancellation } = &self.launch;
-        let steps = [
-            ("ui/notifications/tool-input-partial", partial.clone()),
-            ("ui/notifications/tool-input", arguments.clone()),
-            ("ui/notifications/tool-result", first_result.clone()),
-            ("ui/notifications/tool-result", last_result.clone()),
-            ("ui/notifications/tool-cancelled", cancellation.clone()),
-        ];
-        for (method, params) in steps {
-            if params.is_some() {
-                self.notify(method, params);
-            }
+        let mut launches = std::mem::take(&mut self.launch.waiting);
+        launches.push(self.launch.current.clone());
+        match launches.iter().rfind(|launch| launch.first_result.is_some()) {
+            Some(latest) => self.launch.answered = latest.clone(),
+            None => launches.insert(0, self.launch.answered.clone()),
+        }
+        self.launch.is_delivered = true;
+        for Launch { partial, arguments, first_result, last_result, cancellation } in launches {
+            let steps = [
+                ("ui/notifications/tool-input-partial", partial),
+                ("ui/notifications/tool-input", arguments),
+                ("ui/notifications/tool-result", first_result),
+                ("ui/notifications/tool-result", last_result),
+                ("ui/notifications/tool-cancelled", cancellation),
+            ];
+            steps
+                .into_iter()
+                .filter(|(_, params)| params.is_some())
+                .for_each(|(method, params)| self.notify(method, params));
         }
     }
 }

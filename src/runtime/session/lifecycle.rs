@@ -142,6 +142,7 @@ impl Session {
         self.abort_work();
         self.drop_widget_tools();
         self.phase = Phase::Closed;
+        self.fail_asks("it was closed");
         if !self.watch.is_own_wish {
             self.model_context = Default::default();
         }
@@ -176,6 +177,7 @@ impl Session {
             &format!("The widget has not started: {cause}."),
             "See its other diagnostics, or raise limits.handshakeMs. A plain page needs no handshake.",
         ));
+        self.fail_asks("it has not started");
         self.emit(Effect::Stalled);
     }
 }

@@ -51,7 +51,7 @@ pub struct Session {
     now: f64,
     effects: Vec<Effect>,
     watch: lifecycle::Watch,
-    launch: launch::Launch,
+    launch: launch::Launches,
     context: context::Context,
     size: size::Size,
     work: pending::Work,
@@ -83,6 +83,9 @@ impl Session {
             Input::PartialArguments(arguments) => self.partial_arguments(arguments),
             Input::Arguments(arguments) => self.arguments(arguments),
             Input::Result(result) => self.result(result),
+            Input::NextCall => self.next_call(),
+            Input::Withdraw(ticket) => self.withdraw_ask(ticket),
+            Input::Present(is_presented) => self.present(is_presented),
             Input::Cancel(reason) => self.cancel(reason),
             Input::SavedModelContext(saved) => self.restore_model_context(&saved),
             Input::Granted(granted) => self.setup.granted = granted,
@@ -92,6 +95,7 @@ impl Session {
             Input::Notify(method, params) => self.notify(&method, params),
             Input::ServerChanged(change) => self.server_changed(change),
             Input::Started => self.start(),
+            Input::Rest if self.holds_shared_work() => {}
             Input::Rest => self.tear_down(true),
             Input::Close => self.tear_down(false),
             Input::Tick => self.tick(),
@@ -108,6 +112,10 @@ impl Session {
 
     pub fn mode(&self) -> DisplayMode {
         self.context.mode
+    }
+
+    pub fn is_presented(&self) -> bool {
+        self.context.is_presented
     }
 
     fn hear(&mut self, heard: Heard) {

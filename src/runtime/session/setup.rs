@@ -17,6 +17,8 @@ pub struct Offers {
     pub sampling: bool,
     pub load_state: bool,
     pub save_state: bool,
+    /// The model may use the widget's own tools.
+    pub widget_tools: bool,
     /// The embedder has a say in these two, so they take a round trip through the host.
     pub decides_modes: bool,
     pub decides_teardown: bool,

@@ -7,7 +7,7 @@
 
 use super::{Effect, Phase, Session};
 use crate::Problem;
-use crate::runtime::protocol::DisplayMode;
+
 use crate::runtime::protocol::context::Dimensions;
 
 const SUSPECT_RUN: u32 = 3;
@@ -116,17 +116,16 @@ impl Session {
         // What a widget measures in another mode says little about its inline height. A report from
         // there can also still be on its way after the user has left.
         let (raised_width, raised_height) = self.size.raised.unwrap_or((-1.0, -1.0));
-        let is_usable = match self.context.mode {
-            DisplayMode::Inline => {
-                let is_as_wide = width == Some(raised_width) && raised_width != f64::from(self.context.width);
-                !is_as_wide && height != raised_height
-            }
-            _ => !self.size.has_report && height < raised_height,
+        let is_usable = if self.context.is_in_place() {
+            let is_as_wide = width == Some(raised_width) && raised_width != f64::from(self.context.width);
+            !is_as_wide && height != raised_height
+        } else {
+            !self.size.has_report && height < raised_height
         };
         if !is_usable {
             return;
         }
-        self.size.raised.take_if(|_| self.context.mode == DisplayMode::Inline);
+        self.size.raised.take_if(|_| self.context.is_in_place());
         let Dimensions { height: fixed, max_height, .. } = self.context.host.dimensions;
         let limit = self.setup.limits.frame_height;
         if height > f64::from(limit) && fixed.is_none() && max_height.is_none_or(|most| most > limit) {

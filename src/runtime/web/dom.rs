@@ -25,17 +25,12 @@ extern "C" {
     pub fn watch_nearness(element: &HtmlElement, report: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = watchSize)]
     pub fn watch_size(element: &HtmlElement, report: &JsValue) -> JsValue;
-    pub fn raise(element: &HtmlElement);
-    #[wasm_bindgen(js_name = makeOthersInert)]
-    pub fn make_others_inert(element: &HtmlElement) -> JsValue;
     #[wasm_bindgen(catch, js_name = runsInlineScripts)]
     pub fn runs_inline_scripts() -> Result<bool, JsValue>;
     #[wasm_bindgen(js_name = isContainer)]
     pub fn is_container(value: &JsValue) -> bool;
     #[wasm_bindgen(js_name = browserContext)]
     pub fn browser_context() -> JsValue;
-    #[wasm_bindgen(js_name = focusedElement)]
-    pub fn focused_element() -> Option<HtmlElement>;
     #[wasm_bindgen(js_name = saveFile)]
     pub fn save_file(file: &JsValue);
 }
@@ -102,10 +97,4 @@ pub fn listen(target: &EventTarget, name: &'static str, run: Box<dyn FnMut(&Even
         EventListenerOptions::enable_prevent_default(),
         run,
     )
-}
-
-/// Whether this is a press of Escape that nothing else has dealt with.
-pub fn is_escape(event: &Event) -> bool {
-    event.dyn_ref::<web_sys::KeyboardEvent>().is_some_and(|key| key.key() == "Escape")
-        && !event.default_prevented()
 }

@@ -93,6 +93,12 @@ impl From<&Fault> for Report {
     }
 }
 
+impl From<&Error> for Report {
+    fn from(error: &Error) -> Self {
+        Self { diagnostic: error.diagnostic(), cause: Handle::absent() }
+    }
+}
+
 impl From<&Problem> for Report {
     fn from(problem: &Problem) -> Self {
         Self { diagnostic: Diagnostic::read(&problem.into()), cause: Handle::absent() }

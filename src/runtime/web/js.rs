@@ -36,7 +36,12 @@ pub fn promise(task: Task<Answer>) -> Handle {
     promise
 }
 
-/// The same, but the task is dropped when `signal` aborts.
+/// A promise of nothing.
+pub fn nothing() -> Handle {
+    promise(Box::pin(async { Ok(Handle::absent()) }))
+}
+
+/// The same as [`promise`], but the task is dropped when `signal` aborts.
 #[cfg(feature = "rust-api")]
 pub fn abortable(mut task: Task<Answer>, signal: Handle) -> Handle {
     promise(Box::pin(async move {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
 import { Key } from "selenium-webdriver";
+import { chromiumOnly } from "../../support/browser.js";
 import { useStage } from "../../support/stage.js";
 
 const { browser, widget, load } = await useStage();
@@ -109,4 +110,56 @@ test("a link's prompt ignores input at first, leaves typing alone, and holds up 
   assert.deepEqual(await browser.run(() => [opened, document.activeElement === typing]), [[], true]);
   await browser.run(() => prompts()[1].querySelector("button:last-of-type").click());
   assert.deepEqual(await browser.until(() => opened[0] && opened), ["https://example.com/second"]);
+});
+
+test(
+  "a finger that scrolls over a widget is no gesture, and one that taps is",
+  chromiumOnly("touch the screen"),
+  async () => {
+    await browser.run(async () => {
+      document.body.style.height = "4000px";
+      await show({ onMessage: (message, widget, { userActed }) => void (window.acted = userActed) });
+    });
+    const hasActedAfter = async (heights) => {
+      const [x, top] = await browser.run(
+        () => (scrollTo(0, 0), [100, widget.frame.getBoundingClientRect().top]),
+      );
+      await widget.run(() => {
+        window.hasEnded = false;
+        onpointerup = onpointercancel = () => (window.hasEnded = true);
+      });
+      for (const [step, y] of heights.entries()) {
+        const type = step ? "touchMove" : "touchStart";
+        await browser.devtools("Input.dispatchTouchEvent", { type, touchPoints: [{ x, y: top + y }] });
+      }
+      await browser.devtools("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+      await widget.until(() => window.hasEnded);
+      await widget.run(() => app.sendMessage({ role: "user", content: [{ type: "text", text: "Hi" }] }));
+      return browser.run(() => window.acted);
+    };
+    await browser.devtools("Emulation.setTouchEmulationEnabled", { enabled: true });
+    await browser.run(
+      () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+    );
+    const acted = [await hasActedAfter([140, 110, 80, 50, 20]), await hasActedAfter([60])];
+    await browser.devtools("Emulation.setTouchEmulationEnabled", { enabled: false });
+    assert.deepEqual(acted, [false, true]);
+  },
+);
+
+test("a widget cannot take the guard's listener from the stack, and so forge a key press", async () => {
+  const body = `<input><script>
+    const { get } = Object.getOwnPropertyDescriptor(KeyboardEvent.prototype, "key");
+    window.callers = [];
+    function spy() { try { callers.push(spy.caller) } catch {} return get.call(this) }
+    Object.defineProperty(KeyboardEvent.prototype, "key", { get: spy });
+    addEventListener("keydown", function own(event) { window.own = own; return event.key });
+  </script>`;
+  await browser.run((body) => show({ body }), body);
+  await widget.type("input", "a");
+  // The widget's own listener is the control: a sloppy function does give itself away.
+  assert.deepEqual(
+    await widget.run(() => [...new Set(callers.filter(Boolean))].map((caller) => caller === own)),
+    [true],
+  );
 });

@@ -1,11 +1,12 @@
 import { Core } from "#core";
 import { withConnection } from "../../shared/connect.js";
 import { type KnowsRoute, ROUTE_NAMES } from "../../shared/route.js";
+import { type KnowsSessions, SESSION_OF } from "../../shared/sessions.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import { init } from "./wasm.js";
 import { createHandle } from "./widget.js";
 
-export type NamedHost = Host & KnowsRoute;
+export type NamedHost = Host & KnowsRoute & KnowsSessions;
 
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
@@ -16,8 +17,10 @@ export async function createHost(options: HostOptions): Promise<Host> {
   const host: NamedHost = {
     server: options.server,
     [ROUTE_NAMES]: (options.client as KnowsRoute | undefined)?.[ROUTE_NAMES],
+    [SESSION_OF]: (result) => options.dialects?.map((dialect) => dialect.session?.(result)).find(Boolean),
     tools: async () => core.tools(),
     modelTools: async () => core.modelTools(),
+    widgetTools: async () => core.widgetTools(),
     entrypoints: async () => core.entrypoints(),
     callFromModel: async (call, options) => core.callFromModel(call, options),
     launch: async (tool, options) => core.launch(tool, options),

@@ -11,6 +11,8 @@ export function createHandle(core: Core, number: number): Widget {
     cancel: (reason) => core.cancel(number, reason),
     notify: (method, params = {}) => core.notifyWidget(number, method, params),
     setDisplayMode: (mode) => (core.setDisplayMode(number, mode), widget.displayMode),
+    nextCall: (call = {}) => core.nextCall(number, call),
+    present: async (panel) => core.present(number, panel),
     listTools: async () => core.listWidgetTools(number),
     callTool: async (call) => core.callWidgetTool(number, call),
     close: () => (core.closeWidget(number), widget.closed),

@@ -1,7 +1,7 @@
 import script from "bundle:../../frame/dialects/openai.ts";
 import { splitDocument } from "../../shared/document.js";
 import type { Dialect } from "../../shared/types/host.js";
-import type { JsonObject, ResourceContent, Tool } from "../../shared/types/mcp.js";
+import type { JsonObject, ResourceContent, Tool, ToolResult } from "../../shared/types/mcp.js";
 import { carry, isApp, isCarried, kindOf, textOf, unchanged } from "./carrier.js";
 
 /** The others only describe a tool, and standard apps carry them too. */
@@ -57,5 +57,10 @@ function content(item: ResourceContent): ResourceContent {
   });
 }
 
+function session(result: ToolResult): string | undefined {
+  const id = result._meta?.["openai/widgetSessionId"];
+  return typeof id === "string" ? id : undefined;
+}
+
 /** ChatGPT's Apps SDK: its declarations, its MIME type and `window.openai`. */
-export const openai: Dialect = { tool, content };
+export const openai: Dialect = { tool, content, session };

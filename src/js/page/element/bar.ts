@@ -4,6 +4,7 @@ import type { Widget } from "../../shared/types/widget.js";
 
 export const STRINGS = {
   loading: "Loading…",
+  joined: "Shown in the open widget",
   // It speaks of the grant, since some browsers leave WebRTC open whatever the policy says.
   reachesNothing: "Was granted no other site",
   reaches: "Can reach {sites}",
@@ -16,7 +17,7 @@ export const STRINGS = {
 };
 
 /** The words of the element and the React components. A name in braces is filled in. */
-export type WidgetStrings = typeof STRINGS;
+export type WidgetStrings = Omit<typeof STRINGS, "joined"> & { joined?: string };
 
 const BAR = `padding: 0.35em 0.75em; font: var(--casement-font, 0.8125rem/1.5 system-ui, sans-serif); font-size: 0.8125rem;
   color: var(--casement-text, inherit); border-block-end: 1px solid var(--casement-border, #8886); overflow-wrap: anywhere`;

@@ -1,14 +1,9 @@
 import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic, Widget, WidgetEventMap } from "../../shared/types/widget.js";
 import { drawBar, STRINGS, type WidgetStrings } from "./bar.js";
-import {
-  type FORWARDED_EVENTS,
-  Presenter,
-  type ShownCall,
-  showsText,
-  textOf,
-  type WidgetView,
-} from "./presenter.js";
+import { type FORWARDED_EVENTS, type ShownCall, showsText, textOf, type WidgetView } from "./presenter.js";
+
+import { SharingPresenter } from "./sharing.js";
 
 export type { ShownCall, WidgetStrings, WidgetView };
 
@@ -56,7 +51,8 @@ const INPUTS = [
 ] as const;
 
 const STYLES = `:host { display: block } :host([hidden]) { display: none }
-[part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }`;
+[part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }
+[part=reveal] { padding: 0; border: 0; font: inherit; color: inherit; background: none; text-decoration: underline; cursor: pointer }`;
 
 /** A part whose content a child with the same `slot` name replaces. */
 function addPart(root: ShadowRoot, name: string, role?: string): { box: HTMLElement; slot: HTMLElement } {
@@ -74,7 +70,7 @@ function define(): void {
   sheet.replaceSync(STYLES);
 
   class CasementWidget extends HTMLElement implements CasementWidgetElement {
-    static observedAttributes = ["tool", "resource-uri", "bar"];
+    static observedAttributes = ["tool", "resource-uri", "bar", "reuse"];
 
     static {
       for (const name of INPUTS) {
@@ -100,14 +96,18 @@ function define(): void {
     #loading = addPart(this.#root, "loading", "status");
     #error = addPart(this.#root, "error", "alert");
     #fallback = addPart(this.#root, "fallback");
-    #presenter: Presenter;
+    #joined = addPart(this.#root, "joined");
+    #reveal = Object.assign(document.createElement("button"), { onclick: () => this.#view.reveal?.() });
+    #presenter: SharingPresenter;
 
     constructor() {
       super();
       this.#root.adoptedStyleSheets = [sheet];
       const container = this.#root.appendChild(document.createElement("div"));
       container.part.add("widget");
-      this.#presenter = new Presenter(container, {
+      this.#reveal.part.add("reveal");
+      this.#joined.slot.append(this.#reveal);
+      this.#presenter = new SharingPresenter(container, {
         onView: (view) => this.#enter(view),
         onEvent: (type, detail) => {
           if (type === "grantchange") this.#render();
@@ -170,6 +170,7 @@ function define(): void {
           title: this.getAttribute("label") ?? undefined,
           height: Number.parseFloat(this.getAttribute("height") ?? "") || undefined,
           lazy: this.hasAttribute("lazy"),
+          reuse: this.getAttribute("reuse") || this.hasAttribute("reuse"),
         });
         this.#render();
       });
@@ -187,11 +188,13 @@ function define(): void {
     #render(): void {
       this.setAttribute("state", this.state);
       const { strings } = this.#inputs;
-      drawBar(this.#bar, this.hasAttribute("bar") ? this.widget : undefined, strings);
+      drawBar(this.#bar, this.hasAttribute("bar") && !this.#view.reveal ? this.widget : undefined, strings);
       const loading = strings?.loading ?? STRINGS.loading;
       // Writing it again would have a screen reader say it again.
       if (this.#loading.slot.textContent !== loading) this.#loading.slot.textContent = loading;
       this.#loading.box.hidden = this.state !== "loading";
+      this.#joined.box.hidden = this.state !== "joined";
+      this.#reveal.textContent = strings?.joined ?? STRINGS.joined;
       this.#error.box.hidden = !this.error;
       this.#error.slot.textContent = this.error?.message ?? "";
       this.#fallback.box.hidden = !showsText(this.#view);

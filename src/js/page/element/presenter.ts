@@ -25,10 +25,13 @@ export interface ShownCall {
 export interface WidgetView {
   /**
    * "shown" is a page that has drawn itself with no handshake. "stalled" is a widget that has not
-   * started, and still may. "text" means that the tool has no widget.
+   * started, and still may. "text" means that the tool has no widget. "joined" is a call that went
+   * to the widget of an earlier one.
    */
-  state: "idle" | "loading" | "shown" | "stalled" | "ready" | "text" | "error" | "closed";
+  state: "idle" | "loading" | "shown" | "stalled" | "ready" | "text" | "error" | "closed" | "joined";
   widget?: Widget;
+  /** Of a joined call: scrolls to its widget, and gives that the focus. */
+  reveal?(): void;
   /** Why it failed or has stalled. */
   error?: Error & Diagnostic;
 }
@@ -72,15 +75,16 @@ function isSame(a: unknown, b: unknown): boolean {
   }
 }
 
+const isSameWidget = (before: ShownCall, after: ShownCall): boolean =>
+  before.tool === after.tool &&
+  before.resourceUri === after.resourceUri &&
+  isSame(before.resource, after.resource);
+
 /** A call gets its arguments once and its result once, so a change to either is another call. */
-function continues(before: ShownCall, after: ShownCall): boolean {
-  const kept = (key: keyof ShownCall): boolean => before[key] == null || isSame(before[key], after[key]);
-  const sameWidget =
-    before.tool === after.tool &&
-    before.resourceUri === after.resourceUri &&
-    isSame(before.resource, after.resource);
-  return sameWidget && kept("arguments") && kept("result") && kept("cancelled");
-}
+const continues = (before: ShownCall, after: ShownCall): boolean =>
+  (["arguments", "result", "cancelled"] as const).every(
+    (key) => before[key] == null || isSame(before[key], after[key]),
+  );
 
 function sendNews(widget: Widget, sent: ShownCall, call: ShownCall): void {
   if (call.arguments) {
@@ -102,21 +106,26 @@ export class Presenter {
   #widget?: Widget;
   #run?: AbortController;
   #hasNoWidget = false;
+  #hasClosed = false;
 
   constructor(container: Element, audience: Audience) {
     this.#container = container;
     this.#audience = audience;
   }
 
-  /** Brings the widget up to date. Only another host or another call gets a new frame. */
-  show(host: Host | undefined, call: ShownCall, frame: FrameOptions): void {
+  /**
+   * Brings the widget up to date. Only another host or another call gets a new frame. With
+   * `sharing`, another call goes to the same frame, and "next" says that this is one.
+   */
+  show(host: Host | undefined, call: ShownCall, frame: FrameOptions, sharing?: "reuse" | "next"): void {
     const before = this.#call;
     this.#call = call;
     this.#frame = frame;
     // A tool with no widget of its own may bring one in its result.
     const bringsWidget = this.#hasNoWidget && !before.result && embedsWidget(call.result);
-    if (this.#run && host === this.#host && continues(before, call) && !bringsWidget) {
-      return this.#send(before);
+    if (this.#run && host === this.#host && isSameWidget(before, call) && !bringsWidget) {
+      if (sharing !== "next" && continues(before, call)) return this.#send(before);
+      if (sharing && this.#widget && !this.#hasClosed && !embedsWidget(call.result)) return this.#send();
     }
     void this.stop();
     this.#host = host;
@@ -143,7 +152,7 @@ export class Presenter {
     const { signal } = (this.#run = new AbortController());
     const report = (view: WidgetView): unknown => signal.aborted || this.#audience.onView(view);
     const launch = this.#call;
-    this.#hasNoWidget = false;
+    this.#hasNoWidget = this.#hasClosed = false;
     report({ state: "loading" });
     try {
       const { tool, resourceUri, resource, result, modelContext } = launch;
@@ -171,11 +180,12 @@ export class Presenter {
     }
   }
 
-  /** A value that the host refuses fails this widget, and not the page's render. */
-  #send(sent: ShownCall): void {
+  /** With nothing sent it is another call. A value that the host refuses fails this widget, and not the page's render. */
+  #send(sent?: ShownCall): void {
     const widget = this.#widget;
     try {
-      if (widget) sendNews(widget, sent, this.#call);
+      if (!sent) widget?.nextCall();
+      if (widget) sendNews(widget, sent ?? {}, this.#call);
     } catch (error) {
       this.#widget = undefined;
       this.#run?.abort();
@@ -193,6 +203,7 @@ export class Presenter {
     watchStart(widget, signal, (view) => report({ ...view, widget }));
     widget.addEventListener("ready", () => report({ state: "ready", widget }), { signal });
     const onClose = ({ detail: { error } }: CustomEvent<Pick<WidgetView, "error">>): void => {
+      this.#hasClosed = true;
       report(error ? { state: "error", error } : { state: "closed" });
     };
     widget.addEventListener("close", onClose, { signal });

@@ -132,3 +132,6 @@ export function saveFile(file) {
   Object.assign(document.createElement("a"), { href, download: file.name }).click();
   setTimeout(URL.revokeObjectURL, 10_000, href);
 }
+
+/** Whether this is a press of Escape that nothing else has dealt with. @type {(event: KeyboardEvent) => boolean} */
+export const isEscape = (event) => event.key === "Escape" && !event.defaultPrevented;

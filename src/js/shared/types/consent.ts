@@ -26,6 +26,8 @@ export interface GrantQuestion extends Asked {
 export interface ToolQuestion extends Asked {
   kind: "call";
   action: "tool";
+  /** Set where the model calls one of the widget's own tools. */
+  caller?: "model";
   tool: ToolSummary;
   arguments: JsonObject;
 }

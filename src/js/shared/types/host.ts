@@ -48,6 +48,8 @@ export interface Dialect {
   showsEmbedded?: boolean;
   tool?(tool: Tool): Tool;
   content?(item: ResourceContent): ResourceContent;
+  /** The components show the results of a tool in one widget where this gives the same name. */
+  session?(result: ToolResult): string | undefined;
 }
 
 /** Every word that the host itself shows to a user. Names in braces are filled in. */
@@ -66,6 +68,10 @@ export interface Strings {
   cancel: string;
   exitFullscreen: string;
   exitPip: string;
+  /** The card that stands for a widget in a panel, with `{widget}`, and its two buttons. */
+  inPanel?: string;
+  goToPanel?: string;
+  exitPanel?: string;
 }
 
 export interface ViewStateStore {
@@ -104,6 +110,8 @@ export interface HostOptions {
   contentTypes?: ("text" | "image" | "audio" | "resource" | "resource_link")[];
   /** Default true. */
   modelContext?: boolean;
+  /** Offers the model the tools of the widgets that are open. */
+  widgetTools?: boolean;
   /** Asks the user, then saves the file. */
   downloads?: boolean;
   viewState?: ViewStateStore;
@@ -177,12 +185,30 @@ export interface CallOutcome {
   shown: Promise<Widget | undefined>;
 }
 
+/** A tool of an open widget, as the model gets it. */
+export interface WidgetTool extends Tool {
+  widget: {
+    /** These four describe the widget that a call goes to, unless it chooses another of that resource. */
+    id: string;
+    key?: string;
+    tool?: string;
+    title: string;
+    /** The widget's own name for this tool. */
+    name: string;
+    /** No call of the model's has reached it since it started, so it may have lost what earlier ones changed. */
+    fresh: boolean;
+  };
+}
+
 export interface Host {
   /** The option of that name. */
   readonly server?: ServerName;
   /** Every tool, app-only ones too. Not for the model. */
   tools(): Promise<Tool[]>;
-  modelTools(): Promise<Tool[]>;
+  /** With the option `widgetTools`, those of open widgets follow the server's. */
+  modelTools(): Promise<(Tool & Partial<WidgetTool>)[]>;
+  /** Only those of open widgets, for a model that runs elsewhere. It does not ask the server. */
+  widgetTools(): Promise<WidgetTool[]>;
   callFromModel(call: ToolCall, options?: CallOptions): Promise<CallOutcome>;
   /** Shows a call that was made elsewhere. It calls no tool. */
   mount(container: Element | ShadowRoot, options: MountOptions): Promise<Widget>;
@@ -191,7 +217,7 @@ export interface Host {
   launch(tool: string, options?: CallOptions): Promise<CallOutcome>;
   /** Reads a tool's widget ahead of need. */
   prefetch(tool: string): Promise<void>;
-  /** The latest update of each widget in the page, and once that of each that has closed itself. */
+  /** The latest update of each widget in the page, the oldest first. One that closed itself still counts. */
   modelContext(): (ModelContextUpdate & { widgetId: string; key?: string; tool?: string })[];
   /** `null` puts a member back to its default. */
   setContext(changes: { [Key in keyof HostContext]?: HostContext[Key] | null }): void;

@@ -53,7 +53,8 @@ export interface WidgetEventMap {
   close: CustomEvent<{ error?: Error & Diagnostic }>;
   diagnostic: CustomEvent<Diagnostic>;
   resize: CustomEvent<{ height: number }>;
-  displaymode: CustomEvent<{ mode: DisplayMode }>;
+  /** `panel` is there while it is presented in one. */
+  displaymode: CustomEvent<{ mode: DisplayMode; panel?: Element }>;
   /** A message that `onMessage` accepted. */
   message: CustomEvent<WidgetMessage>;
   modelcontext: CustomEvent<ModelContextUpdate>;
@@ -80,6 +81,8 @@ export interface Widget extends EventTarget {
   /** The CSP in force. None on the page path, where the page sets its own. */
   readonly csp: string | undefined;
   readonly displayMode: DisplayMode;
+  /** The element that it is presented in. */
+  readonly panel: Element | null;
   readonly diagnostics: readonly Diagnostic[];
   /** Resolves after the first handshake; rejects if the widget fails or closes before it. */
   readonly ready: Promise<void>;
@@ -89,6 +92,10 @@ export interface Widget extends EventTarget {
   sendInput(input: JsonObject): void;
   sendResult(result: ToolResult): void;
   cancel(reason?: string): void;
+  /** Starts another call of its tool in the same frame. What is left out can follow by the methods above. */
+  nextCall(call?: { arguments?: JsonObject; result?: ToolResult }): void;
+  /** Shows it in the box of an element of yours, with no reload. `null` takes it back. */
+  present(panel: Element | null): Promise<void>;
   /** Sends a notification outside the protocol. It is dropped unless the widget is initialized. */
   notify(method: string, params?: JsonObject): void;
   /** Returns the mode that resulted. */

@@ -34,6 +34,16 @@ impl Question {
         Self { subject: Subject::Tool(call.name.clone()), details, identity }
     }
 
+    /// The model's call of a widget's own tool. An "always" goes by the name that the model knows.
+    pub fn about_widget_tool(name: &str, tool: &Tool, arguments: &Json) -> Self {
+        let details = object! { "kind": "call", "action": "tool", "caller": "model", "tool": tool.summary(), "arguments": arguments };
+        Self {
+            subject: Subject::Tool(name.into()),
+            details,
+            identity: tool.summary().with("name", name.into()),
+        }
+    }
+
     pub fn about_message(message: &Json) -> Self {
         let details =
             object! { "kind": "call", "action": "message", "content": message.shape::<Body>().content };

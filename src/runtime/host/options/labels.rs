@@ -44,6 +44,9 @@ labels! {
     cancel = "Cancel",
     exit_fullscreen = "Exit full screen",
     exit_pip = "Exit picture-in-picture",
+    in_panel = "{widget} is open in the panel",
+    go_to_panel = "Go to it",
+    exit_panel = "Bring it back",
 }
 
 impl Labels {

@@ -107,6 +107,7 @@ pub struct Settings {
     pub model_result: ModelResult,
     pub caches_resources: bool,
     pub takes_model_context: bool,
+    pub serves_widget_tools: bool,
     pub saves_downloads: bool,
     pub script_error_text: bool,
     /// Other sites whose pages may use a server's route.
@@ -144,6 +145,7 @@ struct Given {
     model_result: Field<ModelResult>,
     cache_resources: Field<bool>,
     model_context: Field<bool>,
+    widget_tools: Field<bool>,
     downloads: Field<bool>,
     script_error_text: Field<bool>,
     on_message: Field<Function>,
@@ -216,6 +218,7 @@ impl Settings {
             model_result: given.model_result.option("modelResult")?.unwrap_or_default(),
             caches_resources: given.cache_resources.option("cacheResources")?.unwrap_or(true),
             takes_model_context: given.model_context.option("modelContext")?.unwrap_or(true),
+            serves_widget_tools: given.widget_tools.option("widgetTools")?.unwrap_or(false),
             saves_downloads: given.downloads.option("downloads")?.unwrap_or(false),
             script_error_text: given.script_error_text.option("scriptErrorText")?.unwrap_or(false),
             allowed_origins: read_allowed_origins(given.allowed_origins)?,

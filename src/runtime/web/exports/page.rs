@@ -28,6 +28,12 @@ impl Core {
         self.list(ToolList::ForModel)
     }
 
+    #[wasm_bindgen(js_name = widgetTools)]
+    pub fn widget_tools(&self) -> JsValue {
+        let host = self.0.clone();
+        promise(Box::pin(async move { host.widget_tools(&Json::absent()).await }))
+    }
+
     pub fn entrypoints(&self) -> JsValue {
         self.list(ToolList::Entrypoints)
     }
@@ -113,6 +119,18 @@ impl Core {
         self.0.widget(widget).map_or(Ok(()), |widget| widget.send_result(&result.into()))
     }
 
+    #[wasm_bindgen(js_name = nextCall)]
+    pub fn next_call(&self, widget: u32, call: JsValue) -> Result<(), Error> {
+        self.running(widget)?.next_call(&call.into())
+    }
+
+    pub fn present(&self, widget: u32, panel: JsValue) -> Result<(), Error> {
+        match Handle::from(panel) {
+            panel if panel.is_some() => self.running(widget)?.present(&panel),
+            none => self.0.widget(widget).map_or(Ok(()), |widget| widget.present(&none)),
+        }
+    }
+
     pub fn cancel(&self, widget: u32, reason: JsValue) {
         if let Some(widget) = self.0.widget(widget) {
             widget.cancel(text(reason).as_deref());
@@ -172,7 +190,7 @@ impl Core {
     }
 
     fn running(&self, widget: u32) -> Result<Widget, Problem> {
-        let message = "The widget is closed, and its tools with it.";
+        let message = "The widget is closed.";
         self.0.widget(widget).ok_or_else(|| Problem::new("widget-closed", message, "Mount it again."))
     }
 }

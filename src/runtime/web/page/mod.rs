@@ -1,6 +1,7 @@
 //! A host in a page: one connection, its context and its widgets.
 
 mod mount;
+mod widget_tools;
 
 pub use mount::Called;
 
@@ -104,7 +105,17 @@ impl Host {
     }
 
     pub async fn tools(&self, list: ToolList) -> Result<Json, Error> {
-        self.value(Request::Tools(list)).await
+        let settings = self.open()?.connection.settings().clone();
+        if !settings.serves_widget_tools || !matches!(list, ToolList::ForModel) {
+            return self.value(Request::Tools(list)).await;
+        }
+        // A host with no client has only its widgets' tools.
+        let mut lists = [Json::absent(), Json::absent()];
+        for (listed, list) in lists.iter_mut().zip([ToolList::All, list]).filter(|_| settings.has_client) {
+            *listed = self.value(Request::Tools(list)).await?;
+        }
+        let [taken, servers] = lists;
+        Ok(Json::list(servers.items().chain(self.widget_tools(&taken).await?.items())))
     }
 
     pub async fn consents(&self) -> Result<Json, Error> {

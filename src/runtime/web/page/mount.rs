@@ -106,6 +106,11 @@ impl Host {
         if has_container {
             check_container(&options.container)?;
         }
+        if initiator == Initiator::Model
+            && let Some(called) = Box::pin(open.call_widget(call, &signals)).await?
+        {
+            return Ok(called);
+        }
         let permitted = open.connection.judge(initiator, call, &signals).await?;
         let (showing, stop_showing) = (Rc::new(Showing::new()), Abort::new());
         let has_widget = has_container && !matches!(permitted.tool.resource_uri(), Ok(None));
@@ -135,8 +140,8 @@ impl Host {
             showing.join();
             showing.call_ended.settle(Ok(Handle::absent()));
         }
-        let nothing = || js::promise(Box::pin(async { Ok(Handle::absent()) }));
-        let shown = shown.unwrap_or_else(nothing);
+
+        let shown = shown.unwrap_or_else(js::nothing);
         // A resource that is slow to come, or a user who is slow to agree, must not hold up the model.
         let (too_late, settings) = (Abort::new(), open.connection.settings());
         let signal = too_late.signal();
@@ -148,7 +153,7 @@ impl Host {
         }
         let (result, widget) = (result?, widget.filter(|_| is_kept));
         let model_result = settings.model_result(&result, widget.is_some());
-        let shown = if is_kept { shown } else { nothing() };
+        let shown = if is_kept { shown } else { js::nothing() };
         Ok(Called { result, model_result, widget, shown })
     }
 }
@@ -220,15 +225,10 @@ impl Open {
         let diagnostics = std::mem::take(&mut plan.diagnostics);
         let widget = Widget::new(self.parent(number, options.key, tool_name), *plan);
         self.enrol(&widget);
-        let start = [
-            (options.arguments, Input::Arguments as fn(_) -> _),
-            (options.result, Input::Result),
-            (options.model_context, Input::SavedModelContext),
-        ];
-        start
-            .into_iter()
-            .filter(|(value, _)| value.is_some())
-            .for_each(|(value, input)| widget.input(input(value)));
+        widget.send_call(options.arguments, options.result);
+        if options.model_context.is_some() {
+            widget.input(Input::SavedModelContext(options.model_context));
+        }
         widget.place(&options.container, options.is_lazy);
         diagnostics.iter().for_each(|fault| widget.diagnose(&fault.into()));
         Ok(widget)

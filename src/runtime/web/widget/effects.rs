@@ -2,16 +2,14 @@
 
 use super::Widget;
 use crate::Problem;
-use crate::runtime::host::{self, Fault, Operation, Outcome, Request};
+use crate::runtime::host::{self, Fault, Labels, Operation, Outcome, Request};
 use crate::runtime::protocol::rpc::{Envelope, failure};
 use crate::runtime::protocol::{Answer, Callback, DisplayMode, Handle, Json, RpcError, object};
 use crate::runtime::session::{Effect, Input, Service, Session, Ticket};
 use crate::runtime::web::connection::{Requester, take};
 use crate::runtime::web::error::{Error, Report};
 use crate::runtime::web::event_loop::{Driver, EventLoop};
-use crate::runtime::web::layout::WayOut;
-use crate::runtime::web::prompt::Prompt;
-use crate::runtime::web::{dom, js};
+use crate::runtime::web::{dom, js, prompt};
 use std::rc::Rc;
 
 impl Driver for Widget {
@@ -45,7 +43,7 @@ impl Driver for Widget {
                 self.0.layout.resize(height);
                 self.dispatch("resize", object! { "height": height });
             }
-            Effect::Bound(dimensions) => self.0.layout.bound(dimensions),
+            Effect::Bound(dimensions) => self.0.layout.bound(dimensions.width, dimensions.max_width),
             Effect::Mode(mode) => self.show_mode(mode),
             Effect::Log(entry) => {
                 tell(&handlers.log, &entry);
@@ -101,13 +99,28 @@ impl Widget {
     }
 
     fn show_mode(&self, mode: DisplayMode) {
-        let (widget, labels) = (self.clone(), &self.0.parent.connection.settings().labels);
-        let label = if mode == DisplayMode::Pip { &labels.exit_pip } else { &labels.exit_fullscreen };
-        let leave = Rc::new(move || widget.input(Input::SetMode(DisplayMode::Inline)));
+        let (layout, labels, title) =
+            (&self.0.layout, &self.0.parent.connection.settings().labels, self.label());
+        let (place, exit) = match mode {
+            _ if self.0.event_loop.with(|session| session.is_presented()) == Some(true) => {
+                ("panel", &labels.exit_panel)
+            }
+            DisplayMode::Pip => (mode.name(), &labels.exit_pip),
+            _ => (mode.name(), &labels.exit_fullscreen),
+        };
+        let in_panel = Labels::fill(&labels.in_panel, &[("widget", &title)]);
+        let words =
+            object! { "title": title, "exit": exit, "inPanel": in_panel, "goToPanel": &labels.go_to_panel };
         self.publish(&object! { "displayMode": mode.name() });
-        self.0.layout.show_mode(mode, WayOut { title: self.label(), label: label.clone(), leave });
+        let _ = layout.show(place, words.js());
+        let panel = Json::from(layout.presented_in());
+        self.publish(&object! { "panel": &panel });
+        self.run_if_needed();
         self.measure();
-        self.dispatch("displaymode", object! { "mode": mode.name() });
+        self.dispatch(
+            "displaymode",
+            object! { "mode": mode.name(), "panel": Some(panel).filter(Json::is_some) },
+        );
     }
 
     fn remove(&self, failure: Option<Problem>) {
@@ -169,12 +182,12 @@ impl Requester for Job {
         let widget = &self.widget;
         match operation {
             Operation::Confirm { confirmation, deaf_ms } => {
-                let prompt =
-                    Prompt::new(confirmation, &widget.label(), &widget.0.parent.connection.settings().labels);
-                let panel = widget.0.layout.panel.clone();
-                return Ok(js::promise(Box::pin(async move {
-                    Ok(Json::from(prompt.ask(panel, deaf_ms, signal).await).into())
-                })));
+                let words = prompt::words(
+                    confirmation,
+                    &widget.label(),
+                    &widget.0.parent.connection.settings().labels,
+                );
+                return Ok(prompt::confirm(&widget.0.layout.panel(), words.js(), deaf_ms, signal.js()).into());
             }
             Operation::OpenTab(url) => drop(dom::window().open_with_url_and_target_and_features(
                 &url,

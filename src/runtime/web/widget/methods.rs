@@ -2,14 +2,18 @@
 
 use super::Widget;
 use crate::Problem;
-use crate::runtime::policy::Pages;
-use crate::runtime::protocol::declarations::Page;
-use crate::runtime::protocol::rpc::Named;
 use crate::runtime::protocol::{Change, DisplayMode, Handle, Json, object};
-use crate::runtime::session::{Input, WidgetRequest};
+use crate::runtime::session::Input;
 use crate::runtime::web::error::Error;
 use crate::runtime::web::event_loop::Driver;
-use crate::runtime::web::js::{self, Deferred};
+use crate::runtime::web::{js, layout};
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+struct NextCall {
+    arguments: Json,
+    result: Json,
+}
 
 /// For promises that reject only with our own errors.
 async fn outcome(promise: &Handle) -> Result<Json, Error> {
@@ -34,6 +38,39 @@ impl Widget {
 
     pub fn send_result(&self, result: &Json) -> Result<(), Error> {
         self.input(Input::Result(result.snapshot_object("result")?));
+        Ok(())
+    }
+
+    /// Starts another call in the same frame. Its arguments and its result may follow later.
+    pub fn next_call(&self, call: &Json) -> Result<(), Error> {
+        let NextCall { arguments, result } = call.snapshot_object("call")?.options("call.")?;
+        if [&arguments, &result].iter().any(|part| part.is_some() && !part.is_object()) {
+            return Err(Problem::option("call", "{ arguments?, result? }, both objects").into());
+        }
+        self.input(Input::NextCall);
+        self.send_call(arguments, result);
+        Ok(())
+    }
+
+    /// Gives it whichever of the two is there.
+    pub fn send_call(&self, arguments: Json, result: Json) {
+        if arguments.is_some() {
+            self.input(Input::Arguments(arguments));
+        }
+        if result.is_some() {
+            self.input(Input::Result(result));
+        }
+    }
+
+    /// Shows it in the box of an element, or with none, in its own place again.
+    pub fn present(&self, panel: &Handle) -> Result<(), Error> {
+        if panel.is_some() {
+            if !layout::is_element_in_page(panel.js()) {
+                return Err(Problem::option("panel", "an element in the page, or null").into());
+            }
+            self.0.layout.set_presented_in(panel.js());
+        }
+        self.input(Input::Present(panel.is_some()));
         Ok(())
     }
 
@@ -66,39 +103,6 @@ impl Widget {
             self.0.event_loop.with(|session| session.context_for_model(self.0.layout.is_in_page()))??;
         let names = object! { "widgetId": self.id(), "key": self.0.parent.key.json(), "tool": self.0.parent.tool.as_ref() };
         Some((at, names.merged(&update)))
-    }
-
-    /// The tools that the widget itself offers.
-    pub async fn list_tools(&self) -> Result<Json, Error> {
-        self.ready().await?;
-        let (mut pages, mut cursor) = (Pages::of("tools"), None::<String>);
-        loop {
-            let Page { tools, next_cursor, .. } =
-                self.ask(WidgetRequest::ListTools, object! { "cursor": cursor }).await?.shape();
-            cursor = pages.add(&tools, next_cursor.given())?;
-            if pages.items().len() > self.0.parent.connection.settings().limits.widget_tools as usize {
-                return Err(Problem::limit("The widget offers too many tools.", "widgetTools").into());
-            }
-            if cursor.is_none() {
-                return Ok(Json::list(
-                    pages.items().iter().filter(|tool| tool.shape::<Named>().name.is_string()),
-                ));
-            }
-        }
-    }
-
-    pub async fn call_tool(&self, call: &Json) -> Result<Json, Error> {
-        let call = call.snapshot_object("call")?;
-        self.ready().await?;
-        self.ask(WidgetRequest::CallTool, call).await
-    }
-
-    async fn ask(&self, request: WidgetRequest, params: Json) -> Result<Json, Error> {
-        let (ticket, answer) = (self.0.last_asked.get().wrapping_add(1), Deferred::new());
-        self.0.last_asked.set(ticket);
-        self.0.asked.borrow_mut().push((ticket, answer.clone()));
-        self.input(Input::Ask(ticket, request, params));
-        outcome(&answer.promise()).await
     }
 
     pub fn start_closing(&self) {

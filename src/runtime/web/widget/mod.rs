@@ -4,6 +4,7 @@ mod effects;
 mod fonts;
 mod methods;
 mod presence;
+mod tools;
 
 use super::connection::Connection;
 use super::dom;
@@ -62,6 +63,8 @@ struct Inner {
     /// The host's requests to the widget.
     asked: RefCell<Vec<(Ticket, Deferred)>>,
     last_asked: Cell<Ticket>,
+    /// Its last list for the model.
+    known_tools: RefCell<Json>,
 
     allowance: RefCell<Allowance>,
     diagnostics: js_sys::Array,
@@ -75,7 +78,7 @@ impl Widget {
         let widget = Self(Rc::new(Inner {
             event_loop: EventLoop::new(Session::new(setup, parent.context.clone())),
             context: RefCell::new(parent.context.clone()),
-            layout: Layout::new(frame.clone().into(), height, has_border),
+            layout: Layout::new(&frame, height, has_border),
             parent,
             profile,
             document,
@@ -91,6 +94,7 @@ impl Widget {
             jobs: RefCell::default(),
             asked: RefCell::default(),
             last_asked: Cell::new(0),
+            known_tools: RefCell::default(),
 
             allowance: RefCell::default(),
             diagnostics: js_sys::Array::new(),
@@ -105,6 +109,7 @@ impl Widget {
             "requested": requested,
             "frame": Handle::of(&frame).json(),
             "displayMode": "inline",
+            "panel": Json::null(),
             "diagnostics": Handle::of(&widget.0.diagnostics).json(),
             "ready": widget.0.ready.promise().json(),
             "closed": widget.0.closed.promise().json(),
@@ -212,13 +217,13 @@ impl Widget {
     }
 
     fn measure(&self) {
-        let (width, height) = self.0.layout.room();
+        let (width, height) = (self.0.layout.width(), self.0.layout.height());
         self.0.is_measured.set(true);
         self.input(Input::Measured { width, height });
     }
 
     pub fn set_context(&self, context: HostContext) {
-        self.0.layout.show_theme(context.theme);
+        self.0.layout.show_theme(context.theme.name());
         self.frame().iter().for_each(|frame| frame.show_theme(context.theme));
         self.0.context.replace(context.clone());
         self.input(Input::Context(self.with_shared_fonts(context)));

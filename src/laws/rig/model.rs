@@ -1,0 +1,54 @@
+//! The model's way to the tools of the rig's widgets.
+
+use super::*;
+use crate::runtime::host::{Family, OpenWidget, WidgetCall, read_call};
+
+impl Rig {
+    fn families(&self) -> Vec<Family> {
+        let open =
+            self.widgets.iter().enumerate().filter(|(_, widget)| !widget.is_closed).map(|(index, widget)| {
+                OpenWidget {
+                    profile: widget.plan.profile.clone(),
+                    key: Some(format!("call-{index}")),
+                    is_raised: widget.session.is_presented(),
+                    is_fresh: widget.session.is_fresh(),
+                }
+            });
+        self.settings.families(open.collect())
+    }
+
+    /// What the model is offered when each widget lists these tools.
+    pub fn widget_tools(&self, listed: &Value) -> Vec<Value> {
+        let (listed, taken) = (listed.clone().into(), self.tools.clone().into());
+        let offered = |family: &Family| family.for_model(&listed, &self.settings, &taken);
+        self.families().iter().flat_map(offered).map(|tool| value(&tool)).collect()
+    }
+
+    /// The widget that gets the call and what it is sent, or an error's code. `answer` is the user's.
+    pub fn judge_for_widget(
+        &mut self,
+        call: Value,
+        listed: &Value,
+        answer: Option<&str>,
+    ) -> Result<Option<(usize, Value)>, &'static str> {
+        let call = read_call(&call.into()).unwrap();
+        let family =
+            Family::named_by(&call, self.families()).expect("a family").map_err(|problem| problem.code)?;
+        let widget =
+            self.widgets.iter().position(|widget| widget.plan.profile.id == family.lead.profile.id).unwrap();
+        let job = self.start(Request::JudgeForWidget(Box::new(WidgetCall {
+            call,
+            family,
+            listed: listed.clone().into(),
+        })));
+        self.settle();
+        if let Some(answer) = answer {
+            self.answer(self.operations[0].0, Ok(answer.into()));
+            self.settle();
+        }
+        match self.outcomes.remove(&job).expect("a verdict") {
+            Ok(Outcome::ForWidget(permit)) => Ok(permit.map(|permit| (widget, value(&permit.params())))),
+            other => Err(other.err().unwrap().problem.code),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The tools that open widgets offer to the model.
+//!
+//! Widgets of one resource are a family. The model gets one copy of a family's tools, under names
+//! that come from the resource's URI, and so are the same after a reload.
+
+use super::audit::Record;
+use super::consent::Question;
+use super::jobs::Job;
+use super::{Fault, Settings, WidgetProfile};
+use crate::Problem;
+use crate::runtime::policy::{Action, Rule, Tool, Tools};
+use crate::runtime::problem::{clip, quote};
+use crate::runtime::protocol::declarations::ToolDefinition;
+use crate::runtime::protocol::{Json, ToolCall, object};
+use serde::Deserialize;
+use std::rc::Rc;
+
+const PREFIX: &str = "widget_";
+/// With the family's part that makes 64, the most that every provider takes.
+const LONGEST_OWN_NAME: usize = 48;
+const MOST_FAMILIES: usize = 16;
+const MOST_DEFINITION_BYTES: u32 = 32_768;
+/// The argument that chooses among the widgets of a family.
+const CHOICE: &str = "_widget";
+
+/// A widget that is in the page.
+#[derive(Clone)]
+pub struct OpenWidget {
+    pub profile: Rc<WidgetProfile>,
+    pub key: Option<String>,
+    /// It is in a panel, fullscreen or pip.
+    pub is_raised: bool,
+    /// No call of the model's has reached its document.
+    pub is_fresh: bool,
+}
+
+#[derive(Clone)]
+pub struct Family {
+    prefix: String,
+    /// What the model calls each member, the oldest first.
+    labels: Vec<String>,
+    members: Vec<OpenWidget>,
+    /// The one that is meant unless the model says otherwise: the one on show, or else the latest.
+    pub lead: OpenWidget,
+}
+
+/// A call of a widget's tool that may be made. It owns the very value that was judged.
+pub struct WidgetPermit(Json);
+
+impl WidgetPermit {
+    pub fn params(self) -> Json {
+        self.0
+    }
+}
+
+/// A call by the model, and what the widget that it names has listed.
+pub struct WidgetCall {
+    pub call: ToolCall,
+    pub family: Family,
+    pub listed: Json,
+}
+
+#[derive(Default, Deserialize)]
+struct Members {
+    _widget: Json,
+    properties: Json,
+}
+
+/// FNV-1a. It only tells names apart: whoever could force a clash could as well use the same URI.
+fn short_hash(text: &str) -> String {
+    let hash =
+        text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    (0..8).filter_map(|digit| char::from_digit(hash >> (4 * digit) & 15, 16)).collect()
+}
+
+impl Settings {
+    /// `open` is in the order of mounting, and so is what this gives.
+    pub fn families(&self, open: Vec<OpenWidget>) -> Vec<Family> {
+        let server = self.server.as_ref().map_or("", |server| &server.id);
+        let mut families: Vec<Family> = Vec::new();
+        for widget in open.into_iter().filter(|_| self.serves_widget_tools) {
+            let uri = widget.profile.uri.split(['?', '#']).next().unwrap_or_default();
+            let prefix = format!("{PREFIX}{}_", short_hash(&format!("{server} {uri}")));
+            let mut family = match families.iter().position(|family| family.prefix == prefix) {
+                Some(place) => families.remove(place),
+                None => Family { prefix, labels: Vec::new(), members: Vec::new(), lead: widget.clone() },
+            };
+            if widget.is_raised || !family.lead.is_raised {
+                family.lead = widget.clone();
+            }
+            let key = widget.key.clone().filter(|key| key.len() <= 128 && !family.labels.contains(key));
+            family.labels.push(key.unwrap_or_else(|| widget.profile.id.clone()));
+            family.members.push(widget);
+            families.push(family);
+        }
+        families.split_off(families.len().saturating_sub(MOST_FAMILIES))
+    }
+}
+
+impl Family {
+    /// The family that a call names, led by the widget that it is for.
+    pub fn named_by(call: &ToolCall, families: Vec<Self>) -> Option<Result<Self, Problem>> {
+        let mut family = families.into_iter().find(|family| call.name.starts_with(&family.prefix))?;
+        if let Some(label) = call.arguments.shape::<Members>()._widget.text() {
+            match family.labels.iter().zip(&family.members).find(|(known, _)| **known == label) {
+                Some((_, member)) => family.lead = member.clone(),
+                None => return Some(Err(not_offered(&call.name))),
+            }
+        }
+        Some(Ok(family))
+    }
+
+    fn name_of(&self, tool: &Tool) -> String {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        if tool.name.len() <= LONGEST_OWN_NAME && tool.name.chars().all(is_plain) {
+            return self.prefix.clone() + &tool.name;
+        }
+        let start: String = tool.name.chars().filter(|c| is_plain(*c)).take(LONGEST_OWN_NAME - 9).collect();
+        format!("{}{start}_{}", self.prefix, short_hash(&tool.name))
+    }
+
+    /// What the model gets of the lead's list. `taken` are the server's own tools, which keep their names.
+    pub fn for_model(&self, listed: &Json, settings: &Settings, taken: &Json) -> Vec<Json> {
+        let (taken, mut offered) = (Tools::read(taken), Vec::new());
+        for tool in Tools::read(listed).iter().filter(|tool| is_offered(tool)) {
+            let name = self.name_of(tool);
+            if taken.find(&name).is_err() {
+                offered.push(self.define(tool, name, settings));
+            }
+        }
+        offered
+    }
+
+    fn define(&self, tool: &Tool, name: String, settings: &Settings) -> Json {
+        let OpenWidget { profile, key, is_fresh, .. } = &self.lead;
+        let ToolDefinition { description, input_schema, .. } = tool.definition.shape();
+        let server = settings.server.as_ref().map(|server| format!(" of {}", quote(&server.name)));
+        let caution =
+            " It has started anew and may have lost what earlier calls changed, so read its state first.";
+        let description = format!(
+            "A tool of the widget {}{}, which the user has open.{} {}",
+            quote(&profile.title),
+            server.unwrap_or_default(),
+            if *is_fresh { caution } else { "" },
+            description.text().unwrap_or_default(),
+        );
+        let mut schema = input_schema.with("type", "object".into());
+        if self.members.len() > 1 {
+            let choice = object! {
+                "type": "string",
+                "enum": Json::list(self.labels.iter().skip(self.labels.len().saturating_sub(32))),
+                "description": "Which of these widgets, the oldest first. Leave it out for the one on show, or else the latest.",
+            };
+            schema = schema.with("properties", schema.shape::<Members>().properties.with(CHOICE, choice));
+        }
+        let widget = object! {
+            "id": &profile.id,
+            "key": key.as_ref(),
+            "tool": profile.tool.as_ref().map(|tool| &tool.name),
+            "title": clip(&profile.title, 120),
+            "name": &tool.name,
+            "fresh": *is_fresh,
+        };
+        let own =
+            object! { "name": name, "description": description, "inputSchema": schema, "widget": widget };
+        tool.definition.only(&["title", "outputSchema", "annotations"]).merged(&own)
+    }
+}
+
+fn is_offered(tool: &Tool) -> bool {
+    tool.is_open_to_model() && tool.definition.fits(MOST_DEFINITION_BYTES)
+}
+
+fn not_offered(name: &str) -> Problem {
+    let message = format!("No open widget offers the tool {}. Its widget may have been closed.", quote(name));
+    Problem::new("tool-unknown", &message, "Call the tool that opens the widget, then list the tools again.")
+}
+
+/// The error for a name that the server does not list.
+pub(super) fn explain_unknown(name: &str, problem: Problem, settings: &Settings) -> Problem {
+    let was_widgets =
+        settings.serves_widget_tools && problem.code == "tool-unknown" && name.starts_with(PREFIX);
+    if was_widgets { not_offered(name) } else { problem }
+}
+
+impl Job {
+    /// `None` where the server has a tool of that name, whose call it then is.
+    pub(super) async fn judge_widget_call(&self, asked: WidgetCall) -> Result<Option<WidgetPermit>, Fault> {
+        let WidgetCall { call, family, listed } = asked;
+        if self.tools().await.is_ok_and(|tools| tools.find(&call.name).is_ok()) {
+            return Ok(None);
+        }
+        let (profile, tools) = (&family.lead.profile, Tools::read(&listed));
+        let record =
+            |verdict| self.audit(profile, Record::new(Action::Call, verdict).by("model").tool(&call.name));
+        let Some(tool) = tools.iter().find(|tool| is_offered(tool) && family.name_of(tool) == call.name)
+        else {
+            record(Err(Rule::Visibility));
+            return Err(not_offered(&call.name).into());
+        };
+        let arguments = call.arguments.with(CHOICE, Json::absent());
+        let mut verdict = Ok(Rule::Visibility);
+        if self.settings().consent.as_ref().is_some_and(|consent| consent.covers_call(Some(tool))) {
+            verdict =
+                self.put_to_user(profile, &Question::about_widget_tool(&call.name, tool, &arguments)).await;
+        }
+        record(verdict);
+        let declined =
+            |_| Problem::new("tool-refused", "The user declined this call.", "Nothing needs to change.");
+        verdict.map_err(declined)?;
+        Ok(Some(WidgetPermit(object! { "name": &tool.name, "arguments": arguments })))
+    }
+}

@@ -1,0 +1,52 @@
+//! Carries the model's requests to the widgets that the host chooses.
+
+use super::{Called, Host, Open};
+use crate::runtime::host::{Family, Fault, Outcome, Request, WidgetCall, read_call};
+use crate::runtime::protocol::content::for_model;
+use crate::runtime::protocol::{Handle, Json};
+use crate::runtime::web::error::Error;
+use crate::runtime::web::js;
+use crate::runtime::web::widget::Widget;
+
+impl Host {
+    /// The tools of the widgets in the page, but for those whose names `taken` has.
+    pub async fn widget_tools(&self, taken: &Json) -> Result<Json, Error> {
+        let open = self.open()?;
+        // All are asked at once, so that the waits for hung ones do not add up.
+        let mut asked = Vec::new();
+        for family in open.families() {
+            asked.extend(open.lead_of(&family).map(|lead| (family, lead.offered_tools())));
+        }
+        let mut tools = Vec::new();
+        for (family, listed) in asked {
+            let listed = js::settled(&listed, &[]).await.and_then(Result::ok).unwrap_or_default();
+            tools.extend(family.for_model(&listed.json(), open.connection.settings(), taken));
+        }
+        Ok(Json::list(tools))
+    }
+}
+
+impl Open {
+    fn families(&self) -> Vec<Family> {
+        self.connection
+            .settings()
+            .families(self.widgets.borrow().iter().filter_map(Widget::as_open).collect())
+    }
+
+    fn lead_of(&self, family: &Family) -> Option<Widget> {
+        self.widgets.borrow().iter().find(|widget| widget.id() == family.lead.profile.id).cloned()
+    }
+
+    /// `None` if the call is for no widget.
+    pub(super) async fn call_widget(&self, call: &Json, signals: &[Handle]) -> Result<Option<Called>, Error> {
+        let call = read_call(call)?;
+        let Some(family) = Family::named_by(&call, self.families()).transpose()? else { return Ok(None) };
+        let Some(widget) = self.lead_of(&family) else { return Ok(None) };
+        let listed = js::settled(&widget.offered_tools(), signals).await.ok_or_else(Fault::aborted)?;
+        let asked = Box::new(WidgetCall { call, family, listed: listed.unwrap_or_default().json() });
+        let judged = self.connection.request(Request::JudgeForWidget(asked), signals, None).await?;
+        let Outcome::ForWidget(Some(permit)) = judged else { return Ok(None) };
+        let result = widget.call_for_model(permit, signals).await?;
+        Ok(Some(Called { model_result: for_model(&result), result, widget: None, shown: js::nothing() }))
+    }
+}
