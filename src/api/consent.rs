@@ -1,6 +1,6 @@
 //! Consent and audit. `docs/consent.md` describes both.
 
-use super::{Calls, Policy, argument, text, to_value};
+use super::{Calls, Feature, Policy, argument, text, to_value};
 use crate::runtime::host::{self, Store};
 use crate::runtime::protocol::{Callback, Handle, Json};
 use crate::runtime::web::js;
@@ -22,6 +22,7 @@ pub struct Grant {
     pub base_uri: Vec<String>,
     pub permissions: Vec<String>,
     pub sandbox: Vec<String>,
+    pub features: Vec<String>,
 }
 
 /// What the user is asked about. All of it is a server's or a widget's text.
@@ -36,6 +37,9 @@ pub enum Subject {
     Call {
         tool: Value,
         arguments: Map<String, Value>,
+        /// [`Answer::Widget`] would cover it.
+        #[serde(default, rename = "appOnly")]
+        app_only: bool,
     },
     Message {
         content: Vec<Value>,
@@ -75,7 +79,7 @@ impl Consent {
                 async move { Ok(Json::from(ask(Question { subject, widget_title }).await.name()).into()) };
             Ok(js::abortable(Box::pin(answer), asked.shape::<js::Signalled>().signal))
         });
-        Self(host::Consent { ask, store: None, calls: Calls::default(), ceiling: None })
+        Self(host::Consent { ask, store: None, calls: Calls::default(), ceiling: None, features: Vec::new() })
     }
 
     /// It needs [`super::HostBuilder::server`]. Without a store, "always" lasts as long as the host.
@@ -104,6 +108,11 @@ impl Consent {
 
     pub fn calls(self, calls: Calls) -> Self {
         Self(host::Consent { calls, ..self.0 })
+    }
+
+    /// The features that may be asked for.
+    pub fn features(self, features: &[Feature]) -> Self {
+        Self(host::Consent { features: features.into(), ..self.0 })
     }
 
     /// The most that may be asked for.

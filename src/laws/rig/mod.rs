@@ -65,6 +65,7 @@ pub fn with_consent(mut settings: Settings) -> Settings {
         store: Some(store),
         calls: Default::default(),
         ceiling: None,
+        features: Vec::new(),
     });
     settings
 }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::runtime::host::{Input, Request};
 use crate::runtime::link::{Event, Posted};
-use crate::runtime::policy::{Approval, Origin};
+use crate::runtime::policy::{Approval, Feature, Origin};
 use crate::runtime::protocol::Change;
 
 fn rig() -> Rig {
@@ -200,4 +200,55 @@ fn a_call_that_waits_for_the_user_gets_progress_that_keeps_its_sdk_waiting() {
         rig.widgets[widget].sent.iter().filter_map(|sent| sent["params"]["progress"].as_f64()).collect();
     assert!(steps.len() == 40 && steps.is_sorted_by(|a, b| a < b) && steps[39] < 0.001, "{steps:?}");
     assert!(rig.reply(widget, 1).unwrap()["result"].is_object());
+}
+
+#[test]
+fn the_user_can_grant_a_declared_feature_only_if_the_product_offers_it() {
+    let planned = |offered: &[Feature], policy: Value, answer: Option<&str>| {
+        let mut settings = with_consent(in_page(json!({ "policy": policy })));
+        settings.consent.as_mut().unwrap().features = offered.into();
+        let mut rig = Rig::new(settings);
+        rig.meta = json!({ "ui": { "csp": { "resourceDomains": ["blob:"] } } });
+        let mut job = rig.plan();
+        if let Some(answer) = answer {
+            assert_eq!(rig.decide(answer)["grant"]["features"], json!(["blob-scripts"]));
+        }
+        if answer == Some("always") {
+            job = rig.plan();
+        }
+        let plan = rig.planned(job);
+        assert!(!plan.containment.csp.inner.contains("'unsafe-eval'"));
+        (plan.containment.csp.inner.contains("blob:"), plan.diagnostics.len())
+    };
+    let offered = [Feature::BlobScripts, Feature::Eval];
+    assert_eq!(planned(&[], json!({}), None), (false, 1));
+    assert_eq!(planned(&offered, json!({}), Some("deny")), (false, 1));
+    assert_eq!(planned(&offered, json!({}), Some("always")), (true, 0));
+    assert_eq!(planned(&offered, json!({ "features": ["blob-scripts"] }), None), (true, 0));
+}
+
+#[test]
+fn one_answer_covers_the_app_only_tools_of_one_widget_until_a_revocation() {
+    let mut rig = rig();
+    let app_only = |name| json!({ "name": name, "_meta": { "ui": { "visibility": ["app"] } } });
+    rig.tools.as_array_mut().unwrap().extend([app_only("poll"), app_only("push")]);
+    let (widget, other) = (rig.live(), rig.live());
+    let call = |rig: &mut Rig, widget, id, name| rig.ask(widget, id, "tools/call", json!({ "name": name }));
+    call(&mut rig, widget, 1, "poll");
+    call(&mut rig, widget, 2, "push");
+    rig.answer(rig.operations[0].0, Ok("widget".into()));
+    rig.settle();
+    call(&mut rig, widget, 3, "poll");
+    assert_eq!((rig.calls(), rig.operations.len()), (vec!["poll", "push", "poll"], 0));
+
+    call(&mut rig, other, 1, "poll");
+    assert_eq!(rig.decide("deny")["appOnly"], true);
+    for id in [4, 5] {
+        call(&mut rig, widget, id, "write");
+        assert_eq!(rig.decide("widget")["appOnly"], Value::Null);
+    }
+    rig.start(Request::Revoke(None));
+    rig.settle();
+    call(&mut rig, widget, 6, "poll");
+    rig.decide("deny");
 }

@@ -54,7 +54,7 @@ impl Grant {
     pub fn decide(requested: &Requested, policy: &Policy, reserved: &[Origin]) -> Self {
         let typed::Grant { allowed, refusals } =
             typed::Grant::decide(&requested.typed(), &policy.typed(), &Default::default(), reserved);
-        let typed::Approval { connect, media, script, frame, base_uri, permissions, sandbox } = allowed;
+        let typed::Approval { connect, media, script, frame, base_uri, permissions, sandbox, .. } = allowed;
         Self {
             connect,
             media,
@@ -91,7 +91,16 @@ impl Grant {
         let Self { connect, media, script, frame, base_uri, permissions, flags, refusals } = self.clone();
         let (permissions, sandbox) = (words(&permissions), words(&flags));
         typed::Grant {
-            allowed: typed::Approval { connect, media, script, frame, base_uri, permissions, sandbox },
+            allowed: typed::Approval {
+                connect,
+                media,
+                script,
+                frame,
+                base_uri,
+                permissions,
+                sandbox,
+                features: Vec::new(),
+            },
             refusals,
         }
     }

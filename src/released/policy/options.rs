@@ -27,7 +27,7 @@ pub struct Policy {
 impl Policy {
     pub fn read(value: &Json) -> Result<Self, Problem> {
         let policy = typed::Policy::read(&value.handle())?;
-        let typed::Approval { connect, media, script, frame, base_uri, permissions, sandbox } =
+        let typed::Approval { connect, media, script, frame, base_uri, permissions, sandbox, .. } =
             policy.approved;
         Ok(Self {
             connect,
@@ -63,7 +63,16 @@ impl Policy {
         let Self { connect, media, script, frame, base_uri, page_origins, csp, .. } = self.clone();
         let (permissions, sandbox) = (words(&self.permissions), words(&self.sandbox));
         typed::Policy {
-            approved: typed::Approval { connect, media, script, frame, base_uri, permissions, sandbox },
+            approved: typed::Approval {
+                connect,
+                media,
+                script,
+                frame,
+                base_uri,
+                permissions,
+                sandbox,
+                features: Vec::new(),
+            },
             features: words(&self.features),
             no_data_images: self.no_data_images,
             unlisted_tools: self.unlisted_tools,

@@ -172,6 +172,12 @@ impl Job {
         poll_fn(|_| shared_job.outcome.borrow().clone().map_or(Poll::Pending, Poll::Ready))
     }
 
+    /// Gives those who wait this outcome, unless the work has its own by now.
+    pub fn settle<T>(&self, shared_job: &SharedJob<T>, outcome: T) {
+        shared_job.outcome.borrow_mut().get_or_insert(outcome);
+        shared_job.waiters.take().into_iter().for_each(|job| self.shared.scheduler.queue(Step::Poll(job)));
+    }
+
     pub fn abandon<T>(&self, shared_job: &SharedJob<T>) {
         self.shared.scheduler.queue(Step::Drop(shared_job.id));
     }

@@ -16,6 +16,7 @@ use crate::runtime::problem::quote;
 use crate::runtime::protocol::declarations::ResourceItem;
 use crate::runtime::protocol::{Json, Url, object};
 use crate::runtime::session::{Offers, Setup};
+use std::cell::Cell;
 use std::rc::Rc;
 
 const FIRST_HEIGHT: u32 = 150;
@@ -49,13 +50,15 @@ pub struct Launch {
 }
 
 /// Who a request is from, and the policy that binds it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct WidgetProfile {
     pub id: String,
     pub uri: String,
     pub title: String,
     pub tool: Option<Rc<Tool>>,
     pub policy: Rc<Policy>,
+    /// How many revocations there had been when the user allowed all its app-only tools.
+    pub allowed_since: Rc<Cell<Option<usize>>>,
 }
 
 /// Everything that is settled before a widget's first frame is made.
@@ -125,7 +128,14 @@ impl Job {
         ];
         let title = titles.into_iter().flatten().find(|title| !title.is_empty());
         let title = title.unwrap_or_else(|| settings.labels.widget.clone());
-        let profile = Rc::new(WidgetProfile { id: launch.widget_id, uri, title, tool, policy });
+        let profile = Rc::new(WidgetProfile {
+            id: launch.widget_id,
+            uri,
+            title,
+            tool,
+            policy,
+            allowed_since: Rc::default(),
+        });
         let (policy, resource) = (&profile.policy, &source.resource);
         let record = |verdict| Record::new(Action::Mount, verdict).url(&profile.uri);
         policy
@@ -168,7 +178,8 @@ impl Job {
             height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
             script_error_text: settings.script_error_text,
             requested: resource.requested.clone(),
-            permissions: containment.grant.allowed.permissions.clone(),
+            allowed: containment.grant.allowed.clone(),
+            has_whole_csp: policy.csp.is_some(),
             has_own_site: matches!(containment.path, Path::Site { .. } | Path::Page(_)),
         };
         let diagnostics =
@@ -268,7 +279,7 @@ impl Job {
             record(Ok(Rule::Policy), &by_policy.allowed);
         }
         let consent = self.settings().consent.as_ref();
-        let ceiling = consent.map(|consent| consent.ceiling.clone().unwrap_or_else(|| requested.in_full()));
+        let ceiling = consent.map(|consent| consent.most_for(requested));
         let widest = Grant::decide(
             requested,
             &profile.policy,
@@ -286,7 +297,8 @@ impl Job {
         if candidate.page.is_some() {
             extra = Approval { permissions: extra.permissions, ..Approval::default() };
         } else if profile.policy.csp.is_some() {
-            extra = Approval { connect: Vec::new(), media: Vec::new(), script: Vec::new(), ..extra };
+            let Approval { frame, base_uri, permissions, sandbox, .. } = extra;
+            extra = Approval { frame, base_uri, permissions, sandbox, ..Approval::default() };
         }
         if extra.is_empty() {
             return None;

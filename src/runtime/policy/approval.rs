@@ -4,7 +4,7 @@ use super::Origin;
 use crate::runtime::protocol::{Json, Word, object, words};
 
 words! {
-    /// What a resource cannot ask for, so that a policy gives it outright.
+    /// What the spec has no way to ask for, so that a policy gives it outright.
     Feature {
         Eval = "eval",
         Wasm = "wasm",
@@ -55,6 +55,8 @@ pub struct Approval {
     pub base_uri: Vec<Origin>,
     pub permissions: Vec<Permission>,
     pub sandbox: Vec<SandboxFlag>,
+    /// Only the user's. A policy's own are in [`super::Policy::features`].
+    pub features: Vec<Feature>,
 }
 
 impl Approval {
@@ -75,6 +77,7 @@ impl Approval {
             base_uri: both(&self.base_uri, &other.base_uri),
             permissions: both(&self.permissions, &other.permissions),
             sandbox: both(&self.sandbox, &other.sandbox),
+            features: both(&self.features, &other.features),
         }
     }
 
@@ -94,6 +97,7 @@ impl Approval {
             base_uri: origins(&self.base_uri, &other.base_uri),
             permissions: words(&self.permissions, &other.permissions),
             sandbox: words(&self.sandbox, &other.sandbox),
+            features: words(&self.features, &other.features),
         }
     }
 
@@ -112,6 +116,7 @@ impl Approval {
             "baseUri": Origin::list(&self.base_uri),
             "permissions": Word::list(&self.permissions),
             "sandbox": Word::list(&self.sandbox),
+            "features": (!self.features.is_empty()).then(|| Word::list(&self.features)),
         }
     }
 }

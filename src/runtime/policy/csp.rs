@@ -42,10 +42,11 @@ impl Csp {
 
 /// A site's name is a hash of this text, so any change to it loses what widgets have stored.
 fn from_grant(grant: &Approval, policy: &Policy) -> String {
-    let when = |feature: Feature, source: &'static str| if policy.has(feature) { source } else { "" };
+    let has = |feature| policy.has(feature) || grant.features.contains(&feature);
+    let when = |feature: Feature, source: &'static str| if has(feature) { source } else { "" };
     // The sample lets the guard tell a library's test for eval from a use of it.
     let scripts = String::from(" 'unsafe-inline'")
-        + if policy.has(Feature::Eval) { " 'unsafe-eval'" } else { " 'report-sample'" }
+        + if has(Feature::Eval) { " 'unsafe-eval'" } else { " 'report-sample'" }
         + when(Feature::Wasm, " 'wasm-unsafe-eval'")
         + when(Feature::BlobScripts, " blob:")
         + when(Feature::DataScripts, " data:");

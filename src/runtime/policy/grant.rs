@@ -1,6 +1,6 @@
 //! What a widget gets: the part of its request that is approved.
 
-use super::requested::domains;
+use super::requested::{domains, features_for};
 use super::{Approval, Feature, Origin, Permission, Policy, Requested, SandboxFlag};
 use crate::Problem;
 use crate::runtime::problem::quote;
@@ -19,7 +19,16 @@ impl Grant {
     /// origins, which nobody can grant.
     pub fn decide(requested: &Requested, policy: &Policy, by_user: &Approval, reserved: &[Origin]) -> Self {
         let (requested, approved) = (policy.conventions.narrow(requested), policy.approved.and(by_user));
+        let is_added = |feature: &Feature| {
+            by_user.features.contains(feature)
+                && !policy.has(*feature)
+                && requested.features().any(|asked| asked == *feature)
+        };
+        let features: Vec<_> = Feature::ALL.iter().copied().filter(is_added).collect();
         let mut refusals = requested.malformed.clone();
+        refusals.retain(|problem| {
+            !features_for(problem).any(|feature| policy.has(feature) || features.contains(&feature))
+        });
         let mut grant = |asked: &[Origin], approved: &[Origin], list: &'static str| {
             let granted = intersect(asked, approved, reserved);
             let refused = asked.iter().filter(|origin| !granted.contains(origin));
@@ -32,6 +41,7 @@ impl Grant {
             script: intersect(&requested.resource, &approved.script, reserved),
             frame: grant(&requested.frame, &approved.frame, "frame"),
             base_uri: grant(&requested.base_uri, &approved.base_uri, "baseUri"),
+            features,
             ..Approval::default()
         };
         let mut granted = Self { allowed, refusals };

@@ -69,6 +69,7 @@ impl Policy {
                 base_uri: origins("policy.baseUri", &given.base_uri)?,
                 permissions: given.permissions.option("policy.permissions")?.unwrap_or_default(),
                 sandbox: given.sandbox.option("policy.sandbox")?.unwrap_or_default(),
+                features: Vec::new(),
             },
             features: given.features.option("policy.features")?.unwrap_or_default(),
             no_data_images: given.data_images.option("policy.dataImages")? == Some(false),

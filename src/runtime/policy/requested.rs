@@ -1,8 +1,8 @@
 //! What a resource asks for.
 
-use super::{Approval, Origin, Permission, SandboxFlag, describe};
+use super::{Approval, Feature, Origin, Permission, SandboxFlag, describe};
 use crate::Problem;
-use crate::runtime::problem::quote;
+use crate::runtime::problem::{Fix, quote};
 use crate::runtime::protocol::declarations::{Domains, ResourceUi};
 use crate::runtime::protocol::{Json, Word, object};
 
@@ -45,7 +45,7 @@ impl Requested {
         }
     }
 
-    /// The approval that would grant all of it.
+    /// The approval that would grant all that is well formed.
     pub fn in_full(&self) -> Approval {
         Approval {
             connect: self.connect.clone(),
@@ -55,7 +55,13 @@ impl Requested {
             base_uri: self.base_uri.clone(),
             permissions: self.permissions.clone(),
             sandbox: self.sandbox.iter().filter_map(|token| SandboxFlag::parse(token)).collect(),
+            features: Vec::new(),
         }
+    }
+
+    /// Some resources list `blob:` or `'unsafe-eval'` among their domains, which asks for a feature.
+    pub fn features(&self) -> impl Iterator<Item = Feature> {
+        self.malformed.iter().flat_map(features_for)
     }
 
     pub fn to_json(&self) -> Json {
@@ -63,6 +69,14 @@ impl Requested {
             .with("permissions", Word::list(&self.permissions))
             .with("sandbox", Json::list(&self.sandbox))
     }
+}
+
+/// The features that would each give what a malformed domain means.
+pub(super) fn features_for(malformed: &Problem) -> impl Iterator<Item = Feature> {
+    malformed
+        .fixes()
+        .iter()
+        .filter_map(|fix| if let Fix::Add(_, name) = fix { Feature::parse(name) } else { None })
 }
 
 fn read_domains(key: &str, list: &Json, malformed: &mut Vec<Problem>) -> Vec<Origin> {
@@ -83,9 +97,14 @@ fn read_domains(key: &str, list: &Json, malformed: &mut Vec<Problem>) -> Vec<Ori
                     "blob:" => problem("Add \"blob-scripts\" or \"blob-media\" to policy.features.")
                         .or_add("features", "blob-scripts")
                         .or_add("features", "blob-media"),
-                    "data:" => problem("Set policy.dataImages, or add \"data-scripts\" to policy.features.")
-                        .or_add("features", "data-scripts"),
+                    "data:" => problem(
+                        "Images need no such entry. For scripts, add \"data-scripts\" to policy.features.",
+                    )
+                    .or_add("features", "data-scripts"),
                     "'unsafe-eval'" => problem("Add \"eval\" to policy.features.").or_add("features", "eval"),
+                    "'wasm-unsafe-eval'" => {
+                        problem("Add \"wasm\" to policy.features.").or_add("features", "wasm")
+                    }
                     _ => problem(FIX),
                 });
             }

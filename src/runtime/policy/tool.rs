@@ -82,6 +82,10 @@ impl Tool {
         self.definition.only(&MEMBERS).with("_meta", ui.map(|ui| object! { "ui": ui }).into())
     }
 
+    pub fn is_app_only(&self) -> bool {
+        !self.for_model
+    }
+
     pub fn is_open_to_model(&self) -> bool {
         self.for_model && !self.needs_task
     }

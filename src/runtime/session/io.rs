@@ -2,9 +2,10 @@
 
 use crate::Problem;
 use crate::runtime::link::Heard;
-use crate::runtime::policy::{Action, Download, Rule};
+use crate::runtime::policy::{Action, Containment, Download, Rule};
 use crate::runtime::protocol::context::{Dimensions, HostContext};
 use crate::runtime::protocol::{Change, DisplayMode, Json, RpcError, ServerRequest};
+use std::rc::Rc;
 
 /// Names one piece of work between a session and its driver. Widgets never see it.
 pub type Ticket = u32;
@@ -27,8 +28,8 @@ pub enum Input {
     /// What the widget told the model before its conversation was saved.
     SavedModelContext(Json),
     Context(HostContext),
-    /// The `sandbox` capability, for the documents from now on.
-    Granted(Json),
+    /// How the documents from now on are held.
+    Granted(Rc<Containment>),
     /// The room that the frame has, in CSS pixels.
     Measured {
         width: u32,

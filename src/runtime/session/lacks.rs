@@ -107,7 +107,7 @@ fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
     };
     if !is_in(&setup.requested.permissions) {
         refused(&format!("Declare {name} in the resource's permissions and add it to policy.permissions."))
-    } else if !is_in(&setup.permissions) {
+    } else if !is_in(&setup.allowed.permissions) {
         refused(&format!(
             "The resource asks for {name}, but it is not approved. Add it to policy.permissions."
         ))

@@ -6,7 +6,7 @@
 
 use super::Setup;
 use crate::Problem;
-use crate::runtime::policy::{Feature, Origin, Requested};
+use crate::runtime::policy::{Feature, Origin};
 use crate::runtime::problem::clip;
 use crate::runtime::protocol::{Field, Json, Url};
 use serde::Deserialize;
@@ -46,20 +46,34 @@ const DIRECTIVES: [&str; 11] = [
 ];
 
 /// A load from `origin`, with what would let it through `directive`.
-fn blocked_load(directive: &str, origin: Option<Origin>, requested: &Requested) -> Problem {
+fn blocked_load(directive: &str, origin: Option<Origin>, setup: &Setup) -> Problem {
+    let Setup { requested, allowed, .. } = setup;
     let name = origin.as_ref().map(Origin::to_string);
     let problem = |hint: &str| blocked(directive, name.as_deref().unwrap_or("a load"), hint);
-    let (declared, key, list) = match directive {
-        "script-src" | "style-src" | "worker-src" => (&requested.resource, "resourceDomains", "script"),
-        "img-src" | "font-src" | "media-src" => (&requested.resource, "resourceDomains", "media"),
-        "connect-src" => (&requested.connect, "connectDomains", "connect"),
-        "frame-src" => (&requested.frame, "frameDomains", "frame"),
-        "base-uri" => (&requested.base_uri, "baseUriDomains", "baseUri"),
+    let (declared, granted, key, list) = match directive {
+        "script-src" | "style-src" | "worker-src" => {
+            (&requested.resource, &allowed.script, "resourceDomains", "script")
+        }
+        "img-src" | "font-src" | "media-src" => {
+            (&requested.resource, &allowed.media, "resourceDomains", "media")
+        }
+        "connect-src" => (&requested.connect, &allowed.connect, "connectDomains", "connect"),
+        "frame-src" => (&requested.frame, &allowed.frame, "frameDomains", "frame"),
+        "base-uri" => (&requested.base_uri, &allowed.base_uri, "baseUriDomains", "baseUri"),
         "form-action" => return problem("A form can never navigate. The widget must handle submit itself."),
         "object-src" => return problem("Plugins are never allowed."),
         _ => return problem("No option allows this kind of load."),
     };
-    match origin.filter(|origin| declared.iter().any(|entry| entry.covers(origin))) {
+    let is_in = |list: &[Origin], origin: &Origin| list.iter().any(|entry| entry.covers(origin));
+    match origin.filter(|origin| is_in(declared, origin)) {
+        _ if setup.has_whole_csp && !matches!(list, "frame" | "baseUri") => {
+            problem("Add the origin to policy.csp, and any that it redirects to.")
+        }
+        // A browser names only the first address, so that a page cannot learn where it led.
+        Some(origin) if is_in(granted, &origin) => problem(&format!(
+            "This origin is granted, so it must redirect to one that is not. The browser's network panel \
+                 shows which. Declare that in the resource's csp.{key} and add it to policy.{list}."
+        )),
         Some(origin) => {
             let hint = format!(
                 "The resource asks for this origin, but it is not approved. Add it to policy.{list}."
@@ -103,7 +117,7 @@ pub(super) fn violation(report: Violation, setup: &Setup) -> Problem {
         "blob" | "data" => blocked(directive, "a local URL", "Only a whole policy.csp can allow this."),
         _ => {
             let origin = Url::parse(&address).and_then(|url| Origin::parse_any(&url.origin).ok());
-            blocked_load(directive, origin, &setup.requested)
+            blocked_load(directive, origin, setup)
         }
     }
 }
@@ -120,6 +134,7 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
     let is_withheld = report.message.given().is_some_and(|text| text == "Script error.");
     // Each engine's words for reading another origin's window have this in them.
     let is_about_another_frame = report.message.given().is_some_and(|text| text.contains("cross-origin"));
+    let is_about_address = report.message.given().is_some_and(|text| text.contains("URL"));
     let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",
@@ -154,6 +169,9 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
             "The widget has a site of its own. If it uses storage or cookies, this browser is set to block them in third-party frames."
         }
         "SecurityError" => "IndexedDB and caches need a site of the widget's own: set a wildcard sandboxUrl.",
+        "TypeError" if is_about_address && !setup.has_own_site => {
+            "The widget's own address is about:srcdoc, against which no URL resolves. It must use an absolute one. Or set a wildcard sandboxUrl, which gives it an address."
+        }
         _ if is_withheld && file.is_some() => {
             "The browser withholds this script's errors. Give its tag crossorigin=\"anonymous\", and serve it with CORS headers."
         }

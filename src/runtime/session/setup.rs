@@ -1,6 +1,6 @@
 //! What stays fixed for the life of a widget.
 
-use crate::runtime::policy::{Limits, Permission, Requested};
+use crate::runtime::policy::{Approval, Limits, Requested};
 use crate::runtime::protocol::content::ContentTypes;
 use crate::runtime::protocol::{DisplayMode, Method};
 use crate::runtime::protocol::{Json, object};
@@ -57,7 +57,8 @@ pub struct Setup {
     /// These only choose the words of a diagnostic.
     pub script_error_text: bool,
     pub requested: Requested,
-    pub permissions: Vec<Permission>,
+    pub allowed: Approval,
+    pub has_whole_csp: bool,
     pub has_own_site: bool,
 }
 

@@ -206,3 +206,31 @@ test("the store keeps each prefix's answers apart, called or not", async () => {
   });
   assert.deepEqual(seen, ["ada's", "bob's", null, "ada's"]);
 });
+
+test("only a question about an app-only tool offers to cover the widget, and a feature is put in words", async () => {
+  await load("");
+  await browser.run(() => {
+    put("tool", { appOnly: true });
+    put("tool");
+    put("grant", {
+      grant: {
+        connect: [],
+        media: [],
+        script: [],
+        frame: [],
+        baseUri: [],
+        permissions: [],
+        sandbox: [],
+        features: ["blob-scripts"],
+      },
+    });
+  });
+  await shown("Allow while open");
+  await armed();
+  if (process.env.SCREENSHOT) await browser.screenshot(process.env.SCREENSHOT);
+  await answer("widget");
+  await browser.until(() => answers[0] === "widget");
+  assert.doesNotMatch(await shown(), /while open/);
+  await answer("deny");
+  await shown("Run scripts that it puts together");
+});

@@ -292,3 +292,45 @@ test("a widget that reads the page around it is not told to get storage", async 
   await browser.run(() => show({ body: "<script type=module>top.location.href</script>" }));
   assert.match(await browser.until(() => diagnostic("script-error").hint), /the page around it/);
 });
+
+test("a granted origin that redirects is not blamed on its grant", async (t) => {
+  const hop = await serve((request, response) =>
+    response.writeHead(302, { location: `${outside.origin}/a.png` }).end(),
+  );
+  t.after(hop.close);
+  await load();
+  await browser.run(
+    (origin) =>
+      show({
+        body: `<img src="${origin}/a.png">`,
+        ui: { csp: { resourceDomains: [origin] } },
+        policy: { media: [origin] },
+      }),
+    hop.origin,
+  );
+  const { message, hint, fixes } = await said("csp-violation");
+  assert.match(hint, message.includes(hop.origin) ? /redirect/ : /^Declare/);
+  assert.deepEqual([fixes, outside.requests], [undefined, []]);
+});
+
+test("a page that fills its frame and scrolls inside gets a usable height, and a fixed one keeps its own", async () => {
+  const page = (height, content) =>
+    `<style>html, body, main { height: ${height}; margin: 0 } main { overflow: auto }</style><main><p style="margin:0; height:${content}px">Rows</main>`;
+  const echo = `<script>new ResizeObserver(() => parent.postMessage({ jsonrpc: "2.0", method: "ui/notifications/size-changed", params: { height: document.body.scrollHeight } }, "*")).observe(document.body)</script>`;
+  for (const [body, height] of [
+    [page("100%", 420) + echo, 420],
+    [page("100vh", 2000), 600],
+    [page("200px", 2000) + echo, 200],
+  ]) {
+    await load();
+    await browser.run((body) => show({ body }), body);
+    await heightBecomes(height);
+    await widget.until((height) => innerHeight === height, height);
+  }
+});
+
+test("a URL that is resolved against an opaque frame's address names that address", async () => {
+  await load();
+  await browser.run(() => show({ body: `<script type="module">new URL("/two", location.href)</script>` }));
+  assert.match((await said("script-error")).hint, /about:srcdoc.*sandboxUrl/);
+});

@@ -5,12 +5,19 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { clientCapabilities, createHost } from "/dist/index.js";
 
 const GENERATIONS = { 1: { Client, StreamableHTTPClientTransport }, 2: v2 };
-Object.assign(window, { violations: [], diagnostics: [], calls: [], files: [], states: new Map() });
+Object.assign(window, {
+  violations: [],
+  diagnostics: [],
+  calls: [],
+  questions: [],
+  files: [],
+  states: new Map(),
+});
 addEventListener("securitypolicyviolation", (event) =>
   violations.push(`${event.effectiveDirective} at ${event.sourceFile}: ${event.sample}`),
 );
 
-window.show = async (server, call, { generation = 2, policy, dialects } = {}) => {
+window.show = async (server, call, { generation = 2, policy, dialects, features } = {}) => {
   const sdk = GENERATIONS[generation];
   window.client = new sdk.Client({ name: "test", version: "1" }, { capabilities: clientCapabilities });
   await client.connect(new sdk.StreamableHTTPClientTransport(new URL(`/mcp/${server}`, location.href)));
@@ -19,6 +26,7 @@ window.show = async (server, call, { generation = 2, policy, dialects } = {}) =>
     ...JSON.parse(new URLSearchParams(location.search).get("setup")),
     client,
     policy,
+    consent: features && { features, ask: ({ kind }) => (questions.push(kind), "widget") },
     scriptErrorText: true,
     dialects: dialects && Object.values(await import("/dist/dialects.js")),
     viewState: { load: ({ key }) => states.get(key), save: (state, { key }) => void states.set(key, state) },

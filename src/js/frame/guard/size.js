@@ -1,4 +1,4 @@
-// The height of a widget that reports none, or reports none of what it shows.
+// The height of a widget that reports none, or too little for what it shows.
 import { tell } from "./channel.js";
 import { findAll, on } from "./hooks.js";
 
@@ -7,6 +7,8 @@ const SIZE_CHANGED = "ui/notifications/size-changed";
 const SILENCE_MS = 300;
 /** A body's margins, with nothing between them. */
 const MARGINS_PX = 16;
+/** A frame's height where the embedder chose none, and the most that a page which scrolls inside is given. */
+const [DEFAULT_PX, ROOMY_PX] = [150, 600];
 const DRAWN = "img, svg, canvas, video, iframe, input, button, textarea, select";
 
 let hasSpoken = false;
@@ -18,6 +20,8 @@ let ownHeight;
 let firstHeight = 0;
 let sentHeight = -1;
 let isSizeDue = false;
+/** So far its height has only ever been the frame's, as with `height: 100%`. */
+let fillsFrame = true;
 /** @type {(() => void) | undefined} */
 let stopMeasuring;
 
@@ -34,12 +38,33 @@ function positionedHeight() {
   return root ? Math.max(firstHeight, root.scrollHeight) : 0;
 }
 
+/**
+ * The room for a page that fills whatever frame it has and scrolls inside, and so never asks for more.
+ * @type {(height: number) => number}
+ */
+function scrolledHeight(height) {
+  if (innerHeight) fillsFrame &&= firstHeight === DEFAULT_PX && Math.abs(height - innerHeight) <= 1;
+  const scroller =
+    fillsFrame &&
+    findAll("body, body *:not(textarea)")
+      .slice(0, 100)
+      .find(
+        (element) =>
+          element.scrollHeight > element.clientHeight + 1 &&
+          /auto|scroll/.test(getComputedStyle(element).overflowY),
+      );
+  return scroller ? Math.min(ROOMY_PX, innerHeight + scroller.scrollHeight - scroller.clientHeight) : 0;
+}
+
 function wantedHeight() {
   const [root, body] = [findAll(":root")[0], findAll("body")[0]];
   if (!root || !body) return undefined;
-  if (ownHeight !== undefined) return positionedHeight() || ownHeight;
-  const overflow = root.scrollHeight > root.clientHeight ? root.scrollHeight : 0;
   const flow = Math.ceil(root.getBoundingClientRect().height);
+  if (ownHeight !== undefined)
+    return ownHeight > MARGINS_PX ? scrolledHeight(flow) || ownHeight : positionedHeight() || ownHeight;
+  const overflow = root.scrollHeight > root.clientHeight ? root.scrollHeight : 0;
+  const scrolled = scrolledHeight(flow);
+  if (scrolled) return scrolled;
   const height = body.offsetHeight ? Math.max(flow, overflow) : positionedHeight();
   // A widget that speaks the protocol may rely on the height that the host gave it.
   if (hasSpoken && !mustFit) return overflow || sentHeight >= 0 ? Math.max(height, firstHeight) : undefined;
@@ -75,9 +100,10 @@ export function takesSize(message) {
   if (typeof height !== "number") return false;
   firstHeight ||= innerHeight || 150;
   ownHeight = sentHeight = height;
-  if (height > MARGINS_PX) return (stopMeasuring?.(), false);
+  const room = height > MARGINS_PX ? scrolledHeight(height) : positionedHeight();
+  if (height > MARGINS_PX && !fillsFrame) return (stopMeasuring?.(), false);
   startMeasuring();
-  if (!positionedHeight()) return false;
+  if (!room) return false;
   sentHeight = -1;
   return true;
 }

@@ -65,7 +65,7 @@ export function contentOf(
     const reaches = (["script", "connect", "media", "frame", "baseUri"] as const)
       .filter((use) => grant[use].length > 0)
       .map((use) => element("li", "", strings[use], ...grant[use].map((origin) => site(origin, strings))));
-    const abilities = [...grant.permissions, ...grant.sandbox].map((name) =>
+    const abilities = [...grant.permissions, ...grant.sandbox, ...(grant.features ?? [])].map((name) =>
       element("li", "", strings[name as keyof DialogStrings] ?? name),
     );
     // The short lines go first, so that a long list of sites cannot push the camera out of sight.
@@ -95,6 +95,7 @@ export function contentOf(
     ...(description ? [quote("description", strings.description, description, MOST_DESCRIPTION)] : []),
     quote("arguments", strings.arguments, JSON.stringify(question.arguments ?? {}, null, 2)),
     say("note", strings.toolNote),
+    ...(question.appOnly ? [say("note", strings.widgetNote)] : []),
   ];
   return { title: fill(strings.toolTitle, { ...names, tool: title || name }), body };
 }

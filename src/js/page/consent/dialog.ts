@@ -31,6 +31,7 @@ function draw(question: Question, { strings: own, always = true }: DialogOptions
   const title = Object.assign(element("h2", "title", ...content.title), { id: "title" });
   const body = Object.assign(element("div", "body", ...content.body), { id: "body" });
   const choices: Choice[] = always ? ["deny", "always", "once"] : ["deny", "once"];
+  if ("appOnly" in question) choices.push("widget");
   if (canBlock) choices.push("block");
   const buttons = choices.map((value) =>
     Object.assign(element("button", `button ${value}`, strings[value]), { value }),
@@ -73,7 +74,7 @@ function show(question: Question, options: DialogOptions, canBlock: boolean): Pr
     }
 
     document.body.append(host);
-    const allowing = buttons.filter(({ value }) => value === "once" || value === "always");
+    const allowing = buttons.filter(({ value }) => value !== "deny" && value !== "block");
     const disarm = armAfterQuiet(box, allowing, signal);
     for (const button of buttons) button.addEventListener("click", () => finish(button.value));
     box.addEventListener("close", () => box.open || finish("deny"), { signal });

@@ -15,6 +15,11 @@ export const STRINGS = {
   "allow-forms": "Submit forms",
   "allow-modals": "Show pop-up messages",
   "allow-downloads": "Download files",
+  eval: "Run code that it writes or receives",
+  wasm: "Run WebAssembly code",
+  "blob-scripts": "Run scripts that it puts together",
+  "data-scripts": "Run scripts that it holds as data",
+  "blob-media": "Show images and media that it puts together",
 
   toolTitle: "{server} wants to run “{tool}”",
   toolIntro: "Its widget “{widget}” asks for this.",
@@ -24,6 +29,8 @@ export const STRINGS = {
   description: "The server’s description",
   arguments: "What will be sent to {tool}",
   toolNote: "“Always allow” covers this tool, whatever is sent to it.",
+
+  widgetNote: "“Allow while open” covers every tool that only widgets can call, for this widget.",
 
   messageTitle: "{server} wants to send a message for you",
   messageIntro: "Its widget “{widget}” wrote this. The assistant will answer it as if you had.",
@@ -36,6 +43,7 @@ export const STRINGS = {
   deny: "Deny",
   once: "Allow once",
   always: "Always allow",
+  widget: "Allow while open",
   block: "Refuse this widget’s questions until the page reloads",
 };
 

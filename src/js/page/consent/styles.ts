@@ -32,6 +32,7 @@ button {
   cursor: pointer;
 }
 [part~=deny] { margin-inline-end: auto }
+[part~=widget] { width: 100% }
 [part~=block] { width: 100%; border-color: transparent; font-size: 0.85em; text-decoration: underline }
 [part~=once] {
   color: var(--casement-on-accent, light-dark(#fff, #0b1b36));

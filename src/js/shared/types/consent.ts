@@ -1,5 +1,5 @@
 import type { ContentBlock, JsonObject } from "./mcp.js";
-import type { Granted, Policy, ToolSummary } from "./policy.js";
+import type { Feature, Granted, Policy, ToolSummary } from "./policy.js";
 
 /** Your own name for an MCP server. A server can call itself anything, so its word is not used. */
 export interface ServerName {
@@ -30,6 +30,8 @@ export interface ToolQuestion extends Asked {
   caller?: "model";
   tool: ToolSummary;
   arguments: JsonObject;
+  /** Only widgets can call this tool, so the answer "widget" would cover it. */
+  appOnly?: true;
 }
 
 /** A message to the model, sent with no gesture from the user. */
@@ -40,7 +42,8 @@ export interface MessageQuestion extends Asked {
 }
 
 export type Question = GrantQuestion | ToolQuestion | MessageQuestion;
-export type Answer = "once" | "always" | "deny";
+/** "widget" also allows the asking widget's calls to app-only tools, while it is open. */
+export type Answer = "once" | "always" | "widget" | "deny";
 export type Ask = (question: Question) => Answer | Promise<Answer>;
 
 export interface ConsentStore {
@@ -56,7 +59,9 @@ export interface ConsentOptions {
   /** Default "writes": tools that are not marked read-only. "none" also lets messages through. */
   calls?: "none" | "writes" | "all";
   /** The most that may be asked for. Default: whatever a policy could approve. */
-  ceiling?: Pick<Policy, keyof Granted>;
+  ceiling?: Pick<Policy, Exclude<keyof Granted, "features">>;
+  /** The features that the user may grant to a resource that lists `blob:` or the like. Default: none. */
+  features?: Feature[];
 }
 
 /** One "always". */

@@ -21,7 +21,10 @@ export interface Circumstances {
 /** Origins, permissions and sandbox flags that a widget has, or would have. */
 export type Granted = Required<
   Pick<Policy, "connect" | "media" | "script" | "frame" | "baseUri" | "permissions" | "sandbox">
->;
+> & {
+  /** Those that the user adds to the policy's, if any. */
+  features?: Feature[];
+};
 
 /** What the host approves. An origin is granted only if the resource also asks for it. */
 export interface Policy {

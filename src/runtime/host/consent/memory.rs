@@ -50,7 +50,10 @@ impl Entry {
     fn read(value: Json) -> Option<Self> {
         let StoredEntry { id, kind, tool, grant } = value.shape();
         let subject = match kind.given()? {
-            Kind::Grant => Subject::Grant(Box::new(Policy::read(&grant).ok()?.approved)),
+            Kind::Grant => {
+                let Policy { approved, features, .. } = Policy::read(&grant).ok()?;
+                Subject::Grant(Box::new(Approval { features, ..approved }))
+            }
             Kind::Tool => Subject::Tool(tool.given()?),
             Kind::Message => Subject::Messages,
         };

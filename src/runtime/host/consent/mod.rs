@@ -26,6 +26,8 @@ words! {
     Answer {
         Once = "once",
         Always = "always",
+        /// This call, and the asking widget's calls to app-only tools while it is open.
+        Widget = "widget",
         Deny = "deny",
     }
 }
@@ -35,6 +37,7 @@ struct Open {
     key: Json,
     shared_job: Rc<SharedJob<Verdict>>,
     widgets: Vec<String>,
+    is_app_only: bool,
 }
 
 #[derive(Default)]
@@ -67,6 +70,12 @@ impl Drop for Waiting<'_> {
 
 impl Job {
     pub(super) async fn put_to_user(&self, profile: &WidgetProfile, question: &Question) -> Verdict {
+        // Any revocation since the answer ends it.
+        if question.is_app_only
+            && profile.allowed_since.get() == Some(self.shared.consent.revocations.count())
+        {
+            return Ok(Rule::Stored);
+        }
         let waiting =
             Waiting { job: self, widget: &profile.id, shared_job: self.open_question(profile, question) };
         self.emit(Effect::Hold(self.id, true));
@@ -86,13 +95,25 @@ impl Job {
             shared.widgets.push(profile.id.clone());
             return shared.shared_job.clone();
         }
-        let widget = object! { "title": &profile.title, "resourceUri": &profile.uri };
-        let shared_job = Job::spawn(&self.shared, |job| Box::pin(job.decide(question.clone(), widget)));
-        open.push(Open { key, shared_job: shared_job.clone(), widgets: vec![profile.id.clone()] });
+        let shared_job =
+            Job::spawn(&self.shared, |job| Box::pin(job.decide(question.clone(), profile.clone())));
+        let (widgets, is_app_only) = (vec![profile.id.clone()], question.is_app_only);
+        open.push(Open { key, shared_job: shared_job.clone(), widgets, is_app_only });
         shared_job
     }
 
-    async fn decide(self, question: Question, widget: Json) -> Verdict {
+    /// A widget that polls has more questions open by the time that the user answers the first.
+    fn allow_app_only_tools(&self, profile: &WidgetProfile) {
+        let consent = &self.shared.consent;
+        profile.allowed_since.set(Some(consent.revocations.count()));
+        for open in
+            consent.open.borrow().iter().filter(|open| open.is_app_only && open.widgets == [&*profile.id])
+        {
+            self.settle(&open.shared_job, Ok(Rule::User));
+        }
+    }
+
+    async fn decide(self, question: Question, profile: WidgetProfile) -> Verdict {
         let consent = self.settings().consent.as_ref().ok_or(Rule::Policy)?;
         let entry = self.entry_for(&question).await;
         if let Some(entry) = &entry
@@ -101,6 +122,7 @@ impl Job {
             return Ok(Rule::Stored);
         }
         let server = self.settings().server.as_ref().map(super::Server::to_json);
+        let widget = object! { "title": &profile.title, "resourceUri": &profile.uri };
         let asked = question.details.snapshot().with("server", server.into()).with("widget", widget);
         let answer = self
             .run_within(None, Operation::Embedder(consent.ask.clone(), vec![Argument::WithSignal(asked)]))
@@ -110,7 +132,11 @@ impl Job {
             Problem::new("consent-failed", &format!("consent.ask {why}, so the request was refused."), hint)
         };
         match answer.map(|answer| Answer::read(&answer.json())) {
-            Ok(Some(Answer::Once)) => return Ok(Rule::User),
+            Ok(Some(Answer::Widget)) if question.is_app_only => {
+                self.allow_app_only_tools(&profile);
+                return Ok(Rule::User);
+            }
+            Ok(Some(Answer::Once | Answer::Widget)) => return Ok(Rule::User),
             Ok(Some(Answer::Always)) => {
                 if let Some(entry) = entry {
                     self.remember(entry).await;

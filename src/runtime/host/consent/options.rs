@@ -1,7 +1,7 @@
 //! The `consent` option.
 
 use crate::Problem;
-use crate::runtime::policy::{Approval, Policy, Tool};
+use crate::runtime::policy::{Approval, Feature, Policy, Requested, Tool};
 use crate::runtime::protocol::{Callback, Field, Function, Handle, words};
 use serde::Deserialize;
 use std::rc::Rc;
@@ -32,6 +32,8 @@ pub struct Consent {
     pub calls: Calls,
     /// The most that may be asked for.
     pub ceiling: Option<Approval>,
+    /// The features that may be asked for.
+    pub features: Vec<Feature>,
 }
 
 #[derive(Default, Deserialize)]
@@ -40,6 +42,7 @@ struct Given {
     store: Handle,
     calls: Field<Calls>,
     ceiling: Handle,
+    features: Field<Vec<Feature>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,7 +54,7 @@ struct GivenStore {
 
 impl Consent {
     pub fn read(value: &Handle) -> Result<Self, Problem> {
-        let Given { ask, store, calls, ceiling } = value.json().options("consent.")?;
+        let Given { ask, store, calls, ceiling, features } = value.json().options("consent.")?;
         let required = |field, owner, name| {
             Callback::option(field, owner, name)?.ok_or_else(|| Problem::option(name, "a function"))
         };
@@ -75,7 +78,16 @@ impl Consent {
                 .transpose()
                 .map_err(read_ceiling)?
                 .map(|policy| policy.approved),
+            features: features.option("consent.features")?.unwrap_or_default(),
         })
+    }
+
+    /// The most that the user may be asked for.
+    pub fn most_for(&self, requested: &Requested) -> Approval {
+        Approval {
+            features: self.features.clone(),
+            ..self.ceiling.clone().unwrap_or_else(|| requested.in_full())
+        }
     }
 
     /// A tool that is not listed cannot have said that it only reads.

@@ -18,20 +18,34 @@ pub struct Question {
     pub(super) details: Json,
     /// What must not change for an "always" to hold.
     pub(super) identity: Json,
+    /// It is about a tool that only widgets can call.
+    pub(super) is_app_only: bool,
 }
 
 impl Question {
     pub fn about_grant(grant: &Approval) -> Self {
         let details = object! { "kind": "grant", "grant": grant.to_json() };
-        Self { subject: Subject::Grant(Box::new(grant.clone())), identity: details.clone(), details }
+        Self {
+            subject: Subject::Grant(Box::new(grant.clone())),
+            identity: details.clone(),
+            details,
+            is_app_only: false,
+        }
     }
 
     /// An unlisted tool has only its name.
     pub fn about_call(call: &ToolCall, tool: Option<&Rc<Tool>>) -> Self {
         let identity = tool.map_or_else(|| object! { "name": &call.name }, |tool| tool.summary());
         let arguments = call.arguments.clone().or(Json::object());
-        let details = object! { "kind": "call", "action": "tool", "tool": &identity, "arguments": arguments };
-        Self { subject: Subject::Tool(call.name.clone()), details, identity }
+        let is_app_only = tool.is_some_and(|tool| tool.is_app_only());
+        let details = object! {
+            "kind": "call",
+            "action": "tool",
+            "tool": &identity,
+            "arguments": arguments,
+            "appOnly": is_app_only.then_some(true),
+        };
+        Self { subject: Subject::Tool(call.name.clone()), details, identity, is_app_only }
     }
 
     /// The model's call of a widget's own tool. An "always" goes by the name that the model knows.
@@ -47,6 +61,6 @@ impl Question {
     pub fn about_message(message: &Json) -> Self {
         let details =
             object! { "kind": "call", "action": "message", "content": message.shape::<Body>().content };
-        Self { subject: Subject::Messages, details, identity: "message".into() }
+        Self { subject: Subject::Messages, details, identity: "message".into(), is_app_only: false }
     }
 }

@@ -182,7 +182,7 @@ impl Widget {
     }
 
     fn hold_as(&self, containment: Rc<Containment>) {
-        self.input(Input::Granted(containment.capability()));
+        self.input(Input::Granted(containment.clone()));
         self.0.containment.replace(containment);
         self.publish_containment();
         if self.frame().is_some() {
