@@ -55,6 +55,7 @@ impl Question {
             subject: Subject::Tool(name.into()),
             details,
             identity: tool.summary().with("name", name.into()),
+            is_app_only: false,
         }
     }
 
