@@ -28,7 +28,9 @@ function checkRequest({ body, messages }) {
 }
 
 /** Gives how often each kind of step had an effect. */
-export async function walk(seed, steps) {
+export async function walk(t, seed, steps) {
+  // The README's server reports each server that is down.
+  const warnings = t.mock.method(console, "warn", () => {});
   const { below, pick } = seeded(Math.imul(seed, 2654435761));
   const state = { ...account(), inputs: [] };
   state.tools.push(tool("write"));
@@ -147,6 +149,7 @@ export async function walk(seed, steps) {
   } catch (cause) {
     throw new Error(`Seed ${seed}, after: ${log.slice(-20).join(", ")}`, { cause });
   } finally {
+    warnings.mock.restore();
     release();
     await Promise.all([wired.close(), server.close()]);
     for (const one of [site, mcp, provider]) one.close();

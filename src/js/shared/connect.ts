@@ -26,7 +26,7 @@ interface Session {
 
 export type Connection = PlainClient & { getServerCapabilities(): unknown; close(): void };
 
-const MOST_PAUSE_MS = 3000;
+const MOST_PAUSE_MS = 1600;
 const CONNECT_MS = 30_000;
 const MOST_UNASKED_ATTEMPTS = 6;
 const LISTS = ["tools", "resources", "prompts"];
@@ -137,7 +137,9 @@ export function reconnecting(connect: () => unknown): Connection {
     (method: Exclude<keyof PlainClient, "subscribe">) =>
     async (params?: object, options?: RequestOptions): Promise<never> => {
       for (let isLastTry = false; ; isLastTry = true) {
-        const used = await session();
+        const [isJoining, opening] = [!!attempt, session()];
+        // An attempt that began before this request says little about the server now.
+        const used = await (isJoining ? opening.catch(session) : opening);
         const { client } = used;
         options?.signal?.throwIfAborted();
         const send = client[method];

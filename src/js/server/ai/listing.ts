@@ -3,9 +3,10 @@ import { pause } from "../../shared/pause.js";
 import type { Tool } from "../../shared/types/mcp.js";
 import type { ServerHost } from "../types.js";
 
-/** A server that has already kept one turn waiting gets less time from the next. */
-const SECOND_WAIT_MS = 1000;
+/** A server that has already kept one turn waiting gets less time from the next, but enough to reconnect. */
+const SECOND_WAIT_MS = 2500;
 const late = new WeakSet<ServerHost>();
+const asked = new WeakSet<ServerHost>();
 
 /** The host's tools, or the reason if they do not come in time. */
 export async function listInTime(
@@ -15,7 +16,12 @@ export async function listInTime(
 ): Promise<Tool[] | CasementError> {
   const isLate = late.has(host);
   const done = new AbortController();
-  const listing = host.modelTools().then((tools) => (late.delete(host), tools));
+  // The host shares a request that is under way, whose failure may be older than this turn.
+  const first = host.modelTools();
+  const listing = (asked.has(host) ? first.catch(() => host.modelTools()) : first).finally(
+    () => (late.delete(host), asked.delete(host)),
+  );
+  asked.add(host);
   const timeUp = pause(isLate ? Math.min(waitMs, SECOND_WAIT_MS) : waitMs, done.signal);
   const tools = await Promise.race([listing, timeUp]).finally(() => done.abort());
   if (tools) return tools;
