@@ -46,7 +46,7 @@ impl Client for Server {
         Ok(json!({ "tools": [
             { "name": "show", "_meta": { "ui": { "resourceUri": "ui://a" } } },
             { "name": "hidden", "_meta": { "ui": { "visibility": ["app"] } } },
-            { "name": "vetoed" }, { "name": "broken" }, { "name": "expired" }, { "name": "hangs" },
+            { "name": "vetoed" }, { "name": "broken" }, { "name": "expired" }, { "name": "hangs", "asks" },
         ] }))
     }
 
@@ -59,6 +59,13 @@ impl Client for Server {
         match call.name.as_str() {
             "broken" => Err(ClientError::Server { code: 7, message: "No".into() }),
             "expired" => Err(ClientError::Unauthorized),
+            "asks" => Ok(match call.input_responses {
+                Some(responses) => json!({ "structuredContent": responses, "content": [] }),
+                None => {
+                    let params = json!({ "message": "Sure?", "requestedSchema": { "properties": {} } });
+                    json!({ "resultType": "input_required", "inputRequests": { "ok": { "method": "elicitation/create", "params": params } } })
+                }
+            }),
             "hangs" => {
                 let _dropped = Dropped(self.clone());
                 std::future::pending().await
@@ -131,4 +138,19 @@ async fn each_failure_has_its_own_code_and_a_late_call_is_dropped() {
         assert_eq!(host.call_from_model(&call(name), None).await.err().unwrap().code(), code);
     }
     assert!(server.0.borrow().contains(&"dropped".into()));
+}
+
+#[wasm_bindgen_test]
+async fn a_tools_question_is_answered_in_rust() {
+    let ask = async |asked: casement::Elicitation| match asked.request {
+        casement::ElicitRequest::Form { message, .. }
+            if message == "Sure?" && asked.tool["name"] == "asks" =>
+        {
+            casement::ElicitResult::Accept(Map::new())
+        }
+        _ => casement::ElicitResult::Decline,
+    };
+    let host = Host::builder("Test", "1").client(Server::default()).on_elicit(ask).build().unwrap();
+    let outcome = host.call_from_model(&call("asks"), None).await.unwrap();
+    assert_eq!(outcome.result["structuredContent"], json!({ "ok": { "action": "accept", "content": {} } }));
 }

@@ -1,5 +1,5 @@
 use super::{ToolCall, to_json};
-use crate::runtime::host::ServerOffers;
+use crate::runtime::host::{Permit, ServerOffers};
 use crate::runtime::protocol::{Answer, Json, Listing, RpcError, ServerRequest, object};
 use crate::runtime::web::client::{Outgoing, Transport};
 use crate::runtime::web::js;
@@ -50,9 +50,9 @@ impl ClientError {
 
 pub(super) struct RustClient<C>(pub Rc<C>);
 
-async fn send(client: &impl Client, request: ServerRequest) -> Result<Value, ClientError> {
-    match request {
-        ServerRequest::Call(call) => client.call_tool(ToolCall::read(&call.params())).await,
+async fn send(client: &impl Client, permit: Permit) -> Result<Value, ClientError> {
+    match permit.request().clone() {
+        ServerRequest::Call(_) => client.call_tool(ToolCall::read(&permit.params())).await,
         ServerRequest::Read { uri, .. } => client.read_resource(uri).await,
         ServerRequest::List { listing: Listing::Tools, cursor } => client.list_tools(cursor).await,
         ServerRequest::List { listing: Listing::Resources, cursor } => client.list_resources(cursor).await,
@@ -64,7 +64,7 @@ impl<C: Client> Transport for RustClient<C> {
     fn start(&self, Outgoing { permit, signal, .. }: Outgoing) -> Answer {
         let client = self.0.clone();
         let sending = async move {
-            let outcome = send(&*client, permit.request().clone()).await;
+            let outcome = send(&*client, permit).await;
             outcome.map(|result| to_json(&result).into()).map_err(|error| error.thrown().into())
         };
         Ok(js::abortable(Box::pin(sending), signal))

@@ -14,11 +14,16 @@ pub struct ToolCall {
     pub arguments: Map<String, Value>,
     #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
     pub meta: Option<Map<String, Value>>,
+    /// A host sets these two when it sends a call again with the user's answers. It takes them from nobody.
+    #[serde(rename = "inputResponses", skip_serializing_if = "Option::is_none")]
+    pub input_responses: Option<Map<String, Value>>,
+    #[serde(rename = "requestState", skip_serializing_if = "Option::is_none")]
+    pub request_state: Option<String>,
 }
 
 impl ToolCall {
     pub fn new(name: &str, arguments: Map<String, Value>) -> Self {
-        Self { name: name.into(), arguments, meta: None }
+        Self { name: name.into(), arguments, ..Self::default() }
     }
 
     pub(super) fn read(params: &Json) -> Self {

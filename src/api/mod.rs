@@ -4,6 +4,7 @@
 mod builder;
 mod client;
 mod consent;
+mod elicit;
 mod handlers;
 mod host;
 mod policy;
@@ -19,6 +20,7 @@ pub use crate::runtime::web::error::{Diagnostic, Error};
 pub use builder::{Dialect, HostBuilder};
 pub use client::{Client, ClientError};
 pub use consent::{Answer, AuditRecord, Consent, ConsentStore, Grant, Question, StoredConsent, Subject};
+pub use elicit::{ElicitRequest, ElicitResult, Elicitation};
 pub use host::{Host, Outcome, Placement, ToolCall};
 pub use policy::Policy;
 pub use widget::{Widget, WidgetInfo};

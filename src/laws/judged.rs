@@ -67,7 +67,12 @@ pub fn judged(script: &[u8]) {
             let job = rig.start(Request::Judge(Initiator::Model, read_call(&params.into()).unwrap()));
             rig.settle();
             let Some(Ok(Outcome::Permitted(call))) = rig.outcomes.remove(&job) else { panic!("refused") };
-            rig.start(Request::Call { call, wait_ms: None, wants_progress: false });
+            rig.start(Request::Call {
+                call,
+                wait_ms: None,
+                wants_progress: false,
+                relay: Default::default(),
+            });
         }
     }
     while let Some((id, operation)) = rig.operations.first() {

@@ -21,6 +21,7 @@ export function consentDialog(browser) {
       await armed();
       const find = `return document.querySelector("casement-consent").shadowRoot.querySelector("[part~=${value}]")`;
       const origin = await browser.driver.executeScript(find);
+      await browser.driver.executeScript(`arguments[0].scrollIntoView({ block: "nearest" })`, origin);
       await browser.driver.actions().move({ origin, duration: 0 }).click().perform();
     },
   };

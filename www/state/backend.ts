@@ -10,6 +10,7 @@ import {
   TOKEN_HEADER,
 } from "../../src/js/cli/dev-config.js";
 import { connectInEitherEra } from "../../src/js/cli/era.js";
+import { clientCapabilities, ELICITATION } from "../../src/js/shared/capabilities.js";
 import { pause } from "../../src/js/shared/pause.js";
 
 /** The package's version, which the build fills in. */
@@ -95,7 +96,13 @@ export async function connect(
   signal: AbortSignal,
   onEnd: (ending: Ending) => void,
 ): Promise<Client> {
-  const client = await connectInEitherEra(hostInfo, () => dial(sourceId, signal, onEnd), signal);
+  const capabilities = { ...clientCapabilities, elicitation: ELICITATION };
+  const client = await connectInEitherEra(
+    hostInfo,
+    () => dial(sourceId, signal, onEnd),
+    signal,
+    capabilities,
+  );
   // Reconnect still reads the lists of a server that refuses.
   if (client.getProtocolEra() === "modern") followLists(client, signal).catch(() => {});
   return client;

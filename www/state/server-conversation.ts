@@ -11,6 +11,7 @@ import {
   type Tool,
   type Widget,
 } from "../../src/js/page/core/index.js";
+import { elicitForm } from "../../src/js/page/elicit/index.js";
 import { initialArguments } from "../form/schema.js";
 import { hostInfo } from "./backend.js";
 import { Connection } from "./connection.js";
@@ -309,6 +310,8 @@ export class ServerConversation extends Conversation {
       context: this.#context(),
       contentTypes: ["text", "image"],
       downloads: true,
+      onElicit: (request, context) =>
+        elicitForm(request, { ...context, server: { id: this.source.id, name: this.source.title } }),
       // The person at this page is the widget's author, who needs to read its errors.
       scriptErrorText: true,
       ...observers(

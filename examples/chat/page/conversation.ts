@@ -5,6 +5,7 @@ import { defaultStyles, type HostOptions } from "casement";
 import { wireChat, type WiredChat } from "casement/chat";
 import { dialog, localStore } from "casement/consent";
 import { mcpUi, openai } from "casement/dialects";
+import { elicitForm } from "casement/elicit";
 import { remoteClient } from "casement/remote";
 import type { Message, ServerInfo, WidgetState } from "../shared.js";
 import { loadChat, reach, saveWidget } from "./api.js";
@@ -67,6 +68,7 @@ export async function openChat(id: string, servers: ServerInfo[], onTurn: () => 
       (message) => !stored.messages.some(({ id }) => id === message.id),
     );
     chat.messages = [...stored.messages, ...unsent];
+    wired.sync();
     if (chat.lastMessage?.role === "assistant") chat.clearError();
   }
 
@@ -74,6 +76,7 @@ export async function openChat(id: string, servers: ServerInfo[], onTurn: () => 
     hostInfo: { name: "Example chat", version: "1.0.0" },
     servers: Object.fromEntries(servers.map((server) => [server.id, optionsFor(server)])),
     dialects: [openai, mcpUi],
+    onElicit: elicitForm,
     context: { styles: defaultStyles, availableDisplayModes: ["inline", "fullscreen"] },
     viewState: {
       load: ({ key = "" }) => widgets.get(key)?.view,

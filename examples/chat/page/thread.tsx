@@ -1,4 +1,5 @@
 import { useChat } from "@ai-sdk/react";
+import { isToolUIPart } from "ai";
 import { type ReactElement, useSyncExternalStore } from "react";
 import { Composer, focusComposer } from "./composer.js";
 import type { OpenChat } from "./conversation.js";
@@ -20,6 +21,10 @@ export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boole
   const queued = useSyncExternalStore(wired.subscribe, () => wired.queued);
   const isBusy = status === "submitted" || status === "streaming";
   const last = messages.at(-1);
+  const isAsking = useSyncExternalStore(
+    wired.subscribe,
+    () => !!last?.parts.some((part) => isToolUIPart(part) && wired.stateOf(part) === "question"),
+  );
   const problem = error?.message ?? last?.metadata?.error ?? (last?.role === "user" && "No reply has come.");
   const send = (text?: string): void => {
     void sendMessage(text === undefined ? undefined : { text });
@@ -55,7 +60,7 @@ export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boole
           {problem && !isBusy && <Problem text={`The reply failed. ${problem}`} onRetry={() => send()} />}
         </div>
       </main>
-      <Composer isBusy={isBusy} onSend={send} onStop={stop} />
+      <Composer isBusy={isBusy || isAsking} onSend={send} onStop={stop} />
     </div>
   );
 }

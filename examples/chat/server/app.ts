@@ -39,7 +39,9 @@ export function createApp({
   ];
   const keyOf = (c: Context, id: string): string => `${userOf(c)} ${id}`;
   const hostOf = (c: Context, server: McpServer): Promise<ServerHost> =>
-    connections.host(keyOf(c, server.id), () => createHostFor(server));
+    connections.host(keyOf(c, server.id), () =>
+      createHostFor(server, `${store.approvalSecret()} ${userOf(c)}`),
+    );
   const hostsOf = async (c: Context): Promise<Record<string, ServerHost>> =>
     Object.fromEntries(
       await Promise.all(serversOf(c).map(async (server) => [server.id, await hostOf(c, server)])),

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { Client, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { mcpUi, openai } from "casement/dialects";
-import { clientCapabilities, createServerHost, type ServerHost } from "casement/server";
+import { createServerHost, type ServerHost } from "casement/server";
 import type { ServerInfo } from "../shared.js";
 
 export interface McpServer extends ServerInfo {
@@ -39,14 +39,20 @@ export function addedServer(address: string): McpServer {
 }
 
 /** A real product gives the transport this user's own token. */
-export function createHostFor({ id, name, transport }: McpServer): Promise<ServerHost> {
+export function createHostFor(
+  { id, name, isAdded, transport }: McpServer,
+  secret: string,
+): Promise<ServerHost> {
   return createServerHost({
     server: { id, name },
     dialects: [openai, mcpUi],
-    async connect() {
+    elicitation: { secret },
+    async connect({ capabilities }) {
+      // On protocol 2026-07-28, a tool's question outlasts this connection. A server over stdio would be started twice to find out.
+      const versionNegotiation = { mode: isAdded ? "auto" : "legacy" } as const;
       const client = new Client(
         { name: "Example chat", version: "1.0.0" },
-        { capabilities: clientCapabilities },
+        { capabilities, versionNegotiation },
       );
       await client.connect(transport(), { timeout: 25_000 });
       return client;

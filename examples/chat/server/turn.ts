@@ -6,11 +6,11 @@ import {
   isToolUIPart,
   type LanguageModel,
   RetryError,
-  stepCountIs,
   streamText,
   toUIMessageStream,
 } from "ai";
-import { aiMessages, aiTools } from "casement/ai";
+import { aiTurn, type AiTurn } from "casement/ai";
+import { questionOf } from "casement/remote";
 import type { ServerHost } from "casement/server";
 import { HTTPException } from "hono/http-exception";
 import type { Message } from "../shared.js";
@@ -57,12 +57,18 @@ function retried(reply: Message): Message | undefined {
   return reply.metadata?.error ? { ...reply, parts } : undefined;
 }
 
-function record(store: Store, chat: ChatKey, { said, replyId, answers }: TurnRequest): Message[] {
+function record(
+  store: Store,
+  chat: ChatKey,
+  { said, replyId, answers, toolAnswers }: TurnRequest,
+): Message[] {
   const stored = store.messages(chat);
   const last = stored.at(-1);
   const news: Message[] = said.filter(({ id }) => !stored.some((known) => known.id === id));
   if (said.length === 0 && last?.role === "assistant" && last.id === replyId) {
-    const reply = answered(last, answers) ?? retried(last);
+    const reply =
+      answered(last, answers) ??
+      (toolAnswers.length > 0 && last.parts.filter(isToolUIPart).some(questionOf) ? last : retried(last));
     if (reply) news.push({ ...reply, metadata: {} });
   }
   if (news.length === 0 && last?.role !== "user") {
@@ -101,22 +107,20 @@ export async function runTurn({
   const history = record(store, chat, request);
   // A question that was signed for one chat means nothing in another.
   const approvalSecret = [store.approvalSecret(), ...chat].join(" ");
-  const tools = await aiTools(hosts, {
+  const generate = (turn: AiTurn) =>
+    streamText({
+      ...turn,
+      model,
+      instructions: INSTRUCTIONS,
+      toolApproval: asksFirst ? () => "user-approval" : undefined,
+      onError: ({ error }) => console.error(explain(error)),
+    });
+  const { stream, tools } = await aiTurn(hosts, { ...request, messages: history }, generate, {
+    signal,
     approvalSecret,
     // The first turn starts the servers' processes.
     waitMs: 15_000,
     onError: (_, id) => console.warn(`The server ${id} is not available.`),
-  });
-  const { stream } = streamText({
-    model,
-    tools,
-    instructions: INSTRUCTIONS,
-    messages: await aiMessages(history, { tools, modelContext: request.modelContext }),
-    toolApproval: asksFirst ? () => "user-approval" : undefined,
-    stopWhen: stepCountIs(6),
-    abortSignal: signal,
-    experimental_toolApprovalSecret: approvalSecret,
-    onError: ({ error }) => console.error(explain(error)),
   });
   let error: string | undefined;
   const save = ({ responseMessage }: { responseMessage: Message }): void =>

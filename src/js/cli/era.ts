@@ -1,6 +1,6 @@
 // Connects in whichever era of the protocol a server speaks. The playground's page uses it too.
 import { Client, type Implementation, type Transport } from "@modelcontextprotocol/client";
-import { clientCapabilities as capabilities } from "../shared/capabilities.js";
+import { clientCapabilities, type Connecting } from "../shared/capabilities.js";
 
 export const UNSUPPORTED_VERSION = -32022;
 
@@ -12,6 +12,7 @@ export async function connectInEitherEra(
   info: Implementation,
   dial: () => Transport,
   signal?: AbortSignal,
+  capabilities: Connecting["capabilities"] = clientCapabilities,
 ): Promise<Client> {
   async function attempt(mode: "legacy" | "auto"): Promise<Client> {
     const client = new Client(info, { capabilities, versionNegotiation: { mode } });

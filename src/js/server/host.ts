@@ -1,5 +1,5 @@
 import { ServerCore } from "#core";
-import { withConnection } from "../shared/connect.js";
+import { withConnection } from "../shared/client-options.js";
 import { CasementError, makeError } from "../shared/error.js";
 import { warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
@@ -10,7 +10,9 @@ import { LIST_OF_NOTIFICATION, Lists } from "./lists.js";
 import { baseHeaders, refusal, turnAway } from "./responses.js";
 import { exchange, rpc } from "./route.js";
 import { Transfers } from "./transfers.js";
-import type { ServerHost, ServerHostOptions } from "./types.js";
+import type { SealedQuestion } from "../shared/types/elicit.js";
+import type { ServerHost, ServerHostOptions, ServerOutcome } from "./types.js";
+import { vault, withdraw } from "./vault.js";
 import { loadCore } from "./wasm.js";
 
 const closedError = (): CasementError =>
@@ -22,14 +24,36 @@ const FAILED = {
   hint: "Give handle a standard Request, and have the client return JSON.",
 };
 
+function secretOf(options: ServerHostOptions | undefined): string | undefined {
+  const { elicitation = {} } = options ?? {};
+  const { secret = "", ...unknown } = elicitation ?? {};
+  if (typeof elicitation === "object" && typeof secret === "string" && Object.keys(unknown).length === 0)
+    return secret;
+  throw new CasementError(
+    "invalid-option",
+    "elicitation must be { secret? }, with a string.",
+    "See docs/elicitation.md.",
+  );
+}
+
+const UNANSWERED = "The tool asked the user a question, and did not finish since there was no answer.";
+
+/** The question is for the user alone, so neither result has it. */
+function withQuestionApart(outcome: ServerOutcome): ServerOutcome {
+  const { resultType, ...question } = outcome.result;
+  if (resultType !== "input_required") return outcome;
+  const result = { content: [{ type: "text", text: UNANSWERED }] };
+  return { result, modelResult: result, question: question as unknown as SealedQuestion };
+}
+
 /** Makes the server's host for one MCP connection. */
 export async function createServerHost(options: ServerHostOptions): Promise<ServerHost> {
   await loadCore(options?.wasm);
   const adapt = (client: unknown): unknown => (isAiSdkClient(client) ? fromAiSdk(client) : client);
-  const [given, connection] = withConnection(options, adapt);
-  const core = new ServerCore(
-    isAiSdkClient(given?.client) ? { ...given, client: adapt(given.client) } : given,
-  );
+  const secret = secretOf(options);
+  const isDeclared = !!(options?.elicitation || options?.onElicit);
+  const [given, connection] = withConnection(options, { isInPage: false, isDeclared }, adapt);
+  const core = new ServerCore(given, vault(secret, options?.server?.id));
   const transfers = new Transfers();
   const lists = new Lists(() => track(core.serve(rpc("tools/list"), {})));
   const requests = new Set<AbortController>();
@@ -99,7 +123,13 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     },
     tools: async () => track(open().tools()),
     modelTools: async () => track(open().modelTools()),
-    callFromModel: async (call, callOptions = {}) => track(open().callFromModel(call, callOptions)),
+    async callFromModel(call, callOptions) {
+      const { takesQuestions, answer, signal, onProgress, timeoutMs, ...unknown } = callOptions ?? {};
+      const rest = { signal, onProgress, timeoutMs, ...unknown };
+      const relay = takesQuestions || answer ? { ...answer } : undefined;
+      return withQuestionApart(await track(open().callFromModel(call, rest, relay)));
+    },
+    withdraw: (question) => withdraw(question?.requestState),
     modelResult: (tool, result) => open().modelResult(tool, result),
     handle,
     report,

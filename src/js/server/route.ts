@@ -1,11 +1,12 @@
 // The HTTP side of the widgets' route. The core decides what is admitted and what is answered.
 import type { ServerCore } from "#core";
-import { type Answer, type Line, LINES } from "../shared/route.js";
+import { type Answer, type Line, LINES, WITHDRAW } from "../shared/route.js";
 import type { Progress } from "../shared/types/mcp.js";
 import { readBody, type Refusal } from "./body.js";
 import type { Lists } from "./lists.js";
 import { baseHeaders, json, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
 import type { Transfers } from "./transfers.js";
+import { withdraw } from "./vault.js";
 
 type Admission = { corsOrigin?: string } & ({ refusal: Refusal } | { bodyBytes: number });
 
@@ -35,6 +36,18 @@ function admit(core: ServerCore, { method, url, headers }: Request): Admission {
     contentType: announced ? "application/json" : headers.get("content-type"),
     contentLength: headers.get("content-length"),
   });
+}
+
+/** It needs no verdict, since only whoever was asked has the question's seal. */
+function isWithdrawal(text: string): boolean {
+  try {
+    const { method, params } = text.length < 1000 && JSON.parse(text);
+    if (method !== WITHDRAW) return false;
+    withdraw(params.requestState);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** One request. `finished` settles once the core has no more to do for it, which may be after `response`. */
@@ -71,6 +84,7 @@ export async function exchange(
     ? rpc("resources/read", { uri: new URL(request.url).searchParams.get("uri") })
     : await readBody(request, admission.bodyBytes, transfers, signal);
   if (typeof text !== "string") return refuse(text);
+  if (isWithdrawal(text)) return { response: json(request, { result: {} }, headers, transfers) };
   const place = admit(core, request);
   if ("refusal" in place) return refuse(place.refusal);
 

@@ -1,3 +1,5 @@
+import type { Connecting } from "../shared/capabilities.js";
+import type { SealedAnswer, SealedQuestion } from "../shared/types/elicit.js";
 import type { CallOptions, HostOptions, WasmSource } from "../shared/types/host.js";
 import type { PlainClient, SdkClient, Tool, ToolCall, ToolResult } from "../shared/types/mcp.js";
 import type { Circumstances, Limits, Policy } from "../shared/types/policy.js";
@@ -28,12 +30,14 @@ export interface ServerPolicy extends Pick<Policy, "unlistedTools" | "prompts" |
 
 export interface ServerHostOptions extends Pick<
   HostOptions,
-  "server" | "onAudit" | "dialects" | "modelResult"
+  "server" | "onAudit" | "dialects" | "modelResult" | "onElicit"
 > {
   /** Give this or `connect`. */
   client?: PlainClient | SdkClient | AiSdkClient;
   /** Gives a connected client: when the server is first needed, and again after the session is lost. */
-  connect?(): Promise<PlainClient | SdkClient | AiSdkClient>;
+  connect?(host: Connecting): Promise<PlainClient | SdkClient | AiSdkClient>;
+  /** Says that pages take tools' questions. With the same `secret`, any instance can take an answer. */
+  elicitation?: { secret?: string };
   policy?: ServerPolicy;
   limits?: Partial<Limits>;
   /** Origins of other sites whose pages may use the route. */
@@ -44,7 +48,19 @@ export interface ServerHostOptions extends Pick<
   wasm?: Exclude<WasmSource, string | URL>;
 }
 
-export type ServerCallOptions = Pick<CallOptions, "signal" | "onProgress" | "timeoutMs">;
+export interface ServerCallOptions extends Pick<CallOptions, "signal" | "onProgress" | "timeoutMs"> {
+  /** You will take a `question` to the page's `host.elicit`. */
+  takesQuestions?: boolean;
+  /** What that gave. The call must be the same as before. */
+  answer?: SealedAnswer;
+}
+
+export interface ServerOutcome {
+  result: ToolResult;
+  modelResult: ToolResult;
+  /** The tool has not finished, and asks this. The two results then say only that. */
+  question?: SealedQuestion;
+}
 
 export interface ServerHost {
   /** The option of that name. */
@@ -53,10 +69,9 @@ export interface ServerHost {
   /** Every tool, app-only ones too. Not for the model. */
   tools(): Promise<Tool[]>;
   modelTools(): Promise<Tool[]>;
-  callFromModel(
-    call: ToolCall,
-    options?: ServerCallOptions,
-  ): Promise<{ result: ToolResult; modelResult: ToolResult }>;
+  callFromModel(call: ToolCall, options?: ServerCallOptions): Promise<ServerOutcome>;
+  /** Tells a server that still waits for this question that no answer will come. */
+  withdraw(question: SealedQuestion): void;
   /** What the model may see of a result that you stored. */
   modelResult(tool: string, result: ToolResult): ToolResult;
   /** Answers a request from `remoteClient`. Sign the user in first. It never rejects. */

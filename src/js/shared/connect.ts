@@ -1,19 +1,17 @@
 // The `connect` option: a plain client that stands for whichever connection is the current one.
-import { callToolOn1x } from "./calls.js";
+import { type Asking, type Client as CallingClient, callTool } from "./call-tool.js";
 import { CasementError } from "./error.js";
 import { pause } from "./pause.js";
-import type { PlainClient, RequestOptions } from "./types/mcp.js";
+import type { PlainClient, RequestOptions, ToolCall } from "./types/mcp.js";
 
 type Listener = Parameters<NonNullable<PlainClient["subscribe"]>>[0];
 
 /** What is used of the official clients, where it is there. */
-interface Client extends PlainClient {
+interface Client extends CallingClient {
   close?(): unknown;
   onclose?(): void;
   fallbackNotificationHandler?: Listener;
   getServerCapabilities?(): Record<string, { listChanged?: boolean } | undefined> | undefined;
-  getProtocolEra?(): string;
-  assertCapabilityForMethod?: unknown;
   listen?(filter: object): Promise<unknown>;
 }
 
@@ -43,7 +41,7 @@ function lossOf(error: unknown): "unsent" | "lost" | undefined {
   return isCut || [401, 502, 503, 504].includes(http) ? "lost" : undefined;
 }
 
-export function reconnecting(connect: () => unknown): Connection {
+export function reconnecting(connect: () => unknown, asking: Asking): Connection {
   const closing = new AbortController();
   let listener: Listener | undefined;
   let current: Session | undefined;
@@ -144,11 +142,10 @@ export function reconnecting(connect: () => unknown): Connection {
         options?.signal?.throwIfAborted();
         const send = client[method];
         if (!send) throw { code: -32601, message: "Method not found" };
-        const is1x = client.assertCapabilityForMethod && !client.getProtocolEra;
         used.holds++;
         try {
-          const answer = await (method === "callTool" && is1x
-            ? callToolOn1x(client, params, options)
+          const answer = await (method === "callTool"
+            ? callTool(client, params as ToolCall, options, asking)
             : Reflect.apply(send, client, [params, options]));
           failures = 0;
           return answer as never;
@@ -173,32 +170,4 @@ export function reconnecting(connect: () => unknown): Connection {
     subscribe: (given) => ((listener = given), () => (listener = undefined)),
     close: () => (closing.abort(), drop(current)),
   };
-}
-
-/** The connection that the options ask for, if any, and the options as the core takes them. */
-export function withConnection<Options extends { client?: unknown; connect?: () => unknown }>(
-  options: Options,
-  adapt = (client: unknown): unknown => client,
-): [Options, Connection?] {
-  const { connect, client } = options ?? {};
-  if (connect === undefined) return [options];
-  if (typeof connect !== "function" || client) {
-    throw new CasementError(
-      "invalid-option",
-      "connect must be a function, in place of client.",
-      "Give one of the two.",
-    );
-  }
-  const connection = reconnecting(async () => adapt(await connect.call(options)));
-  // A view and not a copy, since the options may be an instance whose methods are the handlers.
-  const view = new Proxy({} as Options, {
-    get(_, key) {
-      if (key === "client") return connection;
-      const value = Reflect.get(options, key);
-      return typeof value === "function" ? value.bind(options) : value;
-    },
-    ownKeys: () => Object.keys(options).filter((key) => key !== "connect"),
-    getOwnPropertyDescriptor: () => ({ enumerable: true, configurable: true }),
-  });
-  return [view, connection];
 }

@@ -11,6 +11,9 @@ export const LISTS_HEADER = "casement-lists";
 /** The `ttlMs` of a read by GET, which is newer than that of a body from the browser's cache. */
 export const TTL_HEADER = "casement-ttl";
 
+/** The page has withdrawn a question. Its `requestState` is the start of that question's. */
+export const WITHDRAW = "casement/withdraw";
+
 /** Holds `HostNames` as JSON, percent-encoded. */
 export const HOST_HEADER = "casement-host";
 

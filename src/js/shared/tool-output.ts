@@ -4,9 +4,13 @@
 // that tool. So the output is what the model may see, and the rest is encrypted inside it. The key
 // travels in a member of the tool part that the SDK gives to the page and never to a provider.
 // Cost: whoever holds the whole part can read it, and the page needs a secure context.
+import type { SealedQuestion } from "./types/elicit.js";
 import type { ToolResult } from "./types/mcp.js";
 
 export const SEALED = "casement/sealed";
+
+/** In the output of a call that has not finished, since it asks the user something. */
+export const QUESTION = "casement/question";
 
 /** The `casement` member of a tool part's `toolMetadata`. */
 export type ToolOrigin = {
@@ -24,11 +28,11 @@ export type ToolOrigin = {
 export type KeySource = "metadata" | "approval";
 
 export type Sealed = { version: 1; keyFrom?: KeySource; iv?: string; data?: string };
-export type ToolOutput = ToolResult & { [SEALED]?: Sealed };
+export type ToolOutput = ToolResult & { [SEALED]?: Sealed; [QUESTION]?: SealedQuestion };
 
 const utf8 = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
 
-function toBase64(bytes: Uint8Array): string {
+export function toBase64(bytes: Uint8Array): string {
   let binary = "";
   for (let at = 0; at < bytes.length; at += 8192) {
     binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
@@ -36,7 +40,7 @@ function toBase64(bytes: Uint8Array): string {
   return btoa(binary);
 }
 
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
   // `Uint8Array.from` goes through an iterator, which takes twenty times as long.
@@ -44,7 +48,7 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-async function aesKey(secret: string): Promise<CryptoKey> {
+export async function aesKey(secret: string): Promise<CryptoKey> {
   const bytes = await crypto.subtle.digest("SHA-256", utf8(secret));
   return crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
 }

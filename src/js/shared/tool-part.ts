@@ -1,5 +1,6 @@
 // Reads a tool part of the AI SDK's UI messages, in any framework.
-import type { ToolOrigin } from "./tool-output.js";
+import { QUESTION, type ToolOrigin, type ToolOutput } from "./tool-output.js";
+import type { SealedQuestion } from "./types/elicit.js";
 
 /** The members of the SDK's `ToolUIPart` and `DynamicToolUIPart` that Casement reads. */
 export interface ToolPart {
@@ -21,6 +22,16 @@ export const isToolPart = <Part extends { type: string }>(part: Part): part is P
 
 export const originOf = (part: ToolPart): ToolOrigin | undefined =>
   (part.toolMetadata as { casement?: ToolOrigin } | undefined)?.casement;
+
+/** What the part's tool has asked the user, in place of a result. */
+export function questionOf(part: ToolPart): SealedQuestion | undefined {
+  const question =
+    part.state === "output-available" ? (part.output as ToolOutput | null)?.[QUESTION] : undefined;
+  return typeof question?.requestState === "string" && originOf(part) ? question : undefined;
+}
+
+export const isFinished = (part: ToolPart): boolean =>
+  part.state === "output-available" && !part.preliminary && !questionOf(part);
 
 /** The tool's name on its MCP server, and that server's key in `aiTools({ … })`. */
 export function toolOf(part: ToolPart): { tool: string; server?: string } {
@@ -46,16 +57,18 @@ export function widgetKeyOf(part: ToolPart): string {
   return `${toolCallId}:${approval && !approval.isAutomatic ? shortHash(String(approval.id)) : step}`;
 }
 
-export type ToolState = "streaming" | "running" | "approval" | "done" | "failed" | "denied" | "stopped";
+export type ToolState =
+  "streaming" | "running" | "approval" | "question" | "done" | "failed" | "denied" | "stopped";
 
 /** `isOver`: the chat has left the call behind, so one that is unfinished will never finish. */
 export function stateOf(part: ToolPart, isOver: boolean): ToolState {
   if (part.state === "output-denied" || part.approval?.approved === false) return "denied";
   if (part.state === "output-error") return "failed";
-  if (part.state === "output-available" && !part.preliminary) {
+  if (isFinished(part)) {
     return Object(part.output).isError === true ? "failed" : "done";
   }
   if (isOver) return "stopped";
+  if (questionOf(part)) return "question";
   if (part.state === "approval-requested") return "approval";
   return part.state === "input-streaming" ? "streaming" : "running";
 }

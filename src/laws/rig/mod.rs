@@ -75,7 +75,7 @@ pub fn consulted(operation: &Operation) -> Option<(String, Vec<Value>)> {
     let Operation::Embedder(callback, arguments) = operation else { return None };
     let plain = arguments.iter().filter_map(|argument| match argument {
         Argument::Value(given) => Some(value(&given.json())),
-        Argument::WithSignal(given) => Some(value(given)),
+        Argument::WithSignal(given) | Argument::WithWidget(given) => Some(value(given)),
         Argument::Widget => None,
     });
     Some((callback.call(&[]).unwrap().json().text().unwrap(), plain.collect()))
@@ -189,7 +189,7 @@ impl Rig {
         let operation = &self.operations[index].1;
         Some(match (operation, requested(operation), consulted(operation)) {
             (.., Some((name, arguments))) => match name.as_str() {
-                "ask" => return None,
+                "ask" | "elicit" | "vault" => return None,
                 "get" => self.store.clone(),
                 "set" | "delete" => {
                     self.unlocked_writes += u32::from(!self.is_locked);

@@ -2,6 +2,7 @@ mod bounds;
 mod canvas;
 mod catalog;
 mod consent;
+mod elicit;
 mod judged;
 mod lists;
 mod model;

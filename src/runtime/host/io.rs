@@ -45,6 +45,14 @@ pub enum Request {
         call: Rc<PermittedCall>,
         wait_ms: Option<u32>,
         wants_progress: bool,
+        /// An object if the call's questions go to a page, with any answers from there.
+        relay: Json,
+    },
+    /// A sealed round of one of the model's calls on the server.
+    Elicit {
+        asked: Json,
+        tool: String,
+        container: Handle,
     },
     /// Judges the model's call of a widget's own tool.
     JudgeForWidget(Box<WidgetCall>),
@@ -94,6 +102,7 @@ pub enum Effect {
     },
     /// Nobody waits for this operation any more.
     Abort(Id),
+    /// Call this function, which gives up a lock or a server's open question.
     Unlock(Handle),
     Progress(Id, Json),
     /// Whether the job is waiting for the user.
@@ -143,6 +152,8 @@ pub enum Argument {
     Widget,
     /// This object, with a `signal` that aborts with the operation.
     WithSignal(Json),
+    /// The same, with the job's `widget` too.
+    WithWidget(Json),
 }
 
 #[derive(Debug)]

@@ -11,6 +11,7 @@ mod catalog;
 pub mod check;
 mod confirm;
 mod consent;
+mod elicit;
 mod fault;
 mod io;
 mod jobs;
@@ -171,14 +172,24 @@ impl Job {
                 let tools = self.tools().await?;
                 Outcome::Permitted(Rc::new(self.permit_call(initiator, call, &tools)?))
             }
-            Request::Call { call, wait_ms, wants_progress } => {
-                let result = self
-                    .send(call.permit.clone(), wait_ms.or(self.wait_ms), wants_progress, "The tool call")
-                    .await?;
+            Request::Call { call, wait_ms, wants_progress, relay } => {
+                let asker = elicit::Asker { widget: None, name: &call.tool.name, relay };
+                let wait_ms = wait_ms.or(self.wait_ms);
+                let result = Box::pin(self.call_tool(
+                    call.permit.clone(),
+                    asker,
+                    wait_ms,
+                    wants_progress,
+                    "The tool call",
+                ))
+                .await?;
                 Outcome::Value(self.checked_result(&call.tool, result)?)
             }
             Request::JudgeForWidget(asked) => {
                 Outcome::ForWidget(Box::pin(self.judge_widget_call(*asked)).await?)
+            }
+            Request::Elicit { asked, tool, container } => {
+                Outcome::Value(Box::pin(self.ask_relayed(&asked, &tool, container)).await?)
             }
             Request::Prefetch(tool) => Outcome::Document(self.prefetch(&tool).await?),
             Request::Plan(launch) => Outcome::Plan(Box::new(Box::pin(self.plan(*launch)).await?)),

@@ -3,6 +3,7 @@
 //! Nothing outside this file can make one, and a request for the client is made of nothing else.
 
 use super::consent::{Consent, Question};
+use super::elicit::Replies;
 use super::{Fault, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::{Rule, Tool, Tools, is_ui_uri};
@@ -17,9 +18,34 @@ use std::rc::Rc;
 pub struct Permit {
     request: ServerRequest,
     caller: Json,
+    takes_questions: bool,
+    /// The answers to the call's last round of questions.
+    replies: Json,
 }
 
 impl Permit {
+    fn new(request: ServerRequest, caller: Json) -> Self {
+        Self { request, caller, takes_questions: false, replies: Json::absent() }
+    }
+
+    /// What is sent.
+    pub fn params(&self) -> Json {
+        self.request.params().merged(&self.replies)
+    }
+
+    /// The server may answer with questions for the user.
+    pub fn takes_questions(&self) -> bool {
+        self.takes_questions
+    }
+
+    pub(super) fn taking_questions(self, takes_questions: bool) -> Self {
+        Self { takes_questions, ..self }
+    }
+
+    pub(super) fn answering(self, replies: &Replies) -> Self {
+        Self { replies: replies.params(), ..self }
+    }
+
     pub fn request(&self) -> &ServerRequest {
         &self.request
     }
@@ -31,12 +57,12 @@ impl Permit {
 
     /// The host may list what it likes. Whoever asked gets only their part of the answer.
     pub(super) fn to_list(listing: Listing, cursor: Option<String>) -> Self {
-        Self { request: ServerRequest::List { listing, cursor }, caller: Json::absent() }
+        Self::new(ServerRequest::List { listing, cursor }, Json::absent())
     }
 
     /// The host may read a widget in order to show it.
     pub(super) fn to_show(uri: &str) -> Result<Self, Problem> {
-        let permit = || Self { request: ServerRequest::reading(uri), caller: Json::absent() };
+        let permit = || Self::new(ServerRequest::reading(uri), Json::absent());
         is_ui_uri(uri).then(permit).ok_or_else(|| Problem::option("resourceUri", "a ui:// URI"))
     }
 }
@@ -68,7 +94,7 @@ pub(super) fn judge_call(
     Ok(PermittedCall {
         tool: tool?.clone(),
         arguments: call.arguments.clone().or(Json::object()).snapshot(),
-        permit: Permit { request: ServerRequest::Call(call), caller: "model".into() },
+        permit: Permit::new(ServerRequest::Call(call), "model".into()),
     })
 }
 
@@ -126,7 +152,7 @@ pub(super) fn review_call(
         Err(problem) => return Review::Refused(problem.into(), Rule::Visibility),
     };
     let caller = object! { "widgetId": &widget.id, "resourceUri": &widget.uri };
-    let permit = Permit { request: ServerRequest::Call(call.clone()), caller };
+    let permit = Permit::new(ServerRequest::Call(call.clone()), caller);
     let last = if consent.is_some_and(|consent| consent.covers_call(tool)) {
         Review::ByUser(UserCheck { question: Question::about_call(&call, tool), permit })
     } else {
@@ -147,7 +173,7 @@ pub(super) fn review_call(
 /// `allowRead` takes the place of the rule that only `ui://` is open.
 pub(super) fn review_read(uri: String, meta: VendorMeta, widget: &WidgetProfile) -> Review {
     let (subject, is_ui) = (Json::from(&uri), is_ui_uri(&uri));
-    let permit = Permit { request: ServerRequest::Read { uri, meta }, caller: Json::absent() };
+    let permit = Permit::new(ServerRequest::Read { uri, meta }, Json::absent());
     let (allowed, hint) = (
         Review::Allowed(permit, Rule::Scheme),
         "Only ui:// resources are open by default. policy.allowRead can open others.",

@@ -36,8 +36,10 @@ pub struct Refusal {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Labelled {
     caller: Json,
+    takes_questions: Json,
 }
 
 /// What the page says about the widget. Anyone can write it, so no verdict rests on it.
@@ -105,7 +107,7 @@ impl Host {
 
 impl Job {
     pub(super) async fn route(&self, text: &Json) -> Result<Json, Fault> {
-        let (request, caller) = self.read_routed(text).map_err(|error| {
+        let (request, caller, relay) = self.read_routed(text).map_err(|error| {
             self.shared.audit(None, Record::new(Action::Other, Err(Rule::Protocol)));
             let message = format!("The request was refused: {}.", error.message());
             let hint = "Send one JSON-RPC 2.0 request, within limits.messageBytes and limits.messageDepth.";
@@ -120,7 +122,7 @@ impl Job {
             },
             ..WidgetProfile::default()
         };
-        let serving = Serving { job: self, profile: &profile, user_acted: false };
+        let serving = Serving { job: self, profile: &profile, user_acted: false, relay };
         let result = match &request {
             ServerRequest::List { listing: Listing::Tools, .. } => {
                 let tools = self.tools().await?.for_page(&profile.policy);
@@ -150,7 +152,7 @@ impl Job {
         until.is_finite().then(|| (until - self.now()) as u32)
     }
 
-    fn read_routed(&self, text: &Json) -> Result<(ServerRequest, Caller), RpcError> {
+    fn read_routed(&self, text: &Json) -> Result<(ServerRequest, Caller, Json), RpcError> {
         let message = wire::read_text(text, &self.settings().limits).map_err(|malformed| malformed.error)?;
         let Message::Request { method, params, .. } =
             Message::read(&message).map_err(|malformed| malformed.error)?
@@ -158,6 +160,11 @@ impl Job {
             return Err(RpcError::new(RpcError::INVALID_REQUEST, "The message is not a request"));
         };
         let method = Method::parse(&method).ok_or_else(RpcError::unknown_method)?;
-        Ok((ServerRequest::read(method, &params)?, message.shape::<Labelled>().caller.shape()))
+        let Labelled { caller, takes_questions } = message.shape();
+        Ok((
+            ServerRequest::read(method, &params)?,
+            caller.shape(),
+            takes_questions.is_truthy().then_some(params).into(),
+        ))
     }
 }

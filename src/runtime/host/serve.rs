@@ -2,6 +2,7 @@
 
 use super::audit::{Record, Verdict};
 use super::consent::Question;
+use super::elicit::Asker;
 use super::jobs::Job;
 use super::permit::{Review, review_call, review_read};
 use super::{Argument, Fault, Operation, Permit, WidgetProfile};
@@ -19,6 +20,8 @@ pub(super) struct Serving<'a> {
     pub job: &'a Job,
     pub profile: &'a WidgetProfile,
     pub user_acted: bool,
+    /// See [`Asker::relay`].
+    pub relay: Json,
 }
 
 pub(super) fn refused_by_host() -> Fault {
@@ -31,7 +34,8 @@ pub(super) fn declined_by_user() -> Fault {
 
 impl Job {
     pub(super) async fn serve(&self, profile: &WidgetProfile, service: Service, user_acted: bool) -> Served {
-        let (serving, handlers) = (Serving { job: self, profile, user_acted }, &self.settings().handlers);
+        let (serving, handlers) =
+            (Serving { job: self, profile, user_acted, relay: Json::absent() }, &self.settings().handlers);
         let (name, handler, value) = match service {
             Service::Server(request) => return serving.forward(request).await,
             Service::Message(message) => return serving.message(message).await,
@@ -125,7 +129,12 @@ impl Serving<'_> {
         let (permit, verdict) = self.conclude(review).await;
         let record = Record::new(action, verdict);
         self.audit(if action == Action::Call { record.tool(&subject) } else { record.url(&subject) });
-        self.job.send(permit?, self.job.wait_ms, wants_progress, "A widget's request").await
+        let (job, what) = (self.job, "A widget's request");
+        if action == Action::Read {
+            return job.send(permit?, job.wait_ms, false, what).await;
+        }
+        let asker = Asker { widget: Some(self.profile), name: &subject, relay: self.relay.clone() };
+        Box::pin(job.call_tool(permit?, asker, job.wait_ms, wants_progress, what)).await
     }
 
     /// A page of a list, without what the widget may not use.

@@ -45,6 +45,7 @@ limits! {
     frame_height "frameHeight" = 10_000,
     call_ms "callMs" = 60_000,
     call_ceiling_ms "callCeilingMs" = 600_000,
+    question_rounds "questionRounds" = 10,
     show_ms "showMs" = 3000,
     teardown_ms "teardownMs" = 800,
     handshake_ms "handshakeMs" = 10_000,

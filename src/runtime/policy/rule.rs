@@ -12,6 +12,7 @@ words! {
         Link = "link",
         Message = "message",
         Download = "download",
+        Question = "question",
         Other = "request",
     }
 }

@@ -102,6 +102,7 @@ impl Transport for JsClient {
             "signal": signal.json(),
             "timeout": CLIENT_TIMEOUT_MS,
             "caller": permit.caller(),
+            "allowInputRequired": permit.takes_questions().then_some(true),
             "onprogress": on_progress.json(),
             "resetTimeoutOnProgress": on_progress.is_some().then_some(true),
             // The host knows when to forget, so it is the only one to keep an answer.
@@ -109,8 +110,8 @@ impl Transport for JsClient {
         };
         let methods: Methods = self.object.shape();
         let method = match request {
-            ServerRequest::Call(call) if self.is_1x => {
-                return Ok(call_tool_on_1x(self.object.js(), call.params().js(), options.js()).into());
+            ServerRequest::Call(_) if self.is_1x => {
+                return Ok(call_tool_on_1x(self.object.js(), permit.params().js(), options.js()).into());
             }
             ServerRequest::Call(_) => methods.call_tool,
             ServerRequest::Read { .. } => methods.read_resource,
@@ -120,7 +121,7 @@ impl Transport for JsClient {
             ServerRequest::List { listing: Listing::Prompts, .. } => methods.list_prompts,
         };
         let Function(method) = method.given().ok_or_else(|| Json::from(RpcError::unknown_method()))?;
-        method.invoke(&self.object, &[request.params().into(), options.into()])
+        method.invoke(&self.object, &[permit.params().into(), options.into()])
     }
 
     fn offers(&self) -> ServerOffers {

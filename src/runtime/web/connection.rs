@@ -180,8 +180,12 @@ impl Connection {
         options: &CallOptions,
         signals: &[Handle],
     ) -> Result<Json, Fault> {
-        let request =
-            Request::Call { call, wait_ms: options.wait_ms, wants_progress: options.on_progress.is_some() };
+        let request = Request::Call {
+            call,
+            wait_ms: options.wait_ms,
+            wants_progress: options.on_progress.is_some(),
+            relay: options.relay.clone(),
+        };
         self.value(request, signals, options.on_progress.clone()).await
     }
 
@@ -249,10 +253,14 @@ impl Connection {
                 self.client().ok_or_else(Handle::absent)?.start(Outgoing { permit, signal, on_progress })
             }
             Operation::Embedder(callback, arguments) => {
+                let widget = || requester.map(Requester::widget).unwrap_or_default();
                 let fill = |argument| match argument {
                     Argument::Value(value) => value,
-                    Argument::Widget => requester.map(Requester::widget).unwrap_or_default(),
+                    Argument::Widget => widget(),
                     Argument::WithSignal(object) => object.with("signal", signal.json()).into(),
+                    Argument::WithWidget(object) => {
+                        object.with("signal", signal.json()).with("widget", widget().json()).into()
+                    }
                 };
                 callback.call(&arguments.into_iter().map(fill).collect::<Vec<_>>())
             }

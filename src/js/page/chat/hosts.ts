@@ -2,8 +2,9 @@ import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { createHost } from "../core/host.js";
 
-/** A host that is starting has no member. */
+/** A host that is starting has only its options. */
 export interface HostState {
+  options?: HostOptions;
   host?: Host;
   error?: Error & Diagnostic;
   /** Comes with `error`, and tries again to make the host. */
@@ -23,21 +24,25 @@ export class Hosts {
     return this.#states.get(key);
   }
 
+  keysWith(option: keyof HostOptions): string[] {
+    return [...this.#states].flatMap(([key, { options }]) => (options?.[option] ? [key] : []));
+  }
+
   started(): [string, Host][] {
     return [...this.#states].flatMap(([key, { host }]): [string, Host][] => (host ? [[key, host]] : []));
   }
 
   async set(key: string, options: HostOptions | undefined): Promise<void> {
     const closing = this.#states.get(key)?.host?.close();
-    const starting: HostState = {};
+    const starting: HostState = { options };
     if (options) this.#states.set(key, starting);
     else this.#states.delete(key);
     this.#onChange();
     // A page that is rendered on a server starts its hosts in the browser.
     if (!options || typeof document === "undefined") return closing;
     const state = await createHost(options).then(
-      (host): HostState => ({ host }),
-      (error): HostState => ({ error, retry: () => this.#retryAll() }),
+      (host): HostState => ({ host, options }),
+      (error): HostState => ({ options, error, retry: () => this.#retryAll() }),
     );
     if (this.#states.get(key) !== starting) return state.host?.close();
     this.#states.set(key, state);

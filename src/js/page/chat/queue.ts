@@ -16,7 +16,7 @@ interface Waiting {
 
 export const isWorking = ({ status }: Chat): boolean => status === "submitted" || status === "streaming";
 
-export const questionsOf = ({ lastMessage }: Chat): (string | undefined)[] =>
+export const approvalsOf = ({ lastMessage }: Chat): (string | undefined)[] =>
   (lastMessage?.parts.filter(isToolPart) ?? []).flatMap((part) =>
     part.state === "approval-requested" ? [part.approval?.id] : [],
   );
@@ -25,11 +25,13 @@ export const questionsOf = ({ lastMessage }: Chat): (string | undefined)[] =>
 export class Queue {
   #chat: Chat;
   #send: Chat["sendMessage"];
+  #awaitsUser: () => boolean;
   #onChange: () => void;
   #waiting: Waiting[] = [];
   #isSending = false;
 
-  constructor(chat: Chat, onChange: () => void) {
+  constructor(chat: Chat, awaitsUser: () => boolean, onChange: () => void) {
+    this.#awaitsUser = awaitsUser;
     this.#chat = chat;
     this.#send = chat.sendMessage;
     this.#onChange = onChange;
@@ -59,7 +61,7 @@ export class Queue {
   advance(): void {
     const chat = this.#chat;
     this.clear(({ startId }) => startId === undefined || startId === chat.messages[0]?.id);
-    const isHeld = questionsOf(chat).length > 0 && this.#waiting.every(({ isFromWidget }) => isFromWidget);
+    const isHeld = this.#awaitsUser() && this.#waiting.every(({ isFromWidget }) => isFromWidget);
     const next = this.#isSending || isWorking(chat) || isHeld ? undefined : this.#waiting.shift();
     if (next) {
       this.#isSending = true;

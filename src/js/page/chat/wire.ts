@@ -22,7 +22,8 @@ import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { Hosts } from "./hosts.js";
 import type { ChatOfParts } from "./parts.js";
 import { PlainChat } from "./plain-chat.js";
-import { isWorking, Queue, questionsOf } from "./queue.js";
+import { Questions } from "./questions.js";
+import { isWorking, Queue, approvalsOf } from "./queue.js";
 
 export interface WireOptions<Message extends UIMessage = UIMessage> extends HostOptions {
   /** For several servers: what differs for each key of `aiTools({ … })`. */
@@ -43,6 +44,8 @@ export interface WiredChat<Chat> extends ChatOfParts {
   sendFromWidget(message: WidgetMessage, name: string): boolean;
   /** Adds or replaces a server, or with no options removes it. */
   setServer(key: string, options?: Partial<HostOptions>): Promise<void>;
+  /** Call it after you set `chat.messages`, so that questions in them are asked or taken back. */
+  sync(): void;
   /** Stops the chat, and closes its hosts and widgets. */
   close(): Promise<void>;
 }
@@ -68,7 +71,10 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
   { servers = { "": {} }, chat: init = {}, ...common }: WireOptions<Message>,
 ): WiredChat<Chat> {
   const listeners = new Set<() => void>();
-  const changed = (): void => listeners.forEach((listener) => listener());
+  function changed(): void {
+    questions.sync();
+    for (const listener of listeners) listener();
+  }
   const hosts = new Hosts(changed);
   const inner: ChatTransport<Message> = init.transport ?? new DefaultChatTransport<Message>();
   const transport: ChatTransport<Message> = {
@@ -78,15 +84,21 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     sendMessages(request) {
       changed();
       const modelContext = hosts.started().flatMap(([, host]) => host.modelContext());
-      return inner.sendMessages({ ...request, body: { modelContext, ...request.body } });
+      const added = {
+        modelContext,
+        takesQuestions: hosts.keysWith("onElicit"),
+        toolAnswers: questions.answers,
+      };
+      return inner.sendMessages({ ...request, body: { ...added, ...request.body } });
     },
   };
   const chat = new Chat({
     ...init,
     transport,
     sendAutomaticallyWhen: (state) =>
-      lastAssistantMessageIsCompleteWithApprovalResponses(state) ||
-      (init.sendAutomaticallyWhen?.(state) ?? false),
+      !questions.isOpen &&
+      (lastAssistantMessageIsCompleteWithApprovalResponses(state) ||
+        (init.sendAutomaticallyWhen?.(state) ?? false)),
     onFinish(event) {
       // By then the SDK has started any request that goes on with the same turn.
       setTimeout(() => queue.advance());
@@ -96,8 +108,19 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
   if (chat instanceof PlainChat) chat.onChange = changed;
 
   const plain = chat as unknown as AbstractChat<UIMessage>;
-  const queue = new Queue(plain, changed);
-  const { sendMessage, addToolApprovalResponse } = plain;
+  const awaitsUser = (): boolean => questions.isOpen || approvalsOf(plain).length > 0;
+  const queue = new Queue(plain, awaitsUser, changed);
+  const questions = new Questions(
+    plain,
+    (part) => wired.hostOf(part).state,
+    () => {
+      if (questions.answers.length > 0 && !awaitsUser() && !isWorking(plain))
+        plain.sendMessage().catch(() => {});
+      queue.advance();
+    },
+  );
+  const { sendMessage, addToolApprovalResponse, stop } = plain;
+  plain.stop = () => (questions.withdraw(), queue.advance(), stop());
   plain.sendMessage = (message, options) => {
     if (message)
       return message.messageId === undefined
@@ -109,12 +132,12 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
   };
   // An answer to a question that was passed over would start a request for the wrong message.
   plain.addToolApprovalResponse = (answer) =>
-    questionsOf(plain).includes(answer.id) ? addToolApprovalResponse(answer) : undefined;
+    approvalsOf(plain).includes(answer.id) ? addToolApprovalResponse(answer) : undefined;
 
   function isOver(part: ToolPart): boolean {
     const isEarlier = ({ parts }: UIMessage): boolean =>
       parts.filter(isToolPart).some((other) => other === part);
-    const awaitsAnswer = part.state.startsWith("approval-") && questionsOf(plain).length > 0;
+    const awaitsAnswer = (part.state.startsWith("approval-") || questions.isLive(part)) && awaitsUser();
     return (!isWorking(plain) && !awaitsAnswer) || chat.messages.slice(0, -1).some(isEarlier);
   }
 
@@ -132,6 +155,7 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     },
     stateOf: (part): ToolState =>
       stateOf(part, false) !== stateOf(part, true) && isOver(part) ? "stopped" : stateOf(part, false),
+    placeOf: (part) => questions.placeOf(part),
     answer: (response) => plain.addToolApprovalResponse(response),
     subscribe: (listener) => (listeners.add(listener), () => void listeners.delete(listener)),
     async callOf(part) {
@@ -154,9 +178,10 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
         wired.sendFromWidget(message, widget.server?.name ?? widget.title);
       return hosts.set(key, own && { ...options, onMessage });
     },
+    sync: () => queue.advance(),
     async close() {
       queue.clear();
-      await Promise.all([chat.stop(), hosts.close()]);
+      await Promise.all([stop(), hosts.close()]);
     },
   };
   for (const [key, own] of Object.entries(servers)) void wired.setServer(key, own);

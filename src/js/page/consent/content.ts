@@ -14,7 +14,7 @@ export function element(tag: string, part: string, ...children: (Node | string)[
 }
 
 /** Spells out characters that draw nothing or reorder their neighbours, but for those that scripts need to join. */
-const visible = (text: string): string =>
+export const visible = (text: string): string =>
   text.replace(
     /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu,
     (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
@@ -25,7 +25,7 @@ function named(name: string): HTMLElement {
   return element("bdi", "", visible(name.length > MOST_NAME ? `${name.slice(0, MOST_NAME)}…` : name));
 }
 
-function fill(template: string, names: Record<string, string>): (Node | string)[] {
+export function fill(template: string, names: Record<string, string>): (Node | string)[] {
   return template.split(/\{(\w+)\}/).map((piece, at) => (at % 2 ? named(names[piece] ?? "") : piece));
 }
 

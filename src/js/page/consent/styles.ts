@@ -8,6 +8,9 @@ dialog {
   box-shadow: 0 12px 48px #0006;
 }
 dialog[open] { display: flex; flex-direction: column }
+/* It scrolls as one, so that on a low screen its buttons are in view only after what they agree to. */
+dialog[open][part~=whole] { display: block; overflow-y: auto }
+[part~=whole] [part=body] { overflow: visible }
 dialog::backdrop { background: var(--casement-backdrop, #0008) }
 h2, p, ul, pre { margin: 0 }
 /* Words that are not translated keep their own order on a right-to-left page. */

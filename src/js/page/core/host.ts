@@ -1,5 +1,5 @@
 import { Core } from "#core";
-import { withConnection } from "../../shared/connect.js";
+import { withConnection } from "../../shared/client-options.js";
 import { type KnowsRoute, ROUTE_NAMES } from "../../shared/route.js";
 import { type KnowsSessions, SESSION_OF } from "../../shared/sessions.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
@@ -11,7 +11,7 @@ export type NamedHost = Host & KnowsRoute & KnowsSessions;
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
-  const [given, connection] = withConnection(options);
+  const [given, connection] = withConnection(options, { isInPage: true, isDeclared: !!options?.onElicit });
   const core: Core = new Core(given, (number: number) => createHandle(core, number));
   // The core marks its promises as handled. These are async, so that a caller's own still warns.
   const host: NamedHost = {
@@ -25,6 +25,7 @@ export async function createHost(options: HostOptions): Promise<Host> {
     callFromModel: async (call, options) => core.callFromModel(call, options),
     launch: async (tool, options) => core.launch(tool, options),
     mount: async (container, options) => core.mount(container, options),
+    elicit: async (question, options) => core.elicit(question, options),
     prefetch: async (tool) => core.prefetch(tool),
     consents: async () => core.consents(),
     revoke: async (id) => core.revoke(id),

@@ -5,6 +5,8 @@ export { approveDeclared } from "./policies.js";
 export { defaultStyles } from "./styles.js";
 export { init } from "./wasm.js";
 export type * from "../../shared/types/consent.js";
+export type { Connecting } from "../../shared/capabilities.js";
+export type * from "../../shared/types/elicit.js";
 export type * from "../../shared/types/host.js";
 export type * from "../../shared/types/mcp.js";
 export type * from "../../shared/types/policy.js";

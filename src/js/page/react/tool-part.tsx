@@ -1,6 +1,6 @@
 import { type ReactElement, type ReactNode, useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { CasementError } from "../../shared/error.js";
-import { originOf, stateOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
+import { isFinished, originOf, stateOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
 import type { Host } from "../../shared/types/host.js";
 import type { ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
@@ -50,7 +50,7 @@ function useLasting(isSet: boolean): boolean {
 
 function useResult(part: ToolPart): { result?: ToolResult; error?: Error & Diagnostic } {
   const latest = useLatest(part);
-  const isFinished = part.state === "output-available" && !part.preliminary;
+  const hasResult = isFinished(part);
   const key = widgetKeyOf(part);
   const [opened, setOpened] = useState<{ key: string; result?: ToolResult; error?: Error & Diagnostic }>();
   useEffect(() => {
@@ -60,8 +60,8 @@ function useResult(part: ToolPart): { result?: ToolResult; error?: Error & Diagn
       (error) => isCurrent && setOpened({ key, error }),
     );
     return () => void (isCurrent = false);
-  }, [isFinished, key, latest]);
-  return isFinished && opened?.key === key ? opened : {};
+  }, [hasResult, key, latest]);
+  return hasResult && opened?.key === key ? opened : {};
 }
 
 function useStanding(
@@ -103,6 +103,7 @@ type CallProps = Omit<CasementToolPartProps, "chat" | "hosts"> & {
   isHosted: boolean;
   isChosen?: boolean;
   isPassedOver?: boolean;
+  questionPlace?: HTMLElement;
 };
 
 function Call(props: CallProps): ReactElement {
@@ -112,6 +113,7 @@ function Call(props: CallProps): ReactElement {
     isHosted,
     isChosen = false,
     isPassedOver,
+    questionPlace,
     eager = true,
     onApproval,
     ...shown
@@ -127,7 +129,11 @@ function Call(props: CallProps): ReactElement {
   const onError = useLatest(props.onError);
   useEffect(() => void (error && onError.current?.(error)), [error, onError]);
 
-  const text = part.errorText ?? textOf(result ?? (part.output as ToolResult | undefined));
+  const text =
+    part.errorText ??
+    textOf(
+      result ?? (isFinished(part) || !originOf(part) ? (part.output as ToolResult | undefined) : undefined),
+    );
   const view: ToolPartView = { state, tool, title: part.title ?? tool, text, result, error, retry, part };
   const draw = (drawn: Drawn, own: ToolPartView, Default: typeof Status): ReactNode => {
     if (drawn === undefined) return <Default view={own} labels={labels} onApproval={onApproval} />;
@@ -135,17 +141,19 @@ function Call(props: CallProps): ReactElement {
   };
   const hasNoWidget = !isHosted || !!error || !mayShow(part, state, standing, result);
   // A widget can call tools, this very one too, so it must not run ahead of the user's answer.
-  const isCleared = part.approval ? part.approval.approved : eager || part.state === "output-available";
+  const isCleared = part.approval ? part.approval.approved : eager || isFinished(part);
 
   return (
-    <div
-      className={className}
-      style={style}
-      data-tool={tool}
-      data-state={state}
-      tabIndex={part.approval && -1}
-    >
+    <div className={className} style={style} data-tool={tool} data-state={state} tabIndex={-1}>
       {draw(status, view, Status)}
+      {questionPlace && (
+        <div
+          data-part="question"
+          ref={(place) =>
+            void (place && place !== questionPlace.parentNode && place.replaceChildren(questionPlace))
+          }
+        />
+      )}
       {hasNoWidget
         ? draw(fallback, view, Fallback)
         : isCleared &&
@@ -180,6 +188,7 @@ function WiredCall({
         {...props}
         {...{ stopped, isPassedOver }}
         isHosted={!!hostState}
+        questionPlace={stopped ? undefined : chat.placeOf(part)}
         isChosen={chat.hostOf(part).isChosen}
       />
     </CasementContext.Provider>

@@ -8,6 +8,7 @@ export const LABELS = {
   streaming: "Preparing {tool}…",
   running: "Running {tool}…",
   approval: "Run {tool}?",
+  question: "{tool} is waiting for your answer",
   done: "Ran {tool}",
   failed: "{tool} failed",
   denied: "{tool} was not allowed",

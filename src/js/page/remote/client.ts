@@ -6,8 +6,10 @@ import {
   type Line,
   LINES,
   ROUTE_NAMES,
+  WITHDRAW,
 } from "../../shared/route.js";
-import type { PlainClient, RequestOptions, ToolCall } from "../../shared/types/mcp.js";
+import type { SealedQuestion } from "../../shared/types/elicit.js";
+import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
 import { inPlace } from "./places.js";
@@ -25,6 +27,8 @@ export interface RemoteClientOptions {
 export interface RemoteClient extends Required<PlainClient> {
   /** Reports changes to the server's lists. `createHost` calls this. Returns the way to stop. */
   subscribe(listener: Listener): () => void;
+  /** Tells a server that still waits for this question that no answer will come. */
+  withdraw(question: SealedQuestion): void;
 }
 
 function checkOptions(url: unknown, options: RemoteClientOptions): void {
@@ -49,7 +53,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   async function send(
     method: string,
     params: object,
-    { signal, caller, onprogress }: RequestOptions,
+    { signal, caller, onprogress, allowInputRequired }: RequestOptions,
   ): Promise<Response> {
     const headers = new Headers(
       typeof options.headers === "function" ? await options.headers() : options.headers,
@@ -72,6 +76,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       method,
       params: { ...params, ...asked },
       caller: widget,
+      takesQuestions: allowInputRequired,
     });
     return transmit(address, { ...init, method: "POST", body });
   }
@@ -104,7 +109,8 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       if (problem)
         throw Object.assign(new CasementError(problem.code, problem.message, problem.hint), { reply: error });
       if (error) throw Object.assign(new Error(error.message), error, { name: "McpError" });
-      return result as never;
+      if ((result as ToolResult).resultType !== "input_required") return result as never;
+      return { ...result, withdraw: () => client.withdraw(result as SealedQuestion) } as never;
     };
 
   const client: RemoteClient & KnowsRoute = {
@@ -118,6 +124,9 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     listResources: request("resources/list"),
     listResourceTemplates: request("resources/templates/list"),
     listPrompts: request("prompts/list"),
+    withdraw({ requestState }) {
+      send(WITHDRAW, { requestState: String(requestState).slice(0, 32) }, {}).catch(() => {});
+    },
     subscribe(listener) {
       listeners.add(listener);
       return () => void listeners.delete(listener);

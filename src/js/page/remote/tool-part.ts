@@ -1,6 +1,6 @@
 import { makeError } from "../../shared/error.js";
 import { type ToolOutput, unseal } from "../../shared/tool-output.js";
-import { originOf, type ToolPart, type ToolState, toolOf } from "../../shared/tool-part.js";
+import { isFinished, originOf, type ToolPart, type ToolState, toolOf } from "../../shared/tool-part.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import { embedsWidget, type ShownCall } from "../element/presenter.js";
 import type { Standing } from "./owner.js";
@@ -10,7 +10,7 @@ export { originOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-
 /** A finished part's result as the MCP server gave it, `_meta` included. It is for the widget alone. */
 export async function wholeResult(part: ToolPart): Promise<ToolResult | undefined> {
   const { output } = part;
-  if (part.state !== "output-available" || part.preliminary) return undefined;
+  if (!isFinished(part)) return undefined;
   if (typeof output !== "object" || !output || Array.isArray(output)) {
     return {
       content: [{ type: "text", text: typeof output === "string" ? output : JSON.stringify(output) }],

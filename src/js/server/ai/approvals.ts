@@ -3,7 +3,8 @@
 // bears the SDK's signature. Cost: without a secret, a question does not outlive the process.
 import type { ModelMessage, ToolApprovalRequest } from "ai";
 import { CasementError } from "../../shared/error.js";
-import { digest } from "../digest.js";
+import { digest, sortedJson } from "../digest.js";
+import { forgetOldest } from "../remembered.js";
 import type { ServerHost } from "../types.js";
 
 export interface ModelCall {
@@ -13,27 +14,12 @@ export interface ModelCall {
   input: unknown;
 }
 
-const MOST_REMEMBERED = 100_000;
-
 /** For each call that the model made and that has not run, the hosts that it was made for. */
 const waiting = new Map<string, ServerHost[]>();
 const usedApprovals = new Set<string>();
 
-function forgetOldest(remembered: Map<string, unknown> | Set<string>): void {
-  for (const oldest of remembered.keys()) {
-    if (remembered.size <= MOST_REMEMBERED) return;
-    remembered.delete(oldest);
-  }
-}
-
-/** A database may give an object's members back in another order. */
-const sorted = (_key: string, value: unknown): unknown =>
-  typeof value === "object" && value && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
 const nameOf = (host: ServerHost, { toolCallId, toolName, input }: ModelCall): Promise<string> =>
-  digest(JSON.stringify([host.server?.id, toolCallId, toolName, input], sorted));
+  digest(sortedJson([host.server?.id, toolCallId, toolName, input]));
 
 export async function recordCall(host: ServerHost, call: ModelCall): Promise<void> {
   const name = await nameOf(host, call);

@@ -1,15 +1,19 @@
 // Brings a conversation that was stopped, passed over or cut short into a form that providers accept.
 import type { UIMessage } from "ai";
-import { isToolPart, type ToolPart } from "../../shared/tool-part.js";
+import { isToolPart, originOf, type ToolPart } from "../../shared/tool-part.js";
 
 export type Message = Omit<UIMessage, "id">;
 type Part = Message["parts"][number];
 
 const INTERRUPTED = "The call was approved, but was stopped before it gave a result. It may have run.";
+const ANSWERED =
+  "The user answered the tool's question, but the call was stopped before it gave a result. It may have run.";
 const UNAVAILABLE = "The call was approved, but its tool is not available now. It did not run.";
 
 /** The SDK acts on an answer only in the very last step. Any other would be a call with no result. */
 function settle(part: ToolPart, isInLastStep: boolean, hasTool: (name: string) => boolean): ToolPart[] {
+  if (part.preliminary && originOf(part))
+    return [{ ...part, state: "output-error", preliminary: false, errorText: ANSWERED }];
   if (part.state.startsWith("output-")) return part.preliminary ? [] : [part];
   if (part.state !== "approval-responded") return [];
   if (!part.approval?.approved) return [isInLastStep ? part : { ...part, state: "output-denied" }];

@@ -1,9 +1,17 @@
 import * as ai from "ai";
 import { CasementError, makeError } from "../../shared/error.js";
-import { seal, SEALED, type ToolOrigin, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
+import {
+  type KeySource,
+  QUESTION,
+  seal,
+  SEALED,
+  type ToolOrigin,
+  type ToolOutput,
+  withoutSealed,
+} from "../../shared/tool-output.js";
 import type { JsonObject, Tool } from "../../shared/types/mcp.js";
 import { addKey } from "../keys.js";
-import type { ServerHost } from "../types.js";
+import type { ServerHost, ServerOutcome } from "../types.js";
 import { approvalOf, claimCall, recordCall } from "./approvals.js";
 import { listInTime, serverWords } from "./listing.js";
 import { providerName } from "./names.js";
@@ -43,10 +51,22 @@ export const NOTES = Symbol("notes");
 export type NotedTools = ai.ToolSet & { [NOTES]?: string[] };
 
 /** The SDK gives an error's `toString()` to the model and the user. The server's own words help both. */
-function inPlainWords(error: unknown): unknown {
+export function inPlainWords(error: unknown): unknown {
   if (!(error instanceof CasementError)) return error;
   const { serverMessage = error.message } = error as { serverMessage?: string };
   return Object.defineProperty(error, "toString", { value: () => serverMessage, configurable: true });
+}
+
+/** A server's own member of the question's name must not pass for one. */
+export async function outputOf(outcome: ServerOutcome, keyFrom: KeySource, key: string): Promise<ToolOutput> {
+  const { [QUESTION]: _forged, ...output } = await seal(outcome, keyFrom, key);
+  return outcome.question ? { ...output, [QUESTION]: outcome.question } : output;
+}
+
+/** Which servers' questions the page takes, and who must know when one is asked. */
+interface Questions {
+  keys: string[];
+  onAsked(): void;
 }
 
 const newStep = (): string => crypto.randomUUID().replaceAll("-", "").slice(0, 12);
@@ -62,6 +82,7 @@ function toAiTool(
   tool: Tool,
   toolName: string,
   options: AiToolsOptions,
+  questions: Questions | undefined,
 ): ai.ToolSet[string] {
   const hasWidget = !!(tool._meta?.ui as JsonObject | undefined)?.resourceUri;
   const serverId = host.server?.id ?? null;
@@ -79,10 +100,12 @@ function toAiTool(
       try {
         await claimCall(host, { toolCallId, toolName, input }, approval, options.approvalSecret);
         const call = { name: tool.name, arguments: input as JsonObject };
-        const outcome = await host.callFromModel(call, { signal: abortSignal });
+        const takesQuestions = questions?.keys.includes(server ?? "") || questions?.keys.includes("");
+        const outcome = await host.callFromModel(call, { signal: abortSignal, takesQuestions });
+        if (outcome.question) questions?.onAsked();
         return approval
-          ? seal(outcome, "approval", approval.approvalId)
-          : seal(outcome, "metadata", origin.key);
+          ? outputOf(outcome, "approval", approval.approvalId)
+          : outputOf(outcome, "metadata", origin.key);
       } catch (error) {
         throw inPlainWords(error);
       }
@@ -107,7 +130,14 @@ const unusable = ({ name }: Tool, cause: unknown): CasementError =>
   );
 
 /** The model's tools, for `streamText` or `generateText`. With several hosts, each name starts with its host's key. */
-export async function aiTools(servers: Servers, options: AiToolsOptions = {}): Promise<ai.ToolSet> {
+export const aiTools = (servers: Servers, options: AiToolsOptions = {}): Promise<ai.ToolSet> =>
+  toolsFor(servers, options);
+
+export async function toolsFor(
+  servers: Servers,
+  options: AiToolsOptions,
+  questions?: Questions,
+): Promise<ai.ToolSet> {
   checkVersion();
   const { onError, waitMs = 5000 } = options;
   const notes: string[] = [];
@@ -129,7 +159,7 @@ export async function aiTools(servers: Servers, options: AiToolsOptions = {}): P
     return listed.flatMap((tool, at) => {
       const name = names[at] as string;
       try {
-        return [[name, toAiTool(host, server, tool, name, options)]];
+        return [[name, toAiTool(host, server, tool, name, options, questions)]];
       } catch (cause) {
         host.report(unusable(tool, cause));
         return [];

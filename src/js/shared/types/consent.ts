@@ -77,7 +77,7 @@ export interface AuditRecord {
   caller: "widget" | "model" | "user";
   /** On a server this is what the page says, which anyone could have written. */
   widget?: { id: string; resourceUri: string };
-  action: "mount" | "grant" | "call" | "read" | "link" | "message" | "download" | "request";
+  action: "mount" | "grant" | "call" | "read" | "link" | "message" | "download" | "question" | "request";
   tool?: string;
   /** A `ui://` URI without its query, or the origin of any other. */
   url?: string;

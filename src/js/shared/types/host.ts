@@ -1,3 +1,5 @@
+import type { Connecting } from "../capabilities.js";
+import type { OnElicit, SealedAnswer, SealedQuestion } from "./elicit.js";
 import type { AuditRecord, ConsentOptions, ServerName, StoredConsent } from "./consent.js";
 import type {
   JsonObject,
@@ -87,7 +89,7 @@ export interface HostOptions {
   /** Without one, only `mount` with a `resource` works. */
   client?: PlainClient | SdkClient;
   /** In place of `client`. Gives a connected one: when it is first needed, and again after the session is lost. */
-  connect?(): Promise<PlainClient | SdkClient>;
+  connect?(host: Connecting): Promise<PlainClient | SdkClient>;
   policy?: Policy | PolicyFunction;
   server?: ServerName;
   /** Puts to the user what the policy did not approve. */
@@ -129,6 +131,8 @@ export interface HostOptions {
   /** Takes the place of the `downloads` prompt. */
   onDownload?: Decider<File>;
   onSampling?: (params: JsonObject, widget: Widget, circumstances: Circumstances) => object | Promise<object>;
+  /** Puts a tool's question to the user. `elicitForm` of `casement/elicit` is a ready one. */
+  onElicit?: OnElicit;
   onLog?: Handler<LogEntry>;
   /** Default: `console.warn`. */
   onDiagnostic?: (diagnostic: Diagnostic, widget: Widget | undefined) => unknown;
@@ -212,6 +216,11 @@ export interface Host {
   callFromModel(call: ToolCall, options?: CallOptions): Promise<CallOutcome>;
   /** Shows a call that was made elsewhere. It calls no tool. */
   mount(container: Element | ShadowRoot, options: MountOptions): Promise<Widget>;
+  /** Puts to `onElicit` what a server host's `callFromModel` gave as `question`. */
+  elicit(
+    question: SealedQuestion,
+    options: { tool: string; signal?: AbortSignal; container?: Element },
+  ): Promise<SealedAnswer>;
   /** The tools that a user may launch. */
   entrypoints(): Promise<{ type: "global" | "thread"; tool: Tool }[]>;
   launch(tool: string, options?: CallOptions): Promise<CallOutcome>;

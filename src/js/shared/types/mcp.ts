@@ -24,6 +24,12 @@ export interface ToolCall {
   _meta?: JsonObject;
 }
 
+/** A call that is sent again with the user's answers. Only a host makes one. */
+export interface AnsweringCall extends ToolCall {
+  inputResponses?: Record<string, { action: string }>;
+  requestState?: string;
+}
+
 export interface ToolResult {
   content?: ContentBlock[];
   structuredContent?: unknown;
@@ -55,6 +61,8 @@ export interface RequestOptions {
   onprogress?: (progress: Progress) => void;
   /** Who made a tool call. */
   caller?: Caller;
+  /** The host takes an `input_required` result. */
+  allowInputRequired?: boolean;
 }
 
 type List = (params?: { cursor?: string }, options?: RequestOptions) => Promise<object>;
@@ -66,7 +74,7 @@ export interface PlainClient {
     options?: RequestOptions,
   ): Promise<{ tools: Tool[]; nextCursor?: string }>;
   readResource(params: { uri: string }, options?: RequestOptions): Promise<{ contents: ResourceContent[] }>;
-  callTool(params: ToolCall, options?: RequestOptions): Promise<ToolResult>;
+  callTool(params: AnsweringCall, options?: RequestOptions): Promise<ToolResult>;
   listResources?: List;
   listResourceTemplates?: List;
   listPrompts?: List;

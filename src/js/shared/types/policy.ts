@@ -94,6 +94,7 @@ export interface Limits {
   frameHeight: number;
   callMs: number;
   callCeilingMs: number;
+  questionRounds: number;
   showMs: number;
   teardownMs: number;
   handshakeMs: number;

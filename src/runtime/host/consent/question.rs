@@ -53,6 +53,7 @@ impl Question {
         let details = object! { "kind": "call", "action": "tool", "caller": "model", "tool": tool.summary(), "arguments": arguments };
         Self {
             subject: Subject::Tool(name.into()),
+            is_app_only: false,
             details,
             identity: tool.summary().with("name", name.into()),
             is_app_only: false,

@@ -23,6 +23,8 @@ pub struct CallOptions {
     pub arguments: Json,
     pub result: Json,
     pub model_context: Json,
+    /// Only a server sets it; see [`crate::runtime::host::Request::Call`].
+    pub relay: Json,
     /// One for each key that is no option.
     pub diagnostics: Vec<Problem>,
 }
@@ -75,6 +77,7 @@ impl CallOptions {
             arguments: copy("arguments", given.arguments)?,
             result: copy("result", given.result)?,
             model_context: copy("modelContext", given.model_context)?,
+            relay: Json::absent(),
             diagnostics,
         })
     }

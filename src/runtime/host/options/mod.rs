@@ -78,6 +78,7 @@ pub struct Handlers {
     pub teardown: Option<Callback>,
     pub download: Option<Callback>,
     pub sampling: Option<Callback>,
+    pub elicit: Option<Callback>,
     pub load_state: Option<Callback>,
     pub save_state: Option<Callback>,
     /// What these five return changes nothing.
@@ -112,6 +113,8 @@ pub struct Settings {
     pub script_error_text: bool,
     /// Other sites whose pages may use a server's route.
     pub allowed_origins: Vec<String>,
+    /// On a server: it seals, opens and spends the questions that go to a page.
+    pub vault: Option<Callback>,
     pub labels: Labels,
     pub handlers: Handlers,
     /// Options that have no effect here.
@@ -155,6 +158,7 @@ struct Given {
     on_request_teardown: Field<Function>,
     on_download: Field<Function>,
     on_sampling: Field<Function>,
+    on_elicit: Field<Function>,
     on_log: Field<Function>,
     on_notification: Field<Function>,
     on_traffic: Field<Function>,
@@ -189,6 +193,7 @@ impl Settings {
             teardown: handler(given.on_request_teardown, "onRequestTeardown")?,
             download: handler(given.on_download, "onDownload")?,
             sampling: handler(given.on_sampling, "onSampling")?,
+            elicit: handler(given.on_elicit, "onElicit")?,
             load_state: Callback::option(load, &given.view_state, "viewState.load")?,
             save_state: Callback::option(save, &given.view_state, "viewState.save").unwrap_or_default(),
             log: handler(given.on_log, "onLog")?,

@@ -5,7 +5,7 @@ use crate::Problem;
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::Json;
 
-const OPTIONS: [&str; 12] = [
+const OPTIONS: [&str; 13] = [
     "hostInfo",
     "server",
     "client",
@@ -18,6 +18,7 @@ const OPTIONS: [&str; 12] = [
     "wasm",
     "onDiagnostic",
     "onAudit",
+    "onElicit",
 ];
 const POLICY: [&str; 5] = ["unlistedTools", "prompts", "conventions", "allowCall", "allowRead"];
 

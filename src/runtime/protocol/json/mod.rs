@@ -125,6 +125,15 @@ impl Json {
         self.pairs().items().map(|pair| (pair.at(0).text().unwrap_or_default(), pair.at(1))).collect()
     }
 
+    /// The value of one such key.
+    pub fn entry(&self, key: &str) -> Self {
+        self.entries().into_iter().find(|(known, _)| known == key).map(|(_, value)| value).into()
+    }
+
+    pub fn of_entries<'a>(entries: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        Self::from_pairs(&Self::list(entries.into_iter().map(|(key, value)| Self::list([key.into(), value]))))
+    }
+
     /// A deep copy that its giver cannot change later and that runs no code when it is read.
     pub fn snapshot(&self) -> Self {
         self.encoded().decoded()

@@ -55,6 +55,11 @@ impl Core {
         }))
     }
 
+    pub fn elicit(&self, asked: JsValue, options: JsValue) -> JsValue {
+        let (host, options) = (self.0.clone(), CallOptions::read(&options.into()));
+        promise(Box::pin(async move { host.elicit(asked.into(), options?).await }))
+    }
+
     pub fn prefetch(&self, tool: JsValue) -> JsValue {
         let host = self.0.clone();
         promise(Box::pin(async move {

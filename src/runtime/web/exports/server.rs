@@ -2,7 +2,7 @@
 
 use super::{promise, text};
 use crate::runtime::host::{CallOptions, Initiator, Input, Place, Refusal, Request, Settings, ToolList};
-use crate::runtime::protocol::{Change, Handle, Json, object};
+use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
 use crate::runtime::web::client::JsClient;
 use crate::runtime::web::connection::{Connection, signals_of};
 use crate::runtime::web::error::{Error, Report};
@@ -15,8 +15,9 @@ pub struct ServerCore(Connection);
 #[wasm_bindgen]
 impl ServerCore {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue) -> Result<ServerCore, Error> {
-        let settings = Settings::read(&options.into(), Place::Server)?;
+    pub fn new(options: JsValue, vault: JsValue) -> Result<ServerCore, Error> {
+        let mut settings = Settings::read(&options.into(), Place::Server)?;
+        settings.vault = Some(Callback::method(vault.into(), &Handle::absent()));
         let client = JsClient::read(&settings.client)?;
         Ok(Self(Connection::new(settings, client)))
     }
@@ -31,10 +32,10 @@ impl ServerCore {
     }
 
     #[wasm_bindgen(js_name = callFromModel)]
-    pub fn call_from_model(&self, call: JsValue, options: JsValue) -> JsValue {
+    pub fn call_from_model(&self, call: JsValue, options: JsValue, relay: JsValue) -> JsValue {
         let (connection, options) = (self.0.clone(), CallOptions::read(&options.into()));
         promise(Box::pin(async move {
-            let options = options?;
+            let options = CallOptions { relay: Json::from(relay).snapshot(), ..options? };
             connection.note(&options.diagnostics);
             let signals = signals_of(&options)?;
             let permitted = connection.judge(Initiator::Model, &call.into(), &signals).await?;

@@ -85,6 +85,15 @@ impl Host {
         Ok(())
     }
 
+    /// Asks the user what a call on the server has asked.
+    pub async fn elicit(&self, asked: Json, options: CallOptions) -> Result<Json, Error> {
+        let open = self.open()?;
+        let signals = open.begin(&options)?;
+        let request =
+            Request::Elicit { asked, tool: options.tool.unwrap_or_default(), container: options.container };
+        Ok(open.connection.value(request, &signals, None).await?)
+    }
+
     /// Shows a call that was made elsewhere. It calls no tool.
     pub async fn mount(&self, options: CallOptions) -> Result<Widget, Error> {
         let open = self.open()?;

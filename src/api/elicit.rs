@@ -1,0 +1,61 @@
+//! A tool's questions. `docs/elicitation.md` describes them.
+
+use super::{HostBuilder, WidgetInfo, argument, to_json, to_value};
+use crate::runtime::protocol::{Callback, Handle, Json};
+use crate::runtime::web::js;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use std::rc::Rc;
+
+/// All of it is a server's text.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(tag = "mode", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+pub enum ElicitRequest {
+    Form { message: String, requested_schema: Value },
+    Url { message: String, url: String },
+}
+
+#[non_exhaustive]
+pub struct Elicitation {
+    pub request: ElicitRequest,
+    /// The tool's name, title, description and annotations.
+    pub tool: Value,
+    /// The widget that made the call.
+    pub widget: Option<WidgetInfo>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "action", content = "content", rename_all = "lowercase")]
+pub enum ElicitResult {
+    /// With a form's values. For an address, with none.
+    Accept(Map<String, Value>),
+    Decline,
+    Cancel,
+}
+
+#[derive(Default, Deserialize)]
+struct Context {
+    tool: Json,
+    widget: Handle,
+    signal: Handle,
+}
+
+impl HostBuilder {
+    /// Puts a tool's question to the user. The future of one that is withdrawn is dropped.
+    pub fn on_elicit(mut self, ask: impl AsyncFn(Elicitation) -> ElicitResult + 'static) -> Self {
+        let ask = Rc::new(ask);
+        self.settings.handlers.elicit = Some(Callback::new(move |arguments| {
+            let request = serde_json::from_value(to_value(&argument(arguments, 0).json()));
+            let Context { tool, widget, signal } = argument(arguments, 1).shape();
+            let (ask, widget) = (ask.clone(), widget.is_some().then(|| WidgetInfo::read(&widget)));
+            let asked = Elicitation {
+                request: request.map_err(|_| Handle::absent())?,
+                tool: to_value(&tool),
+                widget,
+            };
+            Ok(js::abortable(Box::pin(async move { Ok(to_json(&json!(ask(asked).await)).into()) }), signal))
+        }));
+        self
+    }
+}

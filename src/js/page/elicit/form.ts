@@ -1,0 +1,104 @@
+// A tool's question as a form. All that a server wrote goes in as text.
+import type { ElicitContext, ElicitRequest, ElicitResult } from "../../shared/types/elicit.js";
+import { element, fill, visible } from "../consent/content.js";
+import { fieldOf } from "./fields.js";
+import type { FormStrings } from "./strings.js";
+
+const MOST_MESSAGE = 10_000;
+
+export type Choice = ElicitResult | { action: "block" };
+
+interface Content {
+  body: HTMLElement[];
+  /** Those that agree to something. */
+  buttons: HTMLElement[];
+}
+
+function button(part: string, label: string, onClick: () => void, type = "button"): HTMLElement {
+  const made = Object.assign(element("button", `button ${part}`, label), { type });
+  made.addEventListener("click", onClick);
+  return made;
+}
+
+function fields(
+  { properties, required }: Extract<ElicitRequest, { mode: "form" }>["requestedSchema"],
+  strings: FormStrings,
+  accept: (content: ElicitResult["content"]) => void,
+): Content {
+  const made = Object.entries(properties).map(([name, schema], at) => {
+    const isRequired = Array.isArray(required) && required.includes(name);
+    return { name, ...fieldOf(name, Object(schema), isRequired, `field-${at}`, strings) };
+  });
+  const read = () => made.map(({ name, read }) => [name, read()]).filter(([, value]) => value !== undefined);
+  for (const { node, read } of made) node.addEventListener("input", read);
+  function submit(): void {
+    const content = Object.fromEntries(read());
+    if (send.closest("form")?.reportValidity()) accept(content);
+  }
+  // Enter in a field clicks this too, so it has the same guard.
+  const send = button("once accept", strings.accept, submit, "submit");
+  return { body: made.map(({ node }) => node), buttons: [send] };
+}
+
+/** Nothing is fetched or opened before the user's click. The call goes on once they say that they are done. */
+function visit(address: string, strings: FormStrings, accept: () => void): Content {
+  const { protocol, host, origin, href } = new URL(address);
+  const pieces = [`${protocol}//`, element("strong", "", host), href.slice(origin.length)];
+  const shown = Object.assign(element("pre", "address", ...pieces), { dir: "ltr" });
+  const warning = /(^|\.)xn--/.test(host) ? [element("p", "warning", strings.lookAlike)] : [];
+  const proceed = Object.assign(button("once accept", strings.proceed, accept), { hidden: true });
+  const open = button("once open", strings.open, () => {
+    if (/^https?:$/.test(protocol)) window.open(href, "_blank", "noopener,noreferrer");
+    open.setAttribute("part", "button open");
+    proceed.hidden = false;
+    proceed.focus();
+  });
+  const label = element("p", "label", strings.address);
+  return {
+    body: [element("div", "", label, shown), ...warning, element("p", "note", strings.addressNote)],
+    buttons: [open, proceed],
+  };
+}
+
+export function drawForm(
+  request: ElicitRequest,
+  { server, tool, widget }: ElicitContext,
+  strings: FormStrings,
+  canBlock: boolean,
+  choose: (choice: Choice) => void,
+): { form: HTMLElement; guarded: HTMLElement[] } {
+  const names = {
+    server: server?.name ?? strings.unnamedServer,
+    tool: tool?.title || tool?.name || "",
+    widget: widget?.title ?? "",
+    count: String(request.message.length - MOST_MESSAGE),
+  };
+  const say = (part: string, template: string): HTMLElement => element("p", part, ...fill(template, names));
+  const { body, buttons } =
+    request.mode === "url"
+      ? visit(request.url, strings, () => choose({ action: "accept" }))
+      : fields(request.requestedSchema, strings, (content) => choose({ action: "accept", content }));
+  if (request.mode !== "url" && body.length > 0) body.push(say("note", strings.note));
+  if (request.message.length > MOST_MESSAGE) body.unshift(say("warning clipped", strings.clipped));
+
+  const refusal = (action: "cancel" | "decline" | "block") =>
+    button(action, strings[action], () => choose({ action }));
+  const source = tool ? (widget ? strings.fromWidget : strings.fromTool) : strings.fromUnknown;
+  const message = element("p", "message", visible(request.message.slice(0, MOST_MESSAGE)));
+  const form = element(
+    "form",
+    "form",
+    Object.assign(element("h2", "title", ...fill(strings.title, names)), { id: "title" }),
+    element("div", "body", say("intro", source), Object.assign(message, { id: "message" }), ...body),
+    element(
+      "div",
+      "actions",
+      refusal("cancel"),
+      refusal("decline"),
+      ...buttons,
+      canBlock ? refusal("block") : "",
+    ),
+  );
+  form.addEventListener("submit", (event) => event.preventDefault());
+  return { form: Object.assign(form, { noValidate: true }), guarded: buttons };
+}

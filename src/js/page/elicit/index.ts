@@ -1,0 +1,2 @@
+export { elicitForm, type ElicitFormOptions } from "./ask.js";
+export type { FormStrings } from "./strings.js";

@@ -1,0 +1,30 @@
+export const STRINGS = {
+  title: "{server} has a question",
+  fromTool: "It comes from the tool “{tool}”.",
+  fromWidget: "It comes from the tool “{tool}”, which the widget “{widget}” called.",
+  fromUnknown: "It does not say which call it is about.",
+  note: "Your answer goes to {server}. Enter no password or card number here.",
+  optional: "(optional)",
+  choose: "Choose…",
+  tooShort: "Enter at least {count} characters.",
+  tooLong: "Enter at most {count} characters.",
+  tooFew: "Choose at least {count}.",
+  tooMany: "Choose at most {count}.",
+  unsupported: "This field cannot be filled in here.",
+
+  address: "It asks you to visit",
+  addressNote: "Open it only if you trust this site. When you are done there, come back and continue.",
+  lookAlike: "This site’s name has unusual letters, and may imitate another’s.",
+  open: "Open in a new tab",
+  proceed: "Continue",
+
+  unnamedServer: "A server",
+  clipped: "{count} more characters are not shown.",
+  accept: "Send",
+  decline: "Decline",
+  cancel: "Cancel",
+  block: "Refuse this widget’s questions until the page reloads",
+};
+
+/** The form's words. A name in braces is filled in. */
+export type FormStrings = typeof STRINGS;

@@ -1,0 +1,61 @@
+// A tool call on an official client of either generation, whose questions come back as its result.
+import { callToolOn1x } from "./calls.js";
+import { ELICITATION } from "./capabilities.js";
+import { pause } from "./pause.js";
+import { type AskedClient, inputRequired, isParked, lineOf, resume } from "./questions.js";
+import type { AnsweringCall, PlainClient, RequestOptions, ToolResult } from "./types/mcp.js";
+
+export interface Client extends PlainClient, Partial<AskedClient> {
+  getProtocolEra?(): string;
+  assertCapabilityForMethod?: unknown;
+  _capabilities?: object;
+}
+
+export interface Asking {
+  isInPage: boolean;
+  /** The host has told `connect` that it takes questions. */
+  isDeclared: boolean;
+}
+
+const CAPABILITIES = "io.modelcontextprotocol/clientCapabilities";
+/** The error by which a server on protocol 2025-11-25 says that the user must visit a page first. */
+const VISIT_FIRST = -32042;
+const VISITING = "casement/visiting";
+const POLL_MS = 250;
+
+export async function callTool(
+  client: Client,
+  params: AnsweringCall,
+  options: RequestOptions = {},
+  { isInPage, isDeclared }: Asking,
+): Promise<ToolResult> {
+  const { requestState, inputResponses, ...call } = params;
+  const isServed = options.allowInputRequired;
+  const send = (params: AnsweringCall, options: RequestOptions): Promise<ToolResult> =>
+    client.assertCapabilityForMethod && !client.getProtocolEra
+      ? (callToolOn1x(client, params, options) as Promise<ToolResult>)
+      : client.callTool(params, options);
+  if (isParked(requestState)) return resume(requestState, inputResponses?.[0], options);
+  if (!client.assertCapabilityForMethod || (isInPage && !isServed)) return send(params, options);
+
+  if (client.getProtocolEra?.() === "modern") {
+    // A round with no question means that the server is busy.
+    if (requestState && !inputResponses) await pause(POLL_MS, options.signal);
+    // Each request declares its own capabilities, so a server hears of this one exactly where it is served.
+    const capabilities = { ...client._capabilities, elicitation: isServed ? ELICITATION : undefined };
+    const _meta = { ...params._meta, [CAPABILITIES]: JSON.parse(JSON.stringify(capabilities)) };
+    return send(client._capabilities && (isServed || isDeclared) ? { ...params, _meta } : params, options);
+  }
+
+  if (Object.values(inputResponses ?? {}).some(({ action }) => action !== "accept")) {
+    const text = "The user did not visit the page that the tool needs, so it did not run.";
+    return { isError: true, content: [{ type: "text", text }] };
+  }
+  const sendOrAsk = (options: RequestOptions): Promise<ToolResult> =>
+    send(call, options).catch((error) => {
+      const visits = isServed && error?.code === VISIT_FIRST && error.data?.elicitations;
+      if (Array.isArray(visits) && visits.length > 0) return inputRequired(visits, VISITING);
+      throw error;
+    });
+  return lineOf(client as AskedClient, isInPage).call(sendOrAsk, options);
+}
