@@ -46,7 +46,8 @@ impl Client for Server {
         Ok(json!({ "tools": [
             { "name": "show", "_meta": { "ui": { "resourceUri": "ui://a" } } },
             { "name": "hidden", "_meta": { "ui": { "visibility": ["app"] } } },
-            { "name": "vetoed" }, { "name": "broken" }, { "name": "expired" }, { "name": "hangs", "asks" },
+            { "name": "vetoed" }, { "name": "broken" }, { "name": "expired" }, { "name": "hangs" },
+            { "name": "asks" },
         ] }))
     }
 
