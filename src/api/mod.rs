@@ -23,7 +23,7 @@ pub use consent::{Answer, AuditRecord, Consent, ConsentStore, Grant, Question, S
 pub use elicit::{ElicitRequest, ElicitResult, Elicitation};
 pub use host::{Host, Outcome, Placement, ToolCall};
 pub use policy::Policy;
-pub use widget::{Widget, WidgetInfo};
+pub use widget::{Widget, WidgetInfo, WidgetState};
 
 use crate::runtime::protocol::{Callback, Handle, Json};
 use crate::runtime::web::js;

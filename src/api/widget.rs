@@ -6,6 +6,8 @@ use serde_json::Value;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, EventTarget};
 
+pub use crate::runtime::session::State as WidgetState;
+
 /// Which widget a request is from.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,6 +26,12 @@ struct Members {
     resource_uri: Field<String>,
     tool: Field<String>,
     key: Field<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Health {
+    state: Field<WidgetState>,
+    error: Handle,
 }
 
 impl WidgetInfo {
@@ -46,6 +54,21 @@ impl Widget {
     /// Where the events of `docs/api.md` are dispatched.
     pub fn events(&self) -> &EventTarget {
         self.0.handle().js().unchecked_ref()
+    }
+
+    /// The event `statechange` tells when it changes.
+    pub fn state(&self) -> WidgetState {
+        self.0.handle().shape::<Health>().state.given().unwrap_or_default()
+    }
+
+    /// Why it is stalled.
+    pub fn error(&self) -> Option<Error> {
+        Some(self.0.handle().shape::<Health>().error).filter(Handle::is_some).map(Error)
+    }
+
+    /// Starts it again in a new frame, with its launch and its view state.
+    pub fn retry(&self) {
+        self.0.retry();
     }
 
     /// Waits for the first handshake.

@@ -221,6 +221,7 @@ impl Effect {
             From::Rested => Self::Rested,
             From::Closed(failure) => Self::Closed(failure),
             From::Refused(..) | From::Bound(_) | From::Stalled => return None,
+            From::Status(_) | From::Unload | From::Freed | From::PrintInstead(_) => return None,
         })
     }
 }

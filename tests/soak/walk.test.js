@@ -1,19 +1,34 @@
-// A seeded random walk over what a product and its user do. SEED repeats one walk.
+// A seeded random walk over what a product and its user do, through outages. SEED repeats one walk.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { bundleFile } from "../support/bundle.js";
+import { crashFrame, gateTo } from "../support/outages.js";
 import { seeded } from "../support/random.js";
 import { useStage } from "../support/stage.js";
 
 const routes = { "/page.js": await bundleFile("tests/soak/page.js") };
-const { browser, load, setups } = await useStage({ routes });
-const STEPS = 300;
+const { browser, load, sandbox } = await useStage({ routes, browser: { name: "chromium" } });
+const gate = await gateTo(sandbox.port);
+after(gate.close);
+const setups = {
+  srcdoc: {},
+  sandbox: { sandboxUrl: `http://localhost:${gate.port}/` },
+  site: { sandboxUrl: `http://*.localhost:${gate.port}/` },
+};
+const [STRETCHES, STEPS] = [15, 20];
+const goOffline = (offline) =>
+  browser.devtools("Network.emulateNetworkConditions", {
+    offline,
+    latency: 0,
+    downloadThroughput: -1,
+    uploadThroughput: -1,
+  });
 
-async function walk(choices, setup) {
-  await start({ ...setup, limits: { callMs: 2000 } });
+async function prepare(setup) {
+  await start({ ...setup, limits: { callMs: 2000, pulseMs: 500 } });
   const [widgets, aborts, faults] = [[], [], []];
   window.unsettled = new Set();
-  window.faults = faults;
+  Object.assign(window, { faults, widgets, causes: new Set() });
   addEventListener("error", ({ message }) => faults.push(message));
   const track = (name, promise) => {
     const entry = [name];
@@ -23,7 +38,11 @@ async function walk(choices, setup) {
       .then(() => unsettled.delete(entry));
   };
   const adopt = (widget) =>
-    widget && (widgets.push(widget), track("ready", widget.ready), track("closed", widget.closed));
+    widget &&
+    (widgets.push(widget),
+    widget.addEventListener("statechange", ({ detail }) => causes.add(detail.error?.code)),
+    track("ready", widget.ready),
+    track("closed", widget.closed));
   const box = () => chat.appendChild(document.createElement("div"));
   const among = (items, choice) => items[choice % items.length];
   const launch = (choice) => {
@@ -53,19 +72,46 @@ async function walk(choices, setup) {
     (choice) => among(widgets, choice)?.notify("calls", { acts: ["echo", "hang"] }),
     (choice) => new Promise((resolve) => setTimeout(resolve, choice % 60)),
   ];
-  for (const choice of choices) await among(steps, choice)(Math.floor(choice / steps.length));
-  const started = widgets.length;
-  await host.close();
-  return started;
+  window.walk = async (choices) => {
+    for (const choice of choices) await among(steps, choice)(Math.floor(choice / steps.length));
+  };
+}
+
+/** For each widget that says it is ready, waits until it answers or says so no longer. */
+function callTheRoll() {
+  const isTrue = (widget) =>
+    new Promise((resolve) => {
+      widget.addEventListener("statechange", resolve);
+      void order(widget, "calls", { acts: [] }).then(resolve);
+    });
+  return Promise.all(widgets.filter(({ state }) => state === "ready").map(isTrue)).then(
+    ({ length }) => length,
+  );
 }
 
 for (const seed of process.env.SEED ? [Number(process.env.SEED)] : [1, 2, 3, 4, 5, 6]) {
   const path = ["srcdoc", "sandbox", "site"][seed % 3];
-  test(`after walk ${seed} on the ${path} path every promise has settled and no frame is left`, async () => {
+  test(`after walk ${seed} on the ${path} path each widget answers or is not ready, and nothing is left`, async (t) => {
     await load();
     const { below } = seeded(seed);
-    const choices = Array.from({ length: STEPS }, () => below(9000));
-    assert.ok((await browser.run(walk, choices, setups[path])) > 10);
+    await browser.run(prepare, setups[path]);
+    const kill = () => crashFrame(browser, (frames) => frames[below(frames.length || 1)]);
+    const mend = () => (gate.up(), goOffline(false));
+    const outages = [gate.down, () => goOffline(true), kill, mend, mend];
+    for (let stretch = 0; stretch < STRETCHES; stretch++) {
+      await outages[(seed + stretch * 2) % outages.length]();
+      await browser.run(
+        (choices) => walk(choices),
+        Array.from({ length: STEPS }, () => below(9000)),
+      );
+    }
+    await mend();
+    await browser.run(() => show().then((last) => void widgets.push(last)));
+    await kill();
+    assert.ok((await browser.run(callTheRoll)) > 0);
+    const [started, causes] = await browser.run(() => host.close().then(() => [widgets.length, [...causes]]));
+    assert.ok(started > 10);
+    t.diagnostic(`${started} widgets met ${causes.filter(Boolean).join(", ") || "no outage"}`);
     await browser.until(() => unsettled.size === 0);
     const left = await browser.run(() => [
       faults,

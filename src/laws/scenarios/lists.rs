@@ -46,6 +46,7 @@ fn typescript_has_the_same_words() {
     assert_eq!(union("type SandboxFlag ="), words::<SandboxFlag>());
     assert_eq!(union("type DisplayMode ="), words::<DisplayMode>());
     assert_eq!(union("type Answer ="), words::<Answer>());
+    assert_eq!(union("type WidgetState ="), words::<crate::runtime::session::State>());
     assert_eq!(union("  calls?:"), words::<Calls>());
     assert_eq!(union("  modelResult?:"), words::<ModelResult>());
     assert_eq!(union("  contentTypes?:"), words::<ContentType>());

@@ -3,6 +3,7 @@ mod canvas;
 mod catalog;
 mod consent;
 mod elicit;
+mod health;
 mod judged;
 mod lists;
 mod model;

@@ -99,7 +99,7 @@ macro_rules! limits {
 
             /// The limits that came later could not be raised through this struct, so they do not apply.
             pub(in crate::released) fn typed(&self) -> typed::Limits {
-                typed::Limits { $($field: self.$field,)* question_rounds: 10, handshakes_per_window: u32::MAX, traffic_per_window: u32::MAX, call_ceiling_ms: 0, show_ms: 0 }
+                typed::Limits { $($field: self.$field,)* question_rounds: 10, handshakes_per_window: u32::MAX, traffic_per_window: u32::MAX, call_ceiling_ms: 0, show_ms: 0, retries: 0, pulse_ms: 0 }
             }
         }
     };

@@ -176,6 +176,7 @@ impl Job {
             preferred_mode: resource.preferred_mode,
             // Lazy widgets with no height would all be in one place, and so all near the viewport.
             height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
+            has_proxy: matches!(containment.path, Path::Sandbox { .. } | Path::Site { .. }),
             script_error_text: settings.script_error_text,
             requested: resource.requested.clone(),
             allowed: containment.grant.allowed.clone(),

@@ -54,6 +54,9 @@ pub enum Heard {
     Gesture,
     /// The widget took the focus from a field that the user was typing in, and had to give it back.
     FocusTaken,
+    /// The proxy's frame has loaded something that has not spoken yet.
+    ProxyLoaded,
+    ProxySpoke,
     /// The frame fired `load` again, so its document may have been replaced.
     Reloaded,
     /// The widget replaced its document.

@@ -11,6 +11,7 @@ pub mod wire;
 pub use io::{Channel, Effect, Event, Heard, Posted, Windows};
 pub use markup::Document;
 pub use page::page_left;
+pub use proxy::silent as proxy_silent;
 pub use srcdoc::blocked_by_host_csp;
 
 use crate::Problem;
@@ -106,9 +107,6 @@ impl Link {
     pub fn explain_silence(&self) -> Option<Problem> {
         match (&self.state, &self.containment.path) {
             (State::Waiting, Path::Srcdoc) if self.loads > 0 => Some(srcdoc::blocked_by_host_csp()),
-            (State::Waiting, Path::Sandbox { .. } | Path::Site { .. }) if !self.proxy_has_spoken => {
-                Some(proxy::silent())
-            }
             _ => None,
         }
     }
@@ -119,6 +117,9 @@ impl Link {
             _ if windows.has_moved => self.retire(Effect::Restart),
             _ if matches!(self.state, State::Retired) => Vec::new(),
             (Path::Site { src, origin }, 1) => vec![proxy::wrap(src, origin)],
+            (Path::Sandbox { .. }, 1) | (Path::Site { .. }, 2) if !self.proxy_has_spoken => {
+                vec![Heard::ProxyLoaded.into()]
+            }
             (Path::Page(_), 2..) => vec![Heard::Reloaded.into()],
             _ => Vec::new(),
         }

@@ -20,7 +20,10 @@ impl Link {
         if method.is("ui/notifications/sandbox-proxy-ready") {
             let has_spoken = std::mem::replace(&mut self.proxy_has_spoken, true);
             let is_ours = params.shape::<Ready>().casement.is_some();
-            if has_spoken { self.document_gone(windows) } else { self.hand_over(is_ours) }
+            if has_spoken {
+                return self.document_gone(windows);
+            }
+            [Heard::ProxySpoke.into()].into_iter().chain(self.hand_over(is_ours)).collect()
         } else if matches!(self.state, State::BoundToWindow) {
             self.hear_value(posted)
         } else {
@@ -69,11 +72,11 @@ pub(super) fn wrap(src: &str, origin: &str) -> Effect {
     Effect::Wrap { policy: format!("frame-src {origin}"), src: src.into() }
 }
 
-pub(super) fn silent() -> Problem {
+pub fn silent() -> Problem {
     Problem::new(
         "sandbox-silent",
         "No proxy answered at sandboxUrl.",
-        "Check that it is running there, and that its --host-origin lists this page's origin.",
+        "Check that the network is up, that the proxy is running there, and that its --host-origin lists this page's origin.",
     )
 }
 

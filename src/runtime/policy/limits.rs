@@ -50,6 +50,8 @@ limits! {
     teardown_ms "teardownMs" = 800,
     handshake_ms "handshakeMs" = 10_000,
     remounts "remounts" = 2,
+    retries "retries" = 5,
+    pulse_ms "pulseMs" = 5000,
     widget_tools "widgetTools" = 50,
     widget_tool_ms "widgetToolMs" = 30_000,
     widget_tool_bytes "widgetToolBytes" = 10_000_000,

@@ -1,7 +1,7 @@
 //! `ui/initialize` and `initialized`.
 
 use super::pending::Reply;
-use super::{Effect, Phase, Session, rate};
+use super::{Effect, Phase, Session, State, rate};
 use crate::runtime::protocol::rpc::{Named, success};
 use crate::runtime::protocol::{DisplayMode, RpcError, VERSION};
 use crate::runtime::protocol::{Json, object};
@@ -85,6 +85,7 @@ impl Session {
     pub(super) fn initialized(&mut self) {
         if self.phase == Phase::Greeted {
             self.phase = Phase::Live;
+            self.advance(State::Ready);
             self.watch.handshake = None;
             self.size.handshake_done(self.now);
             self.announce_context();

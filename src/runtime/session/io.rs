@@ -1,5 +1,6 @@
 //! What goes into a session and what comes out.
 
+use super::{PageNews, Status};
 use crate::Problem;
 use crate::runtime::link::Heard;
 use crate::runtime::policy::{Action, Containment, Download, Rule};
@@ -45,6 +46,9 @@ pub enum Input {
     Ask(Ticket, WidgetRequest, Json),
     /// Nobody waits for that request any more.
     Withdraw(Ticket),
+    Page(PageNews),
+    /// The user or the embedder wants a new document.
+    Retry,
     /// The host started a document, by mounting, moving or waking the widget.
     Started,
     /// Tear the document down and keep the launch; it ends in [`Effect::Rested`].
@@ -92,6 +96,13 @@ pub enum Effect {
     /// The handshake is late. The link may know why.
     Stalled,
     Ready,
+    Status(Status),
+    /// Remove the frame. An [`Effect::Remount`] follows.
+    Unload,
+    /// Give every widget of the page [`PageNews::Freed`].
+    Freed,
+    /// Show the text of this result until the page has been printed.
+    PrintInstead(Json),
     /// Replace the frame, then give [`Input::Started`].
     Remount,
     /// Remove the frame until it is needed again.

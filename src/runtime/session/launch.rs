@@ -33,6 +33,11 @@ fn dropped(why: &str, hint: &str) -> Problem {
 }
 
 impl Session {
+    pub(super) fn latest_result(&self) -> Json {
+        let Launch { first_result, last_result, .. } = self.launch.current.clone();
+        last_result.or(first_result)
+    }
+
     pub(super) fn next_call(&mut self) {
         let is_live = self.is_live();
         let launches = &mut self.launch;

@@ -9,7 +9,7 @@ use crate::runtime::protocol::Json;
 use crate::runtime::protocol::rpc::request;
 
 /// The guard answers this id itself, so a widget need not know `ping`.
-pub(super) const PROBE_ID: &str = "casement-probe";
+pub const PROBE_ID: &str = "casement-probe";
 pub(super) const TEARDOWN_ID: &str = "casement-teardown";
 
 #[derive(Debug, Default)]
@@ -54,6 +54,7 @@ impl Session {
             self.finish(None);
             return false;
         }
+        self.forget_health();
         self.phase = Phase::Idle;
         self.watch = Watch {
             remounts: self.watch.remounts,
@@ -141,6 +142,7 @@ impl Session {
     pub(super) fn finish(&mut self, failure: Option<Problem>) {
         self.abort_work();
         self.drop_widget_tools();
+        self.forget_health();
         self.phase = Phase::Closed;
         self.fail_asks("it was closed");
         if !self.watch.is_own_wish {
@@ -172,11 +174,13 @@ impl Session {
             (_, Some(why)) => format!("its ui/initialize was refused ({why})"),
             _ => String::from("it never sent ui/initialize"),
         };
-        self.diagnose(Problem::new(
+        let problem = Problem::new(
             "handshake-stalled",
             &format!("The widget has not started: {cause}."),
             "See its other diagnostics, or raise limits.handshakeMs. A plain page needs no handshake.",
-        ));
+        );
+        self.diagnose(problem.clone());
+        self.note_late_handshake(problem);
         self.fail_asks("it has not started");
         self.emit(Effect::Stalled);
     }

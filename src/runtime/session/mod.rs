@@ -3,6 +3,7 @@
 mod context;
 mod gestures;
 mod handshake;
+mod health;
 mod io;
 mod lacks;
 mod launch;
@@ -18,7 +19,9 @@ mod size;
 mod view_state;
 mod widget_tools;
 
+pub use health::{PageNews, State, Status};
 pub use io::{Effect, Input, Service, Ticket, WidgetRequest};
+pub use lifecycle::PROBE_ID;
 pub use setup::{Offers, Setup};
 
 use crate::Problem;
@@ -51,6 +54,7 @@ pub struct Session {
     now: f64,
     effects: Vec<Effect>,
     watch: lifecycle::Watch,
+    health: health::Health,
     launch: launch::Launches,
     context: context::Context,
     size: size::Size,
@@ -96,19 +100,27 @@ impl Session {
             Input::SetMode(mode) => self.choose_mode(mode),
             Input::Notify(method, params) => self.notify(&method, params),
             Input::ServerChanged(change) => self.server_changed(change),
+            Input::Page(news) => self.page_changed(news),
+            Input::Retry => self.retry(),
             Input::Started => self.start(),
             Input::Rest if self.holds_shared_work() => {}
             Input::Rest => self.tear_down(true),
             Input::Close => self.tear_down(false),
             Input::Tick => self.tick(),
         }
+        self.announce_status();
         std::mem::take(&mut self.effects)
     }
 
     /// When the next [`Input::Tick`] is due.
     pub fn deadline(&self) -> Option<f64> {
-        let deadlines =
-            [self.watch.deadline(), self.work.deadline(), self.size.deadline(), self.widget_tools.deadline()];
+        let deadlines = [
+            self.watch.deadline(),
+            self.work.deadline(),
+            self.size.deadline(),
+            self.widget_tools.deadline(),
+            self.health_deadline(),
+        ];
         earliest(deadlines).filter(|_| self.phase != Phase::Closed)
     }
 
@@ -135,6 +147,8 @@ impl Session {
             // With no guard to report each click, every message for a while after one looks like a new one.
             Heard::Gesture if self.by_window && self.gestures.is_recent(self.now) => {}
             Heard::Gesture => self.gestures.note(self.now),
+            Heard::ProxyLoaded => self.proxy_loaded(),
+            Heard::ProxySpoke => self.proxy_spoke(),
             Heard::Reloaded => self.probe(),
             Heard::SecondDocument => self.second_document(),
             Heard::Detached => drop(self.leave_document()),
@@ -149,17 +163,22 @@ impl Session {
         self.expire_widget_tools();
         self.expire_size_test();
         self.expire_watch();
+        self.expire_health();
     }
 
     fn receive(&mut self, message: &Json, by_window: bool) {
         self.by_window = by_window;
+        self.sign_of_life(!by_window);
         if by_window {
             self.watch.probe = None;
         }
         match Message::read(message) {
             Ok(Message::Request { id, method, params }) => self.request(id, &method, params),
             Ok(Message::Notification { method, params }) => self.notice(&method, params),
-            Ok(Message::Response { id, .. }) if id.is(lifecycle::PROBE_ID) => self.watch.probe = None,
+            Ok(Message::Response { id, .. }) if id.is(PROBE_ID) => {
+                self.watch.probe = None;
+                self.sign_of_life(true);
+            }
             Ok(Message::Response { id, .. }) if id.is(lifecycle::TEARDOWN_ID) => self.torn_down(),
             Ok(Message::Response { id, outcome }) => self.widget_answered(&id, outcome),
             Err(malformed) => self.reject(malformed),
@@ -184,6 +203,7 @@ impl Session {
     }
 
     fn diagnose(&mut self, problem: Problem) {
+        self.note_stopped_script(&problem);
         self.emit(Effect::Diagnostic(problem));
     }
 

@@ -54,6 +54,7 @@ pub struct Setup {
     pub modes: Option<Vec<DisplayMode>>,
     pub preferred_mode: Option<DisplayMode>,
     pub height: u32,
+    pub has_proxy: bool,
     /// These only choose the words of a diagnostic.
     pub script_error_text: bool,
     pub requested: Requested,

@@ -5,7 +5,7 @@
 //! of reports is interrupted by moving the frame a little the other way: only a report that
 //! depends on the frame follows.
 
-use super::{Effect, Phase, Session};
+use super::{Effect, Phase, Session, State};
 use crate::Problem;
 
 use crate::runtime::protocol::context::Dimensions;
@@ -134,6 +134,9 @@ impl Session {
         if self.phase == Phase::Loading && !self.size.has_report {
             // A page with no handshake has drawn itself. That is news even if the frame fits it.
             self.size.applied = None;
+        }
+        if height > 0.0 {
+            self.advance(State::Shown);
         }
         self.size.report((height.ceil() as i64).clamp(0, i32::MAX.into()), self.now);
         self.fit_height();

@@ -23,6 +23,10 @@ extern "C" {
     pub fn user_acts_in(frame: &HtmlElement) -> bool;
     #[wasm_bindgen(js_name = watchNearness)]
     pub fn watch_nearness(element: &HtmlElement, report: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = watchPage)]
+    pub fn watch_page(report: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = announceFreed)]
+    pub fn announce_freed();
     #[wasm_bindgen(js_name = watchSize)]
     pub fn watch_size(element: &HtmlElement, report: &JsValue) -> JsValue;
     #[wasm_bindgen(catch, js_name = runsInlineScripts)]

@@ -95,24 +95,24 @@ impl Frame {
 
     /// `insert` puts the element in the page.
     pub fn start(self: &Rc<Self>, insert: &dyn Fn(&HtmlElement)) {
-        // An empty frame fires `load` while it is being inserted, so the event waits its turn.
-        let frame = Rc::downgrade(self);
-        let on_load = dom::listen(
-            &self.element,
-            "load",
-            Box::new(move |_| {
-                let frame = frame.clone();
-                js::spawn(Box::pin(async move {
-                    frame.upgrade().iter().for_each(|frame| frame.handle(Event::Loaded))
-                }));
-            }),
-        );
-        self.listeners.borrow_mut().push(on_load);
+        self.watch_loads(&self.element);
         insert(&self.element);
         self.window.replace(window_of(&self.element));
         if self.element.has_attribute("src") || self.element.has_attribute("srcdoc") {
             self.listen_to(&self.element);
         }
+    }
+
+    /// An empty frame fires `load` while it is being inserted, so the event waits its turn.
+    fn watch_loads(self: &Rc<Self>, iframe: &HtmlIFrameElement) {
+        let frame = Rc::downgrade(self);
+        let on_load = move |_: &web_sys::Event| {
+            let frame = frame.clone();
+            js::spawn(Box::pin(async move {
+                frame.upgrade().iter().for_each(|frame| frame.handle(Event::Loaded))
+            }));
+        };
+        self.listeners.borrow_mut().push(dom::listen(iframe, "load", Box::new(on_load)));
     }
 
     pub fn remove(&self) {
@@ -270,6 +270,7 @@ impl Frame {
         let proxy = element(&self.containment, &self.element.title());
         proxy.style().set_css_text(markup::FILL);
         proxy.set_src(src);
+        self.watch_loads(&proxy);
         dom::append(&body, &proxy);
         self.listen_to(&proxy);
     }

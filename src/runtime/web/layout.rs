@@ -37,6 +37,10 @@ extern "C" {
     pub fn resize(this: &Layout, height: u32);
     #[wasm_bindgen(method)]
     pub fn bound(this: &Layout, width: Option<u32>, max_width: Option<u32>);
+    #[wasm_bindgen(method)]
+    pub fn conceal(this: &Layout, is_blank: bool);
+    #[wasm_bindgen(method, js_name = printInstead)]
+    pub fn print_instead(this: &Layout, result: &JsValue, title: &str);
     #[wasm_bindgen(method, js_name = showTheme)]
     pub fn show_theme(this: &Layout, theme: &str);
     /// It moves the focus, and so runs the embedder's code.

@@ -263,3 +263,17 @@ test("a misspelt prop is named once", async () => {
   );
   assert.match(found[0].message, /"lazzy"/);
 });
+
+test("the default fallback has a button that tries again, and the focus stays at the widget", async () => {
+  await browser.run(() => {
+    const { readResource } = client;
+    client.readResource = (params) => (window.isMended ? readResource(params) : { contents: [] });
+    render({}, { tool: "card", result: text("Rain") });
+  });
+  await browser.until(() => !!chat.querySelector("[data-state=error] button"));
+  await browser.run(() => void (window.isMended = true));
+  await browser.click("[data-state=error] button");
+  await browser.until(
+    () => !!chat.querySelector("[data-state=ready]:not(:has(button))")?.contains(document.activeElement),
+  );
+});

@@ -49,7 +49,7 @@ test("later calls go to the open widget in their order, as they stream", async (
     ...call(3),
     ...call(3),
   ]);
-  await browser.run(() => chat.lastChild.shadowRoot.querySelector("button").click());
+  await browser.run(() => chat.lastChild.shadowRoot.querySelector("[part=reveal]").click());
   assert.ok(await browser.run(() => document.activeElement === chat.firstChild));
 });
 

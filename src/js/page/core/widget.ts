@@ -15,6 +15,7 @@ export function createHandle(core: Core, number: number): Widget {
     present: async (panel) => core.present(number, panel),
     listTools: async () => core.listWidgetTools(number),
     callTool: async (call) => core.callWidgetTool(number, call),
+    retry: () => core.retry(number),
     close: () => (core.closeWidget(number), widget.closed),
   } satisfies Partial<Widget>);
 }

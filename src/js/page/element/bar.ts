@@ -4,6 +4,7 @@ import type { Widget } from "../../shared/types/widget.js";
 
 export const STRINGS = {
   loading: "Loading…",
+  retry: "Try again",
   joined: "Shown in the open widget",
   // It speaks of the grant, since some browsers leave WebRTC open whatever the policy says.
   reachesNothing: "Was granted no other site",

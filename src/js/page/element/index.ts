@@ -1,8 +1,16 @@
 import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic, Widget, WidgetEventMap } from "../../shared/types/widget.js";
 import { drawBar, STRINGS, type WidgetStrings } from "./bar.js";
-import { type FORWARDED_EVENTS, type ShownCall, showsText, textOf, type WidgetView } from "./presenter.js";
+import {
+  type FORWARDED_EVENTS,
+  type ShownCall,
+  showsLoading,
+  showsText,
+  textOf,
+  type WidgetView,
+} from "./presenter.js";
 
+import { takeFocus } from "./healing.js";
 import { SharingPresenter } from "./sharing.js";
 
 export type { ShownCall, WidgetStrings, WidgetView };
@@ -52,6 +60,7 @@ const INPUTS = [
 
 const STYLES = `:host { display: block } :host([hidden]) { display: none }
 [part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }
+[part=retry] { margin-block: .5em; font: inherit }
 [part=reveal] { padding: 0; border: 0; font: inherit; color: inherit; background: none; text-decoration: underline; cursor: pointer }`;
 
 /** A part whose content a child with the same `slot` name replaces. */
@@ -96,6 +105,7 @@ function define(): void {
     #loading = addPart(this.#root, "loading", "status");
     #error = addPart(this.#root, "error", "alert");
     #fallback = addPart(this.#root, "fallback");
+    #retry = this.#root.appendChild(document.createElement("button"));
     #joined = addPart(this.#root, "joined");
     #reveal = Object.assign(document.createElement("button"), { onclick: () => this.#view.reveal?.() });
     #presenter: SharingPresenter;
@@ -105,6 +115,9 @@ function define(): void {
       this.#root.adoptedStyleSheets = [sheet];
       const container = this.#root.appendChild(document.createElement("div"));
       container.part.add("widget");
+      this.#retry.part.add("retry");
+      this.#retry.hidden = true;
+      this.#retry.addEventListener("click", () => (takeFocus(container), this.retry()));
       this.#reveal.part.add("reveal");
       this.#joined.slot.append(this.#reveal);
       this.#presenter = new SharingPresenter(container, {
@@ -179,7 +192,7 @@ function define(): void {
     #enter(view: WidgetView): void {
       this.#view = view;
       this.#render();
-      if (view.state === "ready") this.#emit("ready", view.widget);
+      if (view.state === "ready" && !view.isLater) this.#emit("ready", view.widget);
       if (view.state === "error") this.#emit("error", view.error);
       if (view.state === "stalled") this.#emit("stalled", view.error);
       if (view.state === "closed") this.#emit("close", null);
@@ -192,11 +205,15 @@ function define(): void {
       const loading = strings?.loading ?? STRINGS.loading;
       // Writing it again would have a screen reader say it again.
       if (this.#loading.slot.textContent !== loading) this.#loading.slot.textContent = loading;
-      this.#loading.box.hidden = this.state !== "loading";
+      this.#loading.box.hidden = !showsLoading(this.#view);
       this.#joined.box.hidden = this.state !== "joined";
       this.#reveal.textContent = strings?.joined ?? STRINGS.joined;
       this.#error.box.hidden = !this.error;
       this.#error.slot.textContent = this.error?.message ?? "";
+      // A page with its own content for a failure may have its own button there.
+      this.#retry.hidden =
+        !this.error || !!this.querySelector(":scope > [slot=error], :scope > [slot=fallback]");
+      this.#retry.textContent = strings?.retry ?? STRINGS.retry;
       this.#fallback.box.hidden = !showsText(this.#view);
       this.#fallback.slot.textContent = showsText(this.#view) ? textOf(this.#inputs.result) : "";
     }

@@ -1,8 +1,8 @@
 // What the element and the React component share: from a description of a call to a live widget.
 import type { FrameOptions, Host } from "../../shared/types/host.js";
 import type { JsonObject, ResourceContent, ToolResult } from "../../shared/types/mcp.js";
-import type { Diagnostic, ModelContextUpdate, Widget } from "../../shared/types/widget.js";
-import { watchStart } from "./start.js";
+import type { Diagnostic, ModelContextUpdate, Widget, WidgetState } from "../../shared/types/widget.js";
+import { whenHealed } from "./healing.js";
 
 /** A tool call as far as it has got. Showing it calls no tool. */
 export interface ShownCall {
@@ -23,12 +23,10 @@ export interface ShownCall {
 }
 
 export interface WidgetView {
-  /**
-   * "shown" is a page that has drawn itself with no handshake. "stalled" is a widget that has not
-   * started, and still may. "text" means that the tool has no widget. "joined" is a call that went
-   * to the widget of an earlier one.
-   */
-  state: "idle" | "loading" | "shown" | "stalled" | "ready" | "text" | "error" | "closed" | "joined";
+  /** "text" means that the tool has no widget. "joined" is a call that went to the widget of an earlier one. */
+  state: WidgetState | "idle" | "text" | "error" | "joined";
+  /** It has come back to this state: "loading" then shows no text, and "ready" follows no handshake. */
+  isLater?: boolean;
   widget?: Widget;
   /** Of a joined call: scrolls to its widget, and gives that the focus. */
   reveal?(): void;
@@ -61,6 +59,8 @@ export function textOf(result: ToolResult | undefined): string {
 export const embedsWidget = (result: ToolResult | undefined): boolean =>
   Array.isArray(result?.content) &&
   result.content.some((block) => /^ui:/i.test((block?.resource as ResourceContent | undefined)?.uri ?? ""));
+
+export const showsLoading = ({ state, isLater }: WidgetView): boolean => state === "loading" && !isLater;
 
 export const showsText = ({ state }: WidgetView): boolean =>
   ["text", "stalled", "error", "closed"].includes(state);
@@ -133,8 +133,10 @@ export class Presenter {
     else this.#audience.onView({ state: "idle" });
   }
 
-  /** Mounts the same call anew. */
+  /** Mounts the same call anew, unless only its frame is at fault. */
   retry(): void {
+    const code = this.#widget?.error?.code;
+    if (code === "widget-unresponsive" || code === "sandbox-silent") return this.#widget?.retry();
     void this.stop();
     this.show(this.#host, this.#call, this.#frame);
   }
@@ -148,12 +150,13 @@ export class Presenter {
     await closed;
   }
 
-  async #start(host: Host, frame: FrameOptions): Promise<void> {
+  /** A try after `failure` keeps that on show until it has an outcome of its own. */
+  async #start(host: Host, frame: FrameOptions, tries = 0, failure?: Diagnostic): Promise<void> {
     const { signal } = (this.#run = new AbortController());
     const report = (view: WidgetView): unknown => signal.aborted || this.#audience.onView(view);
     const launch = this.#call;
     this.#hasNoWidget = this.#hasClosed = false;
-    report({ state: "loading" });
+    if (!failure) report({ state: "loading" });
     try {
       const { tool, resourceUri, resource, result, modelContext } = launch;
       const options = {
@@ -176,7 +179,14 @@ export class Presenter {
       if (signal.aborted) return;
       this.#hasNoWidget = error.code === "no-widget" || error.code === "tool-unknown";
       if (this.#hasNoWidget && !launch.result && embedsWidget(this.#call.result)) return this.retry();
-      report(error.code === "no-widget" ? { state: "text" } : { state: "error", error });
+      whenHealed(
+        error,
+        tries,
+        signal,
+        () => (void this.stop(), void this.#start(host, this.#frame, tries + 1, error)),
+      );
+      if (error.code !== failure?.code)
+        report(error.code === "no-widget" ? { state: "text" } : { state: "error", error });
     }
   }
 
@@ -200,7 +210,15 @@ export class Presenter {
     for (const type of FORWARDED_EVENTS) {
       widget.addEventListener(type, ({ detail }) => this.#audience.onEvent(type, detail), { signal });
     }
-    watchStart(widget, signal, (view) => report({ ...view, widget }));
+    let isSilent = false;
+    const onState = (): void => {
+      const { state, error } = widget;
+      // The events "ready" and "close" follow, and tell those two.
+      const isTold = state === "closed" || (state === "ready" && !isSilent);
+      isSilent = error?.code === "widget-unresponsive";
+      if (!isTold) report({ state, widget, error: error ?? undefined, isLater: true });
+    };
+    widget.addEventListener("statechange", onState, { signal });
     widget.addEventListener("ready", () => report({ state: "ready", widget }), { signal });
     const onClose = ({ detail: { error } }: CustomEvent<Pick<WidgetView, "error">>): void => {
       this.#hasClosed = true;

@@ -8,9 +8,11 @@ export const EDGE = `border:1px solid var(--casement-border,#8886);border-radius
 const BUTTON = `flex:none;font:inherit;padding:5px 12px;border:1px solid var(--casement-border,#8888);border-radius:7px;color:inherit;background:none;cursor:pointer`;
 const FLOATING = `position:fixed;box-sizing:border-box;margin:0;padding:0;border:0;max-width:none;max-height:none;overflow:hidden;`;
 const RAISED = `${FLOATING}display:flex;flex-direction:column;color:CanvasText;background:Canvas;`;
+/** A phone's notch and rounded corners, on a page with `viewport-fit=cover`. @type {(side: string) => string} */
+const inset = (side) => `env(safe-area-inset-${side},0px)`;
 const PLACES = {
-  fullscreen: `inset:0;width:100%;height:100%`,
-  pip: `${EDGE}inset:auto 16px 16px auto;width:min(420px,100% - 32px);height:min(360px,100% - 32px);box-shadow:0 8px 32px #0005`,
+  fullscreen: `inset:0;width:100%;height:100%;padding:${["top", "right", "bottom", "left"].map(inset).join(" ")}`,
+  pip: `${EDGE}inset:auto calc(16px + ${inset("right")}) calc(16px + ${inset("bottom")}) auto;width:min(420px,100% - 32px);height:min(360px,100% - 32px);box-shadow:0 8px 32px #0005`,
 };
 const ROW = `${SURFACE}display:flex;align-items:center;gap:8px 12px;padding-block:6px;padding-inline:14px 8px;`;
 
@@ -29,6 +31,17 @@ export function element(tag, style, part, ...children) {
 /** @type {(label: string, onclick: () => void) => HTMLElement} */
 export const button = (label, onclick) =>
   Object.assign(element("button", BUTTON, "button", label), { type: "button", onclick });
+
+/** A wheel that a frame has no use for scrolls the viewport behind it. @type {(until: AbortSignal) => void} */
+function stopScrolling(until) {
+  const [root, body] = [document.documentElement, document.body];
+  // The viewport takes the body's overflow unless the root has one.
+  const usesBody =
+    getComputedStyle(root).overflow === "visible" && getComputedStyle(body).overflow !== "visible";
+  // An animation overrides the page's own styles and leaves them as they are.
+  const hold = (usesBody ? body : root).animate({ overflow: ["hidden", "hidden"] }, { fill: "forwards" });
+  until.addEventListener("abort", () => hold.cancel());
+}
 
 /**
  * @typedef {object} Words
@@ -52,6 +65,7 @@ export class Layout {
   #leave = () => {};
   /** @type {{ end: AbortController, focusedBefore: any, holdPage?: () => void } | undefined} */
   #raised;
+  #isBlank = false;
   #drawers = 0;
   /** @type {IntersectionObserver | undefined} */
   #sight;
@@ -99,8 +113,33 @@ export class Layout {
   /** @param {number} height */
   resize(height) {
     this.#height = height;
-    this.slot.style.minHeight = this.#raised && this.box ? "" : this.#withBorder(height);
-    Object.assign(this.#frame.style, { height: `${height}px`, flex: this.#raised ? "1 1 0" : "" });
+    const room = this.#isBlank ? 0 : height;
+    this.slot.style.minHeight = this.#raised && this.box ? "" : this.#withBorder(room);
+    const [flex, visibility] = [this.#raised ? "1 1 0" : "", this.#isBlank ? "hidden" : ""];
+    Object.assign(this.#frame.style, { height: `${room}px`, flex, visibility });
+  }
+
+  /** Keeps a browser's error page from the user. @param {boolean} isBlank */
+  conceal(isBlank) {
+    this.#isBlank = isBlank;
+    this.resize(this.#height);
+  }
+
+  /** @param {{ content?: any } | undefined} result @param {string} title */
+  printInstead(result, title) {
+    const blocks = Array.isArray(result?.content) ? result.content : [];
+    const texts = blocks.flatMap((block) =>
+      block?.type === "text" && typeof block.text === "string" ? block.text : [],
+    );
+    const text = element(
+      "div",
+      "white-space:pre-wrap;overflow-wrap:anywhere",
+      "print",
+      texts.join("\n") || title,
+    );
+    this.panel.querySelector("[part=print]")?.remove();
+    this.panel.prepend(text);
+    addEventListener("afterprint", () => text.remove(), { once: true });
   }
 
   /** @param {number | undefined} width @param {number | undefined} maxWidth */
@@ -179,6 +218,7 @@ export class Layout {
     let release = makeOthersInert(this.panel);
     this.#raised.holdPage = () => (release(), (release = makeOthersInert(this.panel)));
     signal.addEventListener("abort", () => release());
+    stopScrolling(signal);
   }
 
   /**

@@ -102,6 +102,24 @@ export function watchNearness(element, report) {
   return () => observer.disconnect();
 }
 
+export const announceFreed = () => void dispatchEvent(new Event("casement-freed"));
+
+/** Reports each `PageNews`, and first whether the tab is visible. @type {(report: (news: string) => void) => () => void} */
+export function watchPage(report) {
+  const end = new AbortController();
+  const { signal } = end;
+  const reportSight = () => signal.aborted || report(document.hidden ? "hidden" : "visible");
+  document.addEventListener("visibilitychange", reportSight, { signal });
+  for (const [type, news] of Object.entries({
+    online: "online",
+    "casement-freed": "freed",
+    beforeprint: "printing",
+  }))
+    addEventListener(type, () => report(news), { signal });
+  queueMicrotask(reportSight);
+  return () => end.abort();
+}
+
 /** A srcdoc frame inherits this page's policy. Throws where Trusted Types are required. */
 export function runsInlineScripts() {
   const probe = document.createElement("script");

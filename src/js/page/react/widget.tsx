@@ -10,7 +10,14 @@ import {
   useState,
 } from "react";
 import { drawBar, STRINGS, type WidgetStrings } from "../element/bar.js";
-import { Presenter, type ShownCall, showsText, textOf, type WidgetView } from "../element/presenter.js";
+import {
+  Presenter,
+  type ShownCall,
+  showsLoading,
+  showsText,
+  textOf,
+  type WidgetView,
+} from "../element/presenter.js";
 import { warn } from "../../shared/options.js";
 import type { FrameOptions } from "../../shared/types/host.js";
 import type {
@@ -21,6 +28,7 @@ import type {
   Widget,
   WidgetMessage,
 } from "../../shared/types/widget.js";
+import { takeFocus } from "../element/healing.js";
 import { useLatest } from "./latest.js";
 import { park } from "./park.js";
 import { useCasement } from "./provider.js";
@@ -114,7 +122,7 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
     const own = new Presenter(container.current as Element, {
       onView(view) {
         setShown(view);
-        if (view.state === "ready") latest.current.onReady?.(view.widget as Widget);
+        if (view.state === "ready" && !view.isLater) latest.current.onReady?.(view.widget as Widget);
         if (view.state === "closed") latest.current.onClose?.();
         if (view.error) latest.current[view.state === "stalled" ? "onStalled" : "onError"]?.(view.error);
       },
@@ -149,11 +157,20 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
   return (
     <div className={props.className} style={props.style} data-state={view.state}>
       {props.bar && <div ref={(place) => void (place && drawBar(place, view.widget, props.strings))} />}
-      {view.state === "loading" && loading}
+      {showsLoading(view) && loading}
       {showsText(view) &&
         (typeof fallback === "function"
           ? fallback({ text: textOf(props.result), error: view.error, retry })
           : fallback)}
+      {view.error && props.fallback === undefined && (
+        <button
+          type="button"
+          style={{ marginBlock: "0.5em", font: "inherit" }}
+          onClick={() => (takeFocus(container.current as HTMLElement), retry())}
+        >
+          {props.strings?.retry ?? STRINGS.retry}
+        </button>
+      )}
       <div ref={container} />
     </div>
   );

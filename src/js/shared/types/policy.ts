@@ -99,6 +99,8 @@ export interface Limits {
   teardownMs: number;
   handshakeMs: number;
   remounts: number;
+  retries: number;
+  pulseMs: number;
   widgetTools: number;
   widgetToolMs: number;
   widgetToolBytes: number;

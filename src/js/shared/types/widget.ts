@@ -3,6 +3,11 @@ import type { ServerName } from "./consent.js";
 import type { Granted, Policy, Requested } from "./policy.js";
 
 export type DisplayMode = "inline" | "fullscreen" | "pip";
+/**
+ * "shown" is a page that has drawn itself with no handshake. "stalled" has not started or has
+ * stopped answering, and may yet come back. "resting" is a lazy widget that has left the view.
+ */
+export type WidgetState = "loading" | "shown" | "ready" | "stalled" | "resting" | "closed";
 export type RenderPath = "srcdoc" | "sandbox" | "page";
 
 /** `hint` names what would change the outcome. No part holds arguments, results or `_meta`. */
@@ -51,6 +56,7 @@ export interface WidgetEventMap {
   ready: CustomEvent<undefined>;
   /** `error` is set if the widget failed. */
   close: CustomEvent<{ error?: Error & Diagnostic }>;
+  statechange: CustomEvent<Pick<Widget, "state" | "error">>;
   diagnostic: CustomEvent<Diagnostic>;
   resize: CustomEvent<{ height: number }>;
   /** `panel` is there while it is presented in one. */
@@ -83,6 +89,9 @@ export interface Widget extends EventTarget {
   readonly displayMode: DisplayMode;
   /** The element that it is presented in. */
   readonly panel: Element | null;
+  readonly state: WidgetState;
+  /** Why it is stalled. */
+  readonly error: (Error & Diagnostic) | null;
   readonly diagnostics: readonly Diagnostic[];
   /** Resolves after the first handshake; rejects if the widget fails or closes before it. */
   readonly ready: Promise<void>;
@@ -103,6 +112,8 @@ export interface Widget extends EventTarget {
   /** The tools that the widget itself offers. */
   listTools(): Promise<Tool[]>;
   callTool(call: ToolCall): Promise<ToolResult>;
+  /** Starts it again in a new frame, with its launch and its view state. */
+  retry(): void;
   close(): Promise<void>;
 
   addEventListener<Type extends keyof WidgetEventMap>(

@@ -170,6 +170,10 @@ impl Core {
         promise(Box::pin(async move { widget?.call_tool(&call.into()).await }))
     }
 
+    pub fn retry(&self, widget: u32) {
+        self.0.widget(widget).iter().for_each(Widget::retry);
+    }
+
     #[wasm_bindgen(js_name = closeWidget)]
     pub fn close_widget(&self, widget: u32) {
         self.0.close_widget(widget);

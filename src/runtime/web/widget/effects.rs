@@ -5,7 +5,7 @@ use crate::Problem;
 use crate::runtime::host::{self, Fault, Labels, Operation, Outcome, Request};
 use crate::runtime::protocol::rpc::{Envelope, failure};
 use crate::runtime::protocol::{Answer, Callback, DisplayMode, Handle, Json, RpcError, object};
-use crate::runtime::session::{Effect, Input, Service, Session, Ticket};
+use crate::runtime::session::{Effect, Input, Service, Session, Status, Ticket};
 use crate::runtime::web::connection::{Requester, take};
 use crate::runtime::web::error::{Error, Report};
 use crate::runtime::web::event_loop::{Driver, EventLoop};
@@ -63,7 +63,14 @@ impl Driver for Widget {
                 self.0.ready.settle(Ok(Handle::absent()));
                 self.dispatch("ready", Json::absent());
             }
-            Effect::Remount => self.start_frame(),
+            Effect::Status(status) => self.show_status(status),
+            Effect::Unload => self.drop_frame(),
+            Effect::Freed => dom::announce_freed(),
+            Effect::PrintInstead(result) => self.0.layout.print_instead(result.js(), &self.0.profile.title),
+            Effect::Remount => {
+                self.start_frame();
+                self.run_if_needed();
+            }
             Effect::Rested => self.rested(),
             Effect::Closed(failure) => self.remove(failure),
         }
@@ -96,6 +103,14 @@ impl Widget {
             job,
             Request::Serve { profile: self.0.profile.clone(), service, user_acted },
         ));
+    }
+
+    fn show_status(&self, Status { state, problem, is_blank }: Status) {
+        let error = problem.map_or(Json::null(), |problem| Error::from(problem).0.json());
+        let status = object! { "state": state.name(), "error": error };
+        self.0.layout.conceal(is_blank);
+        self.publish(&status);
+        self.dispatch("statechange", status);
     }
 
     fn show_mode(&self, mode: DisplayMode) {

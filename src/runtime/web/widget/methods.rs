@@ -105,6 +105,10 @@ impl Widget {
         Some((at, names.merged(&update)))
     }
 
+    pub fn retry(&self) {
+        self.input(Input::Retry);
+    }
+
     pub fn start_closing(&self) {
         self.input(Input::Close);
     }

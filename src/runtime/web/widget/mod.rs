@@ -18,9 +18,9 @@ use crate::runtime::link::{Document, Heard, Link};
 use crate::runtime::policy::{Allowance, Containment};
 use crate::runtime::problem::clip;
 use crate::runtime::protocol::context::HostContext;
-use crate::runtime::protocol::rpc::summarize;
+use crate::runtime::protocol::rpc::{Envelope, summarize};
 use crate::runtime::protocol::{Handle, Json, object};
-use crate::runtime::session::{Input, Session, Ticket};
+use crate::runtime::session::{Input, PROBE_ID, Session, Ticket};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -109,6 +109,8 @@ impl Widget {
             "requested": requested,
             "frame": Handle::of(&frame).json(),
             "displayMode": "inline",
+            "state": "loading",
+            "error": Json::null(),
             "panel": Json::null(),
             "diagnostics": Handle::of(&widget.0.diagnostics).json(),
             "ready": widget.0.ready.promise().json(),
@@ -230,7 +232,9 @@ impl Widget {
     }
 
     fn trace(&self, direction: &str, message: &Json) {
-        if let listener @ Some(_) = self.0.parent.connection.settings().handlers.traffic.as_ref() {
+        if let listener @ Some(_) = self.0.parent.connection.settings().handlers.traffic.as_ref()
+            && !message.shape::<Envelope>().id.is(PROBE_ID)
+        {
             js::tell(
                 listener,
                 &[summarize(message).with("direction", direction.into()).into(), self.handle().clone()],

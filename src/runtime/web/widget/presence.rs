@@ -1,8 +1,8 @@
 //! A widget's place in the page, and whether a lazy one runs.
 
 use super::Widget;
-use crate::runtime::protocol::{DisplayMode, Handle};
-use crate::runtime::session::Input;
+use crate::runtime::protocol::{DisplayMode, Handle, Leaf};
+use crate::runtime::session::{Input, PageNews};
 use crate::runtime::web::dom;
 use crate::runtime::web::event_loop::Driver;
 use crate::runtime::web::js::Watch;
@@ -25,7 +25,7 @@ impl Widget {
         self.set_context(self.0.parent.context.clone());
         let bounds = self.0.parent.context.dimensions;
         layout.bound(bounds.width, bounds.max_width);
-        let (sent_back, resized, moved) = (self.clone(), self.clone(), self.clone());
+        let [sent_back, resized, moved, told] = [(); 4].map(|()| self.clone());
         let mut watches = vec![
             Watch::new(
                 &|leave| layout.place(container.js(), leave).err().unwrap_or_default(),
@@ -34,6 +34,12 @@ impl Widget {
             Watch::new(
                 &|report| dom::watch_size(&layout.panel(), report),
                 Box::new(move |_| resized.measure()),
+            ),
+            Watch::new(
+                &dom::watch_page,
+                Box::new(move |news| {
+                    PageNews::read(&news.json()).into_iter().for_each(|news| told.input(Input::Page(news)))
+                }),
             ),
         ];
         if is_lazy {

@@ -1,0 +1,34 @@
+// A mount that fails leaves no widget to heal itself, so the components try it again.
+import type { Diagnostic } from "../../shared/types/widget.js";
+
+const PASSING = [
+  "client-unreachable",
+  "client-session-lost",
+  "client-failed",
+  "route-failed",
+  "call-timeout",
+];
+const [FIRST_WAIT_MS, TIMED_TRIES, MOST_TRIES] = [2000, 5, 10];
+
+/** Runs `again` after a wait that doubles, or as soon as the network is back. A server's own refusal is final. */
+export function whenHealed(
+  error: Diagnostic & { serverMessage?: string },
+  tries: number,
+  signal: AbortSignal,
+  again: () => void,
+): void {
+  if (!PASSING.includes(error.code) || error.serverMessage !== undefined || tries >= MOST_TRIES) return;
+  addEventListener("online", again, { signal });
+  if (tries >= TIMED_TRIES) return;
+  const whenVisible = (): void =>
+    document.hidden ? document.addEventListener("visibilitychange", again, { signal }) : again();
+  const timer = setTimeout(whenVisible, FIRST_WAIT_MS * 2 ** tries);
+  signal.addEventListener("abort", () => clearTimeout(timer));
+}
+
+/** A retry takes its button away, and the focus would fall to the start of the page. */
+export function takeFocus(place: HTMLElement): void {
+  place.tabIndex = -1;
+  place.focus({ preventScroll: true });
+  place.addEventListener("blur", () => place.removeAttribute("tabindex"), { once: true });
+}

@@ -1,0 +1,178 @@
+// A widget that is dead says so, and comes back. src/laws holds the timing of each decision.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { chromiumOnly, until } from "../../support/browser.js";
+import { crashFrame, gateTo } from "../../support/outages.js";
+import { useStage } from "../../support/stage.js";
+
+const { browser, load, sandbox } = await useStage();
+const gate = await gateTo(sandbox.port);
+after(gate.close);
+const frame = browser.frame(() => window.element.widget.frame);
+const result = { content: [{ type: "text", text: "Rain in Oslo" }] };
+const spin = `<script>addEventListener("message", ({ data }) => {
+  if (data.method === "spin") for (const end = Date.now() + data.params.ms; Date.now() < end; );
+})</script>`;
+
+async function open(host, limits) {
+  gate.up();
+  await load();
+  await browser.run(
+    async (options, result) => {
+      await import("/dist/element.js");
+      await start({ ...options, viewState: { load: () => ({ tab: 2 }) } });
+      window.add = () => {
+        window.element = Object.assign(document.createElement("casement-widget"), {
+          host,
+          tool: "show",
+          result,
+        });
+        return chat.appendChild(element);
+      };
+      window.shownText = () =>
+        [...element.shadowRoot.children].flatMap(
+          (part) => (part.checkVisibility() && part.textContent) || [],
+        );
+    },
+    { sandboxUrl: `http://${host}:${gate.port}/`, limits, body: spin },
+    result,
+  );
+}
+const reaches = (state) => browser.until((state) => element.state === state, state);
+const pressRetry = () => browser.run(() => element.shadowRoot.querySelector("[part=retry]").click());
+async function isBack() {
+  await reaches("ready");
+  const launch = await frame.until(
+    () => all("toolresult")[0] && [all("toolresult"), app.getHostContext().viewState],
+  );
+  assert.deepEqual(launch, [[result], { tab: 2 }]);
+}
+
+for (const host of ["localhost", "*.localhost"]) {
+  test(`with the proxy at ${host} down, a widget shows its text and the cause, and heals`, async () => {
+    await open(host, { handshakeMs: 3000 });
+    gate.down();
+    await browser.run(() => void add());
+    // At the first mount, and then after a move.
+    for (const isLast of [false, true]) {
+      await reaches("stalled");
+      const found = await browser.run(() => [
+        element.widget.state,
+        shownText(),
+        element.widget.frame.offsetHeight,
+      ]);
+      assert.deepEqual(found, [
+        "stalled",
+        ["No proxy answered at sandboxUrl.", "Rain in Oslo", "Try again"],
+        0,
+      ]);
+      if (process.env.SCREENSHOT) await browser.screenshot(process.env.SCREENSHOT);
+      gate.up();
+      await isBack();
+      if (isLast) break;
+      gate.down();
+      await browser.run(() => document.body.append(element));
+    }
+  });
+
+  test(
+    `a widget at ${host} whose process is killed is noticed, and the button brings it back`,
+    chromiumOnly,
+    async () => {
+      await open(host, { pulseMs: 300 });
+      await browser.run(() => void add());
+      await reaches("ready");
+      assert.ok(await crashFrame(browser, (frames) => frames.at(-1)));
+      await reaches("stalled");
+      assert.equal(await browser.run(() => element.error.code), "widget-unresponsive");
+      await pressRetry();
+      await isBack();
+    },
+  );
+}
+
+test(
+  "a busy widget keeps its frame, and closing a hung one frees those that shared its process",
+  chromiumOnly,
+  async () => {
+    await open("localhost", { pulseMs: 300 });
+    await browser.run(() => void ((window.other = add()), add()));
+    await browser.until(() => other.state === "ready" && element.state === "ready");
+    await browser.run(
+      () => void ((window.first = element.widget.frame), element.widget.notify("spin", { ms: 2500 })),
+    );
+    await reaches("stalled");
+    await reaches("ready");
+    assert.ok(await browser.run(() => first === element.widget.frame));
+
+    await browser.run(() => other.widget.notify("spin", { ms: 120_000 }));
+    await browser.until(() => other.state === "stalled" && element.state === "stalled");
+    await browser.run(() => other.close());
+    await isBack();
+  },
+);
+
+test("a widget whose server was down loads when it is back, by itself or by the button", async () => {
+  await open("localhost");
+  const breakReads = (error) =>
+    browser.run((error) => {
+      host.dropCache();
+      server.client.readResource = server.client.request = () =>
+        Promise.reject(Object.assign(new TypeError("Failed to fetch"), error));
+      add();
+    }, error);
+  const mend = () =>
+    browser.run(() => void (delete server.client.readResource, delete server.client.request));
+  await breakReads({});
+  await reaches("error");
+  await mend();
+  await isBack();
+
+  await breakReads({ name: "UnauthorizedError", code: 401 });
+  await reaches("error");
+  await mend();
+  await pressRetry();
+  await isBack();
+});
+
+test("a lazy widget that is out of view rests, and prints its text", async () => {
+  await open("localhost");
+  await browser.run(() => void add().setAttribute("lazy", ""));
+  await reaches("ready");
+  await browser.run(() => void (chat.style.paddingTop = "5000px"));
+  await reaches("resting");
+  const texts = await browser.run(() =>
+    ["beforeprint", "afterprint"].map((type) => (dispatchEvent(new Event(type)), shownText())),
+  );
+  assert.deepEqual(texts, [["Rain in Oslo"], []]);
+});
+
+const FULLSCREEN = { context: { availableDisplayModes: ["fullscreen"] } };
+
+test("the wheel over a fullscreen widget leaves the page where it was", async () => {
+  await load();
+  await browser.run(async (options) => {
+    await show(options);
+    chat.style.height = "5000px";
+  }, FULLSCREEN);
+  const wheel = () => browser.driver.actions().scroll(100, 100, 0, 300).perform();
+  await browser.run(() => widget.setDisplayMode("fullscreen"));
+  const inner = browser.frame(() => widget.frame);
+  await inner.run(() => addEventListener("wheel", () => (window.hasWheeled = true), { passive: true }));
+  await until(async () => (await wheel(), inner.run(() => window.hasWheeled)));
+  await wheel();
+  assert.equal(await browser.run(() => (widget.setDisplayMode("inline"), scrollY)), 0);
+  await until(async () => (await wheel(), browser.run(() => scrollY > 0)));
+});
+
+test("the way out of fullscreen clears a notch", chromiumOnly, async (t) => {
+  await load();
+  await browser.devtools("Emulation.setSafeAreaInsetsOverride", { insets: { top: 59 } });
+  t.after(() => browser.devtools("Emulation.setSafeAreaInsetsOverride", { insets: {} }));
+  const top = await browser.run(async (options) => {
+    await show(options);
+    widget.setDisplayMode("fullscreen");
+    return chat.querySelector("[part=bar] button").getBoundingClientRect().top;
+  }, FULLSCREEN);
+  assert.ok(top >= 59, `${top}`);
+});
