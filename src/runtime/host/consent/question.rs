@@ -56,7 +56,6 @@ impl Question {
             is_app_only: false,
             details,
             identity: tool.summary().with("name", name.into()),
-            is_app_only: false,
         }
     }
 
