@@ -1,4 +1,4 @@
-// Fails if the core, as a bundler ships it, is past its budget. Run it after a build.
+// Fails if a download, as a bundler ships it, is past its budget. Run it after a build.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,40 +6,55 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { root } from "./tools.mjs";
 
-const BUDGET = 175_000;
-const JS_BUDGET = 11_500;
-
-/** @type {(bytes: Uint8Array) => number} */
-const gzipped = (bytes) => gzipSync(bytes, { level: 9 }).length;
+/** @type {(files: Uint8Array[]) => number} */
+export const gzipped = (files) => files.reduce((sum, bytes) => sum + gzipSync(bytes, { level: 9 }).length, 0);
 
 /**
- * The minified and gzipped size of a module and all that it imports.
- * @type {(contents: string, external?: string[]) => Promise<number>}
+ * A module and all that it imports, minified. With `isSplit`, less what it imports only later.
+ * @type {(contents: string, external?: string[], isSplit?: boolean) => Promise<Uint8Array[]>}
  */
-export async function bundleSize(contents, external = []) {
-  const stdin = { contents, resolveDir: root };
-  const { outputFiles } = await build({
-    stdin,
+export async function filesOf(contents, external = [], isSplit = false) {
+  const { outputFiles, metafile } = await build({
+    stdin: { contents, resolveDir: root },
+    absWorkingDir: root,
+    outdir: root,
     external,
+    splitting: isSplit,
     bundle: true,
     minify: true,
     format: "esm",
+    metafile: true,
     write: false,
     logLevel: "error",
   });
-  return outputFiles.reduce((sum, file) => sum + gzipped(file.contents), 0);
+  const chunks =
+    metafile.outputs["stdin.js"]?.imports.filter(({ kind }) => kind === "import-statement") ?? [];
+  const first = ["stdin.js", ...chunks.map(({ path }) => path)].map((path) => join(root, path));
+  return outputFiles.filter(({ path }) => first.includes(path)).map((file) => file.contents);
 }
 
-/** @returns {Promise<{ wasm: number, js: number }>} */
-export async function coreSize() {
-  const wasm = gzipped(readFileSync(join(root, "dist/casement.wasm")));
-  return { wasm, js: await bundleSize('export * from "./dist/index.js"') };
+export async function downloads() {
+  const script = await filesOf('export * from "./dist/index.js"');
+  const chat = `export { wireChat } from "./dist/chat.js"; export { CasementToolPart } from "./dist/react.js";
+    export { remoteClient } from "./dist/remote.js";`;
+  return [
+    {
+      name: "The core: wasm and JavaScript",
+      budget: 210_000,
+      files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
+    },
+    { name: "The core's JavaScript alone", budget: 17_000, files: script },
+    {
+      name: "The README's chat before its first widget",
+      budget: 20_000,
+      files: await filesOf(chat, ["react", "ai"], true),
+    },
+  ];
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const { wasm, js } = await coreSize();
-  console.log(
-    `Core, gzipped: ${wasm} bytes of wasm + ${js} of JS = ${wasm + js}, of ${BUDGET} allowed, ${JS_BUDGET} of them JS`,
-  );
-  if (wasm + js > BUDGET || js > JS_BUDGET) process.exitCode = 1;
+  for (const { name, budget, files } of await downloads()) {
+    console.log(`${name}: ${gzipped(files)} bytes gzipped, of ${budget} allowed`);
+    if (gzipped(files) > budget) process.exitCode = 1;
+  }
 }

@@ -6,6 +6,7 @@ import { openBrowser } from "../support/browser.js";
 import { bundleFile } from "../support/bundle.js";
 import { send, serve } from "../support/servers.js";
 import { inlineScript, runSandbox } from "../support/stage.js";
+import { ratioOf, short } from "./ratios.js";
 
 const LABELS = {
   cold: "Cold start",
@@ -61,10 +62,6 @@ const PATHS = {
 };
 const PAGES = Object.values(PATHS).flat();
 
-const quantile = (values, part) => values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * part)];
-const short = (values, part) =>
-  ((value) => Number(value.toPrecision(value < 1 ? 2 : 3)))(quantile(values, part));
-
 async function timePage(browser, page, measures) {
   await browser.goto(`${site.origin}/blank`);
   await browser.run(() => new Promise((resolve) => setTimeout(resolve, 500)));
@@ -89,11 +86,7 @@ async function timeEngine(name) {
   for (const key of MEASURES) {
     const cells = Object.values(PATHS).flatMap((pages) => {
       const [ours, theirs] = pages.map((page) => times.get(page).map((measured) => measured[key]));
-      const ratios = ours.map((time, round) => time / theirs[round]);
-      return [
-        `${short(ours, 0.5)} / ${short(theirs, 0.5)}`,
-        `${short(ratios, 0.5)} (${short(ratios, 0.25)}–${short(ratios, 0.75)})`,
-      ];
+      return [`${short(ours, 0.5)} / ${short(theirs, 0.5)}`, ratioOf(ours, theirs)];
     });
     console.log(`| ${[name, LABELS[key], ...cells].join(" | ")} |`);
   }

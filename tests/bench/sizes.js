@@ -1,19 +1,27 @@
-// The download of the core beside its peers.
-import { bundleSize, coreSize } from "../../scripts/size.mjs";
+// The downloads beside those of the peers.
+import { brotliCompressSync } from "node:zlib";
+import { downloads, filesOf, gzipped } from "../../scripts/size.mjs";
 
 const client = 'export { Client } from "@modelcontextprotocol/client";';
 const bridge = 'export { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";';
-const { wasm, js } = await coreSize();
-const sizes = {
-  "Casement: wasm and JS": wasm + js,
-  "Casement: the JS alone": js,
-  AppBridge: await bundleSize(bridge),
-  "AppBridge, added to a page with the 2.x client":
-    (await bundleSize(client + bridge)) - (await bundleSize(client)),
-  "@mcp-ui/client's AppRenderer, without React": await bundleSize(
-    'export { AppRenderer } from "@mcp-ui/client"',
-    ["react", "react-dom"],
-  ),
-};
-console.log("\n| Minified and gzipped | kB |\n|---|---|");
-for (const [name, bytes] of Object.entries(sizes)) console.log(`| ${name} | ${(bytes / 1000).toFixed(1)} |`);
+const renderer = 'export { AppRenderer } from "@mcp-ui/client"';
+const rows = [
+  ...(await downloads()),
+  { name: "AppBridge", files: await filesOf(bridge) },
+  {
+    name: "AppBridge, added to a page with the 2.x client",
+    files: await filesOf(client + bridge),
+    less: await filesOf(client),
+  },
+  {
+    name: "@mcp-ui/client's AppRenderer, without React",
+    files: await filesOf(renderer, ["react", "react-dom"]),
+  },
+];
+const brotli = (files) => files.reduce((sum, bytes) => sum + brotliCompressSync(bytes).length, 0);
+
+console.log("\n| Minified | gzip, kB | Brotli, kB |\n|---|---|---|");
+for (const { name, files, less = [] } of rows) {
+  const sizes = [gzipped, brotli].map((size) => ((size(files) - size(less)) / 1000).toFixed(1));
+  console.log(`| ${[name, ...sizes].join(" | ")} |`);
+}

@@ -94,3 +94,11 @@ test("the proxy is at one path, and is only read", async () => {
   );
   assert.equal(await (await get("https://a.net/", { method: "HEAD" })).text(), "");
 });
+
+test("a listed page may keep the proxy's page, and no other may", async () => {
+  const kept = async (referer, url = "https://sandbox.example.net/") =>
+    (await get(url, { headers: { referer } })).headers.get("cache-control");
+  assert.equal(await kept(`${HOST}/`), "private, max-age=86400");
+  assert.equal(await kept("https://other.example/"), "no-store");
+  assert.equal(await kept(`${HOST}/`, "https://sandbox.example.net/?policy=a,b"), "no-store");
+});

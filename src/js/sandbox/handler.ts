@@ -20,6 +20,8 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
+const KEPT = { "cache-control": "private, max-age=86400", vary: "referer" };
+
 const refusal = (status: number, reason: string): Response =>
   new Response(reason, {
     status,
@@ -64,9 +66,12 @@ export function sandboxHandler(options: SandboxHandlerOptions): (request: Reques
       if (!matches.includes(true))
         return refusal(403, "This name is not the hash of this policy and a listed host");
     }
+    // Only a listed page keeps it, so that adding an origin that was refused takes effect at once.
+    const isListed = hostOrigins.some((origin) => request.headers.get("referer") === `${origin}/`);
     return new Response(request.method === "HEAD" ? null : page, {
       headers: {
         ...HEADERS,
+        ...(isListed && KEPT),
         "content-type": "text/html; charset=utf-8",
         "content-security-policy": `${policy}; frame-ancestors ${hostOrigins.join(" ")}`,
         "connection-allowlist": connectionAllowlist(policy),

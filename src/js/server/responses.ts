@@ -92,7 +92,7 @@ export async function revalidated(
 ): Promise<Response> {
   // The time that is left differs in each answer, and a 304 renews only the headers.
   const { ttlMs, ...lasting } = answer.result as { ttlMs?: unknown };
-  const hash = await digest(JSON.stringify(lasting));
+  const hash = await digest(JSON.stringify({ ...answer, result: lasting }));
   const ttl = typeof ttlMs === "number" && { [TTL_HEADER]: String(ttlMs) };
   const headers = { ...given, ...ttl, etag: `"${hash}"`, "cache-control": "private, no-cache" };
   // A compressing proxy may have marked the tag as weak, or given it a suffix.

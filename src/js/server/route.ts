@@ -5,6 +5,7 @@ import type { Progress } from "../shared/types/mcp.js";
 import { readBody, type Refusal } from "./body.js";
 import type { Lists } from "./lists.js";
 import { baseHeaders, json, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
+import { show } from "./show.js";
 import type { Transfers } from "./transfers.js";
 import { withdraw } from "./vault.js";
 
@@ -80,9 +81,7 @@ export async function exchange(
   if ("refusal" in admission) return refuse(admission.refusal);
 
   const isRead = request.method !== "POST";
-  const text = isRead
-    ? rpc("resources/read", { uri: new URL(request.url).searchParams.get("uri") })
-    : await readBody(request, admission.bodyBytes, transfers, signal);
+  const text = isRead ? "" : await readBody(request, admission.bodyBytes, transfers, signal);
   if (typeof text !== "string") return refuse(text);
   if (isWithdrawal(text)) return { response: json(request, { result: {} }, headers, transfers) };
   const place = admit(core, request);
@@ -90,7 +89,11 @@ export async function exchange(
 
   const serve = async (onProgress?: (progress: Progress) => void): Promise<Line> => {
     try {
-      const answer: Answer = await core.serve(text, { signal, onProgress });
+      const ask = (method: string, params?: object): Promise<Answer> =>
+        core.serve(rpc(method, params), { signal });
+      const answer: Line = await (isRead
+        ? show(new URL(request.url).searchParams, ask)
+        : core.serve(text, { signal, onProgress }));
       const isSound = !signal.aborted && !CONNECTION_FAULTS.includes(answer.problem?.code ?? "");
       return isSound ? { ...answer, lists: await lists.versions() } : answer;
     } finally {

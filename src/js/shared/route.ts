@@ -22,7 +22,12 @@ export type HostNames = { id?: string; keys?: string[] };
 
 /** On `remoteClient` and on its host. It gives the route's names, as last heard or asked anew. */
 export const ROUTE_NAMES = Symbol.for("casement.routeNames");
-export type KnowsRoute = { [ROUTE_NAMES]?: (isFresh: boolean) => Promise<HostNames | undefined> };
+/** On `remoteClient`: the tool list is about to be needed, and this tool's widget. */
+export const EXPECT = Symbol.for("casement.expect");
+export type KnowsRoute = {
+  [ROUTE_NAMES]?: (isFresh: boolean) => Promise<HostNames | undefined>;
+  [EXPECT]?: (tool?: string) => void;
+};
 
 /** A value that the page has not seen means that the list has changed. */
 export type ListVersions = Partial<Record<"tools" | "resources" | "prompts", string>>;
@@ -35,4 +40,10 @@ export interface Answer {
   problem?: Diagnostic;
 }
 
-export type Line = Answer & { progress?: Progress; lists?: ListVersions };
+export type Line = Answer & {
+  progress?: Progress;
+  lists?: ListVersions;
+  /** Beside a widget that was asked for by its tool: its address, and the resources if it needs them. */
+  uri?: string;
+  listing?: object;
+};

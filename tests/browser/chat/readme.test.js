@@ -38,15 +38,23 @@ test("the README's server and page make a working chat", async (t) => {
 
   await browser.goto(site.origin);
   await browser.until(() => !!document.querySelector("input"));
-  provider.replies.push({ tool: "card" });
+  provider.replies.push({ tool: "model-only" });
   await browser.type("input", `Show my card${Key.ENTER}`);
+  await browser.until(() => chat.innerText.includes("Done.") && chat.innerText.includes("model-only for"));
+  assert.deepEqual(
+    site.requests.filter((url) => /wasm|widgets/.test(url)),
+    [],
+    "no widget has come yet",
+  );
+  provider.replies.push({ tool: "card" });
+  await browser.type("input", Key.ENTER);
   const widget = browser.frame();
   assert.equal(await widget.until(() => all("toolresult")[0]._meta.token), SECRETS.meta);
   assert.match(
     await widget.run(async () => (await app.callServerTool({ name: "app-only" })).content[0].text),
     /planted/,
   );
-  await browser.until(() => chat.innerText.includes("Done."));
+  await browser.until(() => chat.innerText.match(/Done\./g).length === 2);
   const last = () => provider.received.at(-1).body;
   const shows = (state) =>
     browser.until(
@@ -90,6 +98,6 @@ test("the README's server and page make a working chat", async (t) => {
     const init = { method: "POST", body: '{"messages":[]}', headers: { "content-type": "text/plain" } };
     assert.equal((await app.request("/api/chat", init)).status, 415);
   });
-  assert.deepEqual(state.calls, ["card", "app-only", "echo"]);
+  assert.deepEqual(state.calls, ["model-only", "card", "app-only", "echo"]);
   assert.doesNotMatch(provider.received.map(({ body }) => body).join(), /planted/);
 });

@@ -276,3 +276,16 @@ test("a desktop shell's origin is served only if it is listed, and null can neve
   for (const origin of ["null", "file://", "file://host"])
     await assert.rejects(routeOn(t, account(), { allowedOrigins: [origin] }), { code: "invalid-option" });
 });
+
+test("a widget that is asked for by its tool comes as by its address, and a closed tool gives nothing", async (t) => {
+  const { url, state } = await routeOn(t);
+  state.tools.push(
+    tool("hidden", { visibility: [], resourceUri: "ui://hidden" }),
+    tool("file", { resourceUri: "file:///a" }),
+  );
+  const get = async (query) => (await fetch(`${url}?${new URLSearchParams(query)}`)).json();
+  const [byTool, byUri] = [await get({ tool: "card" }), await get({ uri: WIDGET })];
+  assert.deepEqual([byTool.uri, byTool.result], [WIDGET, byUri.result]);
+  for (const name of ["hidden", "file", "echo", "unlisted"])
+    assert.deepEqual(await get({ tool: name }), { result: {} });
+});

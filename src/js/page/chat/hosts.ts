@@ -1,8 +1,8 @@
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
-import { createHost } from "../core/host.js";
+import { createLazyHost } from "../lazy/host.js";
 
-/** A host that is starting has only its options. */
+/** On a server there are only the options. */
 export interface HostState {
   options?: HostOptions;
   host?: Host;
@@ -34,22 +34,23 @@ export class Hosts {
 
   async set(key: string, options: HostOptions | undefined): Promise<void> {
     const closing = this.#states.get(key)?.host?.close();
-    const starting: HostState = { options };
-    if (options) this.#states.set(key, starting);
+    if (options) this.#states.set(key, this.#open(key, options));
     else this.#states.delete(key);
     this.#onChange();
+    await closing;
+  }
+
+  #open(key: string, options: HostOptions): HostState {
     // A page that is rendered on a server starts its hosts in the browser.
-    if (!options || typeof document === "undefined") return closing;
-    const state = await createHost(options).then(
-      (host): HostState => ({ host, options }),
-      (error): HostState => ({ options, error, retry: () => this.#retryAll() }),
-    );
-    if (this.#states.get(key) !== starting) return state.host?.close();
-    this.#states.set(key, state);
-    this.#failed = state.error
-      ? [...this.#failed, () => this.#states.get(key) === state && this.set(key, options)]
-      : this.#failed;
-    this.#onChange();
+    if (typeof document === "undefined") return { options };
+    const host = createLazyHost(options, (error) => {
+      if (!error || this.#states.get(key)?.host !== host) return;
+      const state: HostState = { options, error, retry: () => this.#retryAll() };
+      this.#states.set(key, state);
+      this.#failed.push(() => this.#states.get(key) === state && this.set(key, options));
+      this.#onChange();
+    });
+    return { host, options };
   }
 
   /** They share the wasm, so they mostly fail together. */

@@ -1,32 +1,33 @@
 import { Core } from "#core";
 import { withConnection } from "../../shared/client-options.js";
-import { type KnowsRoute, ROUTE_NAMES } from "../../shared/route.js";
-import { type KnowsSessions, SESSION_OF } from "../../shared/sessions.js";
+import { EXPECT } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
+import { namesOf } from "./names.js";
 import { init } from "./wasm.js";
 import { createHandle } from "./widget.js";
-
-export type NamedHost = Host & KnowsRoute & KnowsSessions;
 
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
   const [given, connection] = withConnection(options, { isInPage: true, isDeclared: !!options?.onElicit });
   const core: Core = new Core(given, (number: number) => createHandle(core, number));
+  const names = namesOf(options);
+  const expect = (tool?: string): unknown => tool && names[EXPECT]?.(tool);
   // The core marks its promises as handled. These are async, so that a caller's own still warns.
-  const host: NamedHost = {
-    server: options.server,
-    [ROUTE_NAMES]: (options.client as KnowsRoute | undefined)?.[ROUTE_NAMES],
-    [SESSION_OF]: (result) => options.dialects?.map((dialect) => dialect.session?.(result)).find(Boolean),
+  const host: Host = {
+    ...names,
     tools: async () => core.tools(),
     modelTools: async () => core.modelTools(),
     widgetTools: async () => core.widgetTools(),
     entrypoints: async () => core.entrypoints(),
     callFromModel: async (call, options) => core.callFromModel(call, options),
     launch: async (tool, options) => core.launch(tool, options),
-    mount: async (container, options) => core.mount(container, options),
+    mount: async (container, options) => (
+      options?.resource || expect(options?.tool),
+      core.mount(container, options)
+    ),
+    prefetch: async (tool) => (expect(tool), core.prefetch(tool)),
     elicit: async (question, options) => core.elicit(question, options),
-    prefetch: async (tool) => core.prefetch(tool),
     consents: async () => core.consents(),
     revoke: async (id) => core.revoke(id),
     close: async () => {

@@ -1,6 +1,7 @@
 import instantiate from "#core";
 import { CasementError, makeError } from "../../shared/error.js";
 import type { WasmSource } from "../../shared/types/host.js";
+import { takeWasm } from "./wasm-file.js";
 
 let loading: Promise<unknown> | undefined;
 
@@ -12,7 +13,7 @@ export async function init(wasm?: WasmSource): Promise<void> {
   if (typeof document === "undefined") {
     throw new CasementError("no-browser", "Casement needs a browser page.", "Call it on the client only.");
   }
-  loading ??= instantiate({ module_or_path: wasm ?? defaultUrl() });
+  loading ??= instantiate({ module_or_path: takeWasm(wasm) });
   try {
     await loading;
   } catch (cause) {
@@ -31,13 +32,6 @@ export async function init(wasm?: WasmSource): Promise<void> {
           cause,
         );
   }
-}
-
-function defaultUrl(): string {
-  // Bundlers recognise this form of URL, and copy the file.
-  const { href } = new URL("./casement.wasm", import.meta.url);
-  // Before version 8, Vite's dev server moves this module and leaves the file behind.
-  return href.replace("/node_modules/.vite/deps/", "/node_modules/casement/dist/");
 }
 
 function compilesWasm(): boolean {

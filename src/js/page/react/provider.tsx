@@ -8,10 +8,11 @@ import {
   useMemo,
   useState,
 } from "react";
-import { CasementError, createHost } from "../core/index.js";
+import { CasementError } from "../../shared/error.js";
 import { warn } from "../../shared/options.js";
 import type { Host, HostContext, HostOptions } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
+import { createLazyHost, type LazyHost } from "../lazy/host.js";
 import { fingerprint, useLatest, withLatestFunctions } from "./latest.js";
 import { useUnknownProps } from "./unknown-props.js";
 
@@ -26,10 +27,22 @@ export interface Casement {
 /** The options of `createHost`, or a host that the application made and will close. */
 export type CasementProviderProps = (HostOptions | { host: Host | undefined }) & { children?: ReactNode };
 
-export const CasementContext = createContext<Casement | undefined>(undefined);
+/** `unloaded` is the host again, until it has its core. */
+type Provided = Casement & { unloaded?: LazyHost };
+
+export const CasementContext = createContext<Provided | undefined>(undefined);
 const STARTING: Casement = {};
 
+/** Using it loads the core, which otherwise waits for the first widget. */
 export function useCasement(): Casement {
+  const provided = useProvided();
+  const { unloaded } = provided;
+  // The provider reports a failure.
+  useEffect(() => void unloaded?.load().catch(() => {}), [unloaded]);
+  return unloaded ? STARTING : provided;
+}
+
+export function useProvided(): Provided {
   const casement = useContext(CasementContext);
   if (casement) return casement;
   throw new CasementError(
@@ -67,20 +80,21 @@ function OwnHost({
   );
   // Each host has its own latest, so that a closing one never reaches the next user's handlers.
   useInsertionEffect(() => void Object.assign(wanted.latest, { options, context }));
-  const [made, setMade] = useState<{ wanted: object; casement: Casement }>();
+  const [made, setMade] = useState<{ wanted: object; casement: Provided }>();
 
   useEffect(() => {
     let isCurrent = true;
     const live = withLatestFunctions(() => wanted.latest.options);
-    const starting = createHost({ ...live, client: wanted.client, context: wanted.latest.context }).then(
-      (host): Casement => ({ host }),
-      (error): Casement => ({ error, retry: () => setAttempt((count) => count + 1) }),
+    const retry = (): void => setAttempt((count) => count + 1);
+    const host = createLazyHost(
+      { ...live, client: wanted.client, context: wanted.latest.context },
+      (error) => isCurrent && setMade({ wanted, casement: error ? { error, retry } : { host } }),
     );
-    void starting.then((casement) => isCurrent && setMade({ wanted, casement }));
+    setMade({ wanted, casement: { host, unloaded: host } });
     return () => {
       isCurrent = false;
       setMade(undefined);
-      void starting.then(({ host }) => host?.close());
+      void host.close();
     };
   }, [wanted]);
 

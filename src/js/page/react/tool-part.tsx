@@ -6,10 +6,11 @@ import type { ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import type { ChatOfParts } from "../chat/parts.js";
 import { type ShownCall, textOf } from "../element/presenter.js";
+import { toldToOwner } from "../lazy/host.js";
 import { type Standing, standingOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { useLatest } from "./latest.js";
-import { CasementContext, CasementProvider, useCasement } from "./provider.js";
+import { CasementContext, CasementProvider, useProvided } from "./provider.js";
 import { Fallback, LABELS, type Labels, Status, type ToolPartView } from "./tool-status.js";
 import { CasementWidget, type CasementWidgetProps } from "./widget.js";
 
@@ -84,7 +85,7 @@ function useStanding(
       (standing) =>
         isCurrent &&
         setKnown({ asked, standing, error: standing === "foreign" ? foreignError() : undefined }),
-      (error) => isCurrent && setKnown({ asked, standing: "unreachable", error }),
+      (error) => isCurrent && !toldToOwner.has(error) && setKnown({ asked, standing: "unreachable", error }),
     );
     return () => void (isCurrent = false);
   }, [asked, latest]);
@@ -120,7 +121,7 @@ function Call(props: CallProps): ReactElement {
   } = props;
   const { labels: ownLabels, className, style, status, fallback, ...widgetProps } = shown;
   const labels = { ...LABELS, ...ownLabels };
-  const { host, error: hostError } = useCasement();
+  const { host, error: hostError } = useProvided();
   const { tool } = toolOf(part);
   const isOver = useLasting(!!stopped && part.state !== "approval-requested");
   const state = stateOf(part, isOver || !!isPassedOver);

@@ -29,9 +29,10 @@ import type {
   WidgetMessage,
 } from "../../shared/types/widget.js";
 import { takeFocus } from "../element/healing.js";
+import { toldToOwner } from "../lazy/host.js";
 import { useLatest } from "./latest.js";
 import { park } from "./park.js";
-import { useCasement } from "./provider.js";
+import { useProvided } from "./provider.js";
 import { useUnknownProps } from "./unknown-props.js";
 
 export interface CasementWidgetHandle {
@@ -101,7 +102,7 @@ function defaultFallback({ text, error }: { text: string; error?: Error }): Reac
 
 /** Shows a tool call's widget. It calls no tool, so rendering twice does no harm. */
 export function CasementWidget(props: CasementWidgetProps): ReactElement {
-  const { host, error: hostError, retry: retryHost } = useCasement();
+  const { host, error: hostError, retry: retryHost } = useProvided();
   const latest = useLatest(props);
   const container = useRef<HTMLDivElement>(null);
   const presenter = useRef<Presenter | undefined>(undefined);
@@ -121,6 +122,7 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
   useEffect(() => {
     const own = new Presenter(container.current as Element, {
       onView(view) {
+        if (view.error && toldToOwner.has(view.error)) return;
         setShown(view);
         if (view.state === "ready" && !view.isLater) latest.current.onReady?.(view.widget as Widget);
         if (view.state === "closed") latest.current.onClose?.();

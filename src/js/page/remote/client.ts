@@ -1,5 +1,6 @@
 import { CasementError, makeError } from "../../shared/error.js";
 import {
+  EXPECT,
   HOST_HEADER,
   type HostNames,
   type KnowsRoute,
@@ -10,6 +11,7 @@ import {
 } from "../../shared/route.js";
 import type { SealedQuestion } from "../../shared/types/elicit.js";
 import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
+import { Ahead, SHOW } from "./ahead.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
 import { inPlace } from "./places.js";
@@ -47,6 +49,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const address = String(url).replace(/#.*/, "");
   const listeners = new Set<Listener>();
   const changes = new Changes();
+  const ahead = new Ahead((method, params) => exchange(method, params, {}));
   let names: HostNames | undefined;
   let asking: Promise<unknown> | undefined;
 
@@ -62,10 +65,12 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     const init = { headers, signal, credentials };
     const widget = typeof caller === "object" ? caller : undefined;
     const { uri } = params as { uri?: string };
+    const get = (query: object): Promise<Response> =>
+      transmit(`${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ ...query })}`, init);
     // A widget's HTML comes by GET, which the browser can revalidate.
-    if (method === "resources/read" && !widget && uri?.startsWith("ui://") && uri.length < 1000) {
-      return transmit(`${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ uri })}`, init);
-    }
+    if (method === SHOW) return get(params);
+    if (method === "resources/read" && !widget && uri?.startsWith("ui://") && uri.length < 1000)
+      return get({ uri });
     headers.set("content-type", "application/json");
     headers.set("accept", method === "tools/call" ? LINES : "application/json");
     // The token only asks for progress: each call has a response of its own to carry it.
@@ -94,7 +99,9 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       let answer: Line;
       try {
         const ask = () => exchange(method, params, requestOptions);
-        answer = await (method === "tools/call" ? inPlace(address, requestOptions.signal, ask) : ask());
+        answer = await (method === "tools/call"
+          ? inPlace(address, requestOptions.signal, ask)
+          : ahead.answer(method, params, ask));
       } catch (cause) {
         requestOptions.signal?.throwIfAborted();
         if (cause instanceof CasementError) throw cause;
@@ -103,6 +110,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       }
       const { result, error, problem, lists } = answer;
       for (const list of lists ? changes.in(lists, method === "tools/list") : []) {
+        ahead.forget();
         for (const listener of listeners) listener({ method: `notifications/${list}/list_changed` });
       }
       // The host reports the problem to the embedder, and gives the widget the reply.
@@ -118,6 +126,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       if (isFresh) await (asking ??= client.listTools().finally(() => (asking = undefined)));
       return names;
     },
+    [EXPECT]: (tool) => ahead.expect(tool),
     listTools: request("tools/list"),
     callTool: request("tools/call"),
     readResource: request("resources/read"),
@@ -129,7 +138,8 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     },
     subscribe(listener) {
       listeners.add(listener);
-      return () => void listeners.delete(listener);
+      // What was fetched for a host that has closed may be another user's.
+      return () => (ahead.forget(), void listeners.delete(listener));
     },
   };
   return client;

@@ -2,10 +2,10 @@
 // would get the result's `_meta`, or the part's own HTML would run with that host's tools and consents.
 // So the part's names are held against the host's. Cost: where neither side has a name, a part passes
 // until the same host is given a second server's.
-import { type HostNames, ROUTE_NAMES } from "../../shared/route.js";
+import { EXPECT, type HostNames, ROUTE_NAMES } from "../../shared/route.js";
 import type { ToolOrigin } from "../../shared/tool-output.js";
 import type { Host } from "../../shared/types/host.js";
-import type { NamedHost } from "../core/host.js";
+import { DEFERS, type NamedHost } from "../core/names.js";
 import { originOf, type ToolPart, toolOf } from "./tool-part.js";
 
 const keysGiven = new WeakMap<Host, Set<string>>();
@@ -35,11 +35,16 @@ export async function belongsTo(part: ToolPart, host: Host): Promise<boolean> {
   return server === undefined || given.size === 1;
 }
 
-/** "foreign" is another server's part, and "unlisted" one whose tool the page's host does not list. */
-export type Standing = "listed" | "unlisted" | "foreign" | "unreachable";
+/**
+ * "foreign" is another server's part, and "unlisted" one whose tool the page's host does not list.
+ * "plain" has no widget, which is known without the core.
+ */
+export type Standing = "listed" | "unlisted" | "foreign" | "unreachable" | "plain";
 
 export async function standingOf(part: ToolPart, host: Host, isChosen: boolean): Promise<Standing> {
   const origin = originOf(part);
+  if (origin?.hasWidget === false && (host as NamedHost)[DEFERS]) return "plain";
+  if (origin?.hasWidget) (host as NamedHost)[EXPECT]?.(toolOf(part).tool);
   if (!(isChosen && origin) && !(await belongsTo(part, host))) return origin ? "foreign" : "unlisted";
   const isListed = async () => (await host.tools()).some(({ name }) => name === toolOf(part).tool);
   if (await isListed()) return "listed";

@@ -36,7 +36,7 @@ export function mayShow(
   if (state === "failed" || state === "denied") return false;
   // Only a server's own result may bring a widget to its host.
   if (standing === "unlisted") return !!originOf(part) && embedsWidget(result);
-  return standing !== "foreign" && standing !== "unreachable";
+  return standing === undefined || standing === "listed";
 }
 
 export function shownCall(part: ToolPart, state: ToolState, result?: ToolResult): ShownCall {

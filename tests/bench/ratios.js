@@ -1,0 +1,13 @@
+const quantile = (values, part) => values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * part)];
+
+/** A quantile, with as many digits as a time has meaning. */
+export function short(values, part) {
+  const value = quantile(values, part);
+  return Number(value.toPrecision(value < 1 ? 2 : 3));
+}
+
+/** The median and the quartiles of the ratio, which is taken within each round. */
+export function ratioOf(ours, theirs) {
+  const ratios = ours.map((time, round) => time / theirs[round]);
+  return `${short(ratios, 0.5)} (${short(ratios, 0.25)}–${short(ratios, 0.75)})`;
+}
