@@ -90,6 +90,7 @@ export async function openBrowser({ name = engine, flags = [], prefs = {}, env =
     };
     const find = (selector) => driver.findElement(By.css(selector));
     return {
+      within,
       /** Runs `fn` in the browser. It cannot see the test's variables: pass them as arguments. */
       run: (fn, ...input) => within(() => run(fn, ...input)),
       until: (fn, ...input) => until(() => within(() => run(fn, ...input)), String(fn)),

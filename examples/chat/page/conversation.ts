@@ -6,13 +6,15 @@ import { wireChat, type WiredChat } from "casement/chat";
 import { dialog, localStore } from "casement/consent";
 import { mcpUi, openai } from "casement/dialects";
 import { elicitForm } from "casement/elicit";
-import { remoteClient } from "casement/remote";
+import { isWidgetCall, remoteClient } from "casement/remote";
 import type { Message, ServerInfo, WidgetState } from "../shared.js";
 import { loadChat, reach, saveWidget } from "./api.js";
+import { Panel } from "./panel.js";
 
 export interface OpenChat {
   id: string;
   wired: WiredChat<Chat<Message>>;
+  panel: Panel;
   saved(key: string): WidgetState | undefined;
   save(key: string, state: WidgetState): Promise<unknown>;
   /** Takes the server's copy, unless a turn is under way here. */
@@ -40,7 +42,8 @@ const transport = new DefaultChatTransport<Message>({
     const reply = messages.at(-1)?.role === "assistant" ? messages.at(-1) : undefined;
     const answers = reply?.parts.flatMap((part, at) => {
       if (!isToolUIPart(part)) return [];
-      return [{ at, toolCallId: part.toolCallId, approval: part.approval }];
+      const { toolCallId, approval, output, errorText } = part;
+      return [{ at, toolCallId, approval, ...(isWidgetCall(part) && { output, errorText }) }];
     });
     return { body: { ...body, id, said: sinceLastReply(messages), replyId: reply?.id, answers } };
   },
@@ -61,7 +64,7 @@ export async function openChat(id: string, servers: ServerInfo[], onTurn: () => 
     const { chat } = wired;
     const before = chat.messages;
     const stored = await loadChat(id, true);
-    if (chat.messages !== before || chat.status === "submitted" || chat.status === "streaming") return;
+    if (chat.messages !== before || wired.isBusy) return;
     widgets = new Map([...Object.entries(stored.widgets), ...widgets]);
     // What never reached the server stays, to be sent again.
     const unsent = sinceLastReply(before).filter(
@@ -72,18 +75,20 @@ export async function openChat(id: string, servers: ServerInfo[], onTurn: () => 
     if (chat.lastMessage?.role === "assistant") chat.clearError();
   }
 
+  const panel = new Panel();
   const wired = wireChat(Chat<Message>, {
     hostInfo: { name: "Example chat", version: "1.0.0" },
     servers: Object.fromEntries(servers.map((server) => [server.id, optionsFor(server)])),
     dialects: [openai, mcpUi],
     onElicit: elicitForm,
+    widgetTools: true,
+    strings: { inPanel: "It is in the panel" },
+    onRequestDisplayMode: (mode, widget) => mode !== "fullscreen" || panel.show(widget),
     context: { styles: defaultStyles, availableDisplayModes: ["inline", "fullscreen"] },
     viewState: {
       load: ({ key = "" }) => widgets.get(key)?.view,
       save: (view, { key = "" }) => save(key, { view }),
     },
-    // The user must see the turn that a widget starts.
-    onMessage: (_, widget) => void (widget.displayMode === "fullscreen" && widget.setDisplayMode("inline")),
     chat: {
       id,
       messages: first.messages,
@@ -92,5 +97,5 @@ export async function openChat(id: string, servers: ServerInfo[], onTurn: () => 
       onFinish: () => void refresh().then(onTurn, () => {}),
     },
   });
-  return { id, wired, saved: (key) => widgets.get(key), save, refresh };
+  return { id, wired, panel, saved: (key) => widgets.get(key), save, refresh };
 }

@@ -3,6 +3,7 @@ import { isToolUIPart } from "ai";
 import { type ReactElement, useSyncExternalStore } from "react";
 import { Composer, focusComposer } from "./composer.js";
 import type { OpenChat } from "./conversation.js";
+import { SidePanel } from "./panel.js";
 import { Problem } from "./problem.js";
 import { Transcript } from "./transcript.js";
 
@@ -19,7 +20,7 @@ export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boole
   const { wired } = open;
   const { messages, status, error, sendMessage, stop } = useChat({ chat: wired.chat });
   const queued = useSyncExternalStore(wired.subscribe, () => wired.queued);
-  const isBusy = status === "submitted" || status === "streaming";
+  const isBusy = useSyncExternalStore(wired.subscribe, () => wired.isBusy);
   const last = messages.at(-1);
   const isAsking = useSyncExternalStore(
     wired.subscribe,
@@ -33,7 +34,11 @@ export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boole
 
   return (
     <div className="thread">
-      <main data-status={status} aria-label="Conversation" tabIndex={0}>
+      <main
+        data-status={isBusy && status === "ready" ? "running" : status}
+        aria-label="Conversation"
+        tabIndex={0}
+      >
         <div className="column">
           {messages.length === 0 && (
             <section className="welcome">
@@ -60,6 +65,7 @@ export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boole
           {problem && !isBusy && <Problem text={`The reply failed. ${problem}`} onRetry={() => send()} />}
         </div>
       </main>
+      <SidePanel panel={open.panel} />
       <Composer isBusy={isBusy || isAsking} onSend={send} onStop={stop} />
     </div>
   );

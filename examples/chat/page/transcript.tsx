@@ -1,8 +1,8 @@
 import { isToolUIPart } from "ai";
-import type { Diagnostic } from "casement";
-import { CasementToolPart } from "casement/react";
-import { type ToolPart, widgetKeyOf } from "casement/remote";
-import { type ReactElement, useState } from "react";
+import type { Diagnostic, Widget } from "casement";
+import { CasementToolPart, type ToolPartView } from "casement/react";
+import { isWidgetCall, type ToolPart, toolOf, widgetKeyOf } from "casement/remote";
+import { type ReactElement, type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import type { Message } from "../shared.js";
 import type { OpenChat } from "./conversation.js";
 
@@ -15,7 +15,35 @@ const BLOCKED = [
   "read-refused",
 ];
 
-function Call({ part, open }: { part: ToolPart; open: OpenChat }): ReactElement {
+/** These widgets take one call after another, and open in the panel where there is room for it. */
+const isCanvas = (part: ToolPart): boolean =>
+  ["budget", "pdf"].includes(toolOf(part).server ?? "") &&
+  ["get-budget-data", "display_pdf"].includes(toolOf(part).tool);
+
+/** The widget itself shows what its tool did. */
+const widgetCall = ({ state, title, text }: ToolPartView): ReactNode =>
+  text && (
+    <details className="used" open={state === "failed"}>
+      <summary>In the widget: {title}</summary>
+      {text}
+    </details>
+  );
+
+/** `isInFront`: the conversation's last canvas is this tool's. */
+function Call({
+  part,
+  open,
+  isInFront,
+}: {
+  part: ToolPart;
+  open: OpenChat;
+  isInFront: boolean;
+}): ReactElement {
+  const [widget, setWidget] = useState<Widget>();
+  const inPanel = useSyncExternalStore(open.panel.subscribe, open.panel.read);
+  useEffect(() => {
+    if (widget && isInFront && matchMedia("(min-width: 60rem)").matches) void open.panel.show(widget);
+  }, [widget, isInFront, open]);
   const key = widgetKeyOf(part);
   const [blocked, setBlocked] = useState<Diagnostic>();
   return (
@@ -26,8 +54,18 @@ function Call({ part, open }: { part: ToolPart; open: OpenChat }): ReactElement 
         modelContext={open.saved(key)?.context}
         onModelContext={(context) => open.save(key, { context }).catch(() => {})}
         onDiagnostic={(found) => BLOCKED.includes(found.code) && setBlocked(found)}
+        onReady={setWidget}
+        onClose={() => setWidget(undefined)}
+        onError={() => setWidget(undefined)}
+        reuse={isCanvas(part)}
+        fallback={isWidgetCall(part) ? widgetCall : undefined}
         bar
       />
+      {widget && widget !== inPanel && (
+        <button className="to-panel" onClick={() => open.panel.show(widget).then(() => widget.frame.focus())}>
+          Open in the panel
+        </button>
+      )}
       {blocked && (
         <details className="blocked">
           <summary>Something that this widget tried was blocked</summary>
@@ -39,12 +77,18 @@ function Call({ part, open }: { part: ToolPart; open: OpenChat }): ReactElement 
 }
 
 export function Transcript({ messages, open }: { messages: Message[]; open: OpenChat }): ReactElement[] {
+  const front = messages.flatMap(({ parts }) => parts.filter(isToolUIPart)).findLast(isCanvas);
   return messages.map((message) => (
     <article key={message.id} className={message.role}>
       {message.metadata?.fromWidget && <small>Sent by the {message.metadata.fromWidget} widget</small>}
       {message.parts.map((part, at) =>
         isToolUIPart(part) ? (
-          <Call key={at} part={part} open={open} />
+          <Call
+            key={at}
+            part={part}
+            open={open}
+            isInFront={!!front && isCanvas(part) && toolOf(part).tool === toolOf(front).tool}
+          />
         ) : (
           part.type === "text" && (
             <p key={at} dir="auto">

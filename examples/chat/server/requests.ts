@@ -28,6 +28,7 @@ export const turnRequest = z.object({
   answers: z.array(answer).default([]),
   /** `wireChat` adds these, and `aiTurn` checks them. */
   modelContext: z.array(object).default([]),
+  widgetTools: z.array(object).default([]),
   takesQuestions: z.array(z.string()).default([]),
   toolAnswers: z.array(object).default([]),
 });

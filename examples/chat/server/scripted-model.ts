@@ -29,6 +29,25 @@ const SCRIPT = [
   { cue: /\btime\b/i, tool: "get-time", input: {} },
 ];
 
+/** For the tools of open widgets. `history` is the conversation as JSON. */
+const IN_WIDGETS: { cue: RegExp; tool: string; input(found: string[], history: string): object }[] = [
+  {
+    cue: /(marketing|engineering|operations|sales)\D+(\d+)/i,
+    tool: "set-allocation",
+    input: ([, name = "", percent]) => ({ categoryId: name.toLowerCase(), percent: Number(percent) }),
+  },
+  { cue: /split|allocat|read the budget/i, tool: "get-allocations", input: () => ({}) },
+  {
+    cue: /page (\d+)/i,
+    tool: "interact",
+    input: ([, page], history) => ({
+      action: "navigate",
+      page: Number(page),
+      viewUUID: history.match(/(?<=viewUUID\W+)[\da-f-]{36}/g)?.at(-1),
+    }),
+  },
+];
+
 const pieces = (text: string): string[] => text.match(/[^]{1,8}/g) ?? [];
 
 function finish(unified: "stop" | "tool-calls"): Chunk {
@@ -57,15 +76,24 @@ function call(toolName: string, value: object): Chunk[] {
 
 function reply({ prompt, tools = [] }: Call): Chunk[] {
   const last = prompt.at(-1);
+  if (last?.role === "tool" && /"toolName":"widget_/.test(JSON.stringify(last)))
+    return say("I used the open widget for that.");
   if (last?.role !== "user") return say("That is the tool’s answer.");
   const said = last.content.findLast((part) => part.type === "text")?.text ?? "";
   const named = tools.find(({ name }) => said.split(/\s+/).includes(name.replace(/^.*?__/, "")));
   if (named) return call(named.name, {});
+  for (const { cue, tool, input } of IN_WIDGETS) {
+    const [found, own] = [
+      cue.exec(said),
+      tools.find(({ name }) => name.replace(/^widget_\w{8}_/, "") === tool),
+    ];
+    if (found && own) return call(own.name, input(found, JSON.stringify(prompt)));
+  }
   const line = SCRIPT.find(({ cue }) => cue.test(said));
   const tool = line && tools.find(({ name }) => name.endsWith(`__${line.tool}`));
   if (tool) return call(tool.name, line.input);
   return say(
-    `You said “${said}”. I only follow a script: ask for a budget, the handbook, a 3D knot, this machine, retention or the time, or name a tool.`,
+    `You said “${said}”. I only follow a script: ask for a budget, the handbook, a 3D knot, this machine, retention or the time, or name a tool. In an open budget, try “move marketing to 40%” or “what is the split?”, and in the handbook “go to page 3”.`,
   );
 }
 

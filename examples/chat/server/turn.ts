@@ -10,7 +10,7 @@ import {
   toUIMessageStream,
 } from "ai";
 import { aiTurn, type AiTurn } from "casement/ai";
-import { questionOf } from "casement/remote";
+import { isWidgetCall, questionOf, type ToolPart } from "casement/remote";
 import type { ServerHost } from "casement/server";
 import { HTTPException } from "hono/http-exception";
 import type { Message } from "../shared.js";
@@ -32,20 +32,35 @@ function explain(thrown: unknown): string {
     : "The model’s provider cannot be reached.";
 }
 
+type Part = Message["parts"][number];
+
+/** The page runs widgets' own tools, and has a say in the result of no other. */
+function withOutput(part: Part & ToolPart, { output, errorText }: TurnRequest["answers"][number]): Part {
+  if (!isWidgetCall(part) || (output ?? errorText) === undefined) return part;
+  return {
+    ...part,
+    ...(errorText === undefined
+      ? { state: "output-available", output }
+      : { state: "output-error", errorText }),
+  } as Part;
+}
+
 /** The stored reply with the page's answers in it, each only where the reply was waiting for one. */
 function answered(reply: Message, answers: TurnRequest["answers"]): Message | undefined {
-  const parts = reply.parts.map((part, at): Message["parts"][number] => {
+  const parts = reply.parts.map((part, at): Part => {
     const answer = answers.find((one) => one.at === at);
     if (!isToolUIPart(part) || answer?.toolCallId !== part.toolCallId) return part;
     const approved = answer.approval?.approved;
-    if (
+    const isAnswer =
       part.state === "approval-requested" &&
       part.approval.id === answer.approval?.id &&
-      approved !== undefined
-    ) {
-      return { ...part, state: "approval-responded", approval: { ...part.approval, approved } };
-    }
-    return part;
+      approved !== undefined;
+    const responded = isAnswer
+      ? { ...part, state: "approval-responded" as const, approval: { ...part.approval, approved } }
+      : part;
+    return (isAnswer ? approved : part.state === "input-available")
+      ? withOutput(responded, answer)
+      : responded;
   });
   const isNews = parts.some((part, at) => part !== reply.parts[at]);
   return isNews ? { ...reply, parts } : undefined;

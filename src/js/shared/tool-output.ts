@@ -22,6 +22,8 @@ export type ToolOrigin = {
   key: string;
   /** Differs for each step of the model that calls this tool. It is no secret. */
   step?: string;
+  /** The tool is an open widget's own, and the page runs it. */
+  isWidgetTool?: true;
 };
 
 /** An approved call runs in a later request than the one that sent the key, so its approval's id is the key. */

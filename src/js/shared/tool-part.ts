@@ -23,6 +23,12 @@ export const isToolPart = <Part extends { type: string }>(part: Part): part is P
 export const originOf = (part: ToolPart): ToolOrigin | undefined =>
   (part.toolMetadata as { casement?: ToolOrigin } | undefined)?.casement;
 
+export const isWidgetCall = (part: ToolPart): boolean => !!originOf(part)?.isWidgetTool;
+
+/** The start that the names of one widget's own tools share. Nothing, for any other name. */
+export const familyOf = (name: unknown): string | undefined =>
+  typeof name === "string" ? /^(widget_[0-9a-f]{8}_)[\w-]{1,48}$/.exec(name)?.[1] : undefined;
+
 /** What the part's tool has asked the user, in place of a result. */
 export function questionOf(part: ToolPart): SealedQuestion | undefined {
   const question =
@@ -40,9 +46,9 @@ export function toolOf(part: ToolPart): { tool: string; server?: string } {
 }
 
 /** An approval's id opens its result, so only 32 bits of a hash of it go into a key. */
-function shortHash(text: string): string {
+export function shortHash(text: string, radix = 36): string {
   const hash = [...text].reduce((sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 16777619), 2166136261);
-  return (hash >>> 0).toString(36);
+  return (hash >>> 0).toString(radix);
 }
 
 /**

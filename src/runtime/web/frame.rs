@@ -249,7 +249,7 @@ impl Frame {
         self.show_theme(theme);
     }
 
-    /// `is_held` says whether the user's keyboard is elsewhere. It is null if this frame took it.
+    /// `is_held` says whether the user's keyboard is elsewhere, or is "given". It is null if this frame took it.
     fn focus_moved(self: Rc<Self>, is_held: Json) {
         if is_held.is_some() {
             self.post_to_port(&object! { "isFocusHeld": is_held });

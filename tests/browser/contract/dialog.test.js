@@ -138,6 +138,43 @@ test("it works by keyboard, typing answers nothing, and the focus goes back", as
   assert.equal(await browser.run(() => document.querySelector("textarea").value), "back");
 });
 
+test("after a click on a button, typing goes on where it was", async () => {
+  await browser.type("textarea", "be");
+  await put("tool");
+  await answer("once");
+  await gone();
+  await press("fore");
+  assert.equal(await browser.run(() => document.querySelector("textarea").value), "before");
+});
+
+test("on a low screen, Allow comes into view only after the arguments", async () => {
+  const { driver } = browser;
+  const before = await driver.manage().window().getRect();
+  const around = await browser.run(() => outerHeight - innerHeight);
+  await driver
+    .manage()
+    .window()
+    .setRect({ width: 667, height: 320 + around });
+  await browser.until(() => innerHeight < 340);
+  await put("tool");
+  await shown();
+  const inView = () =>
+    browser.run(() =>
+      ["arguments", "once"].map((part) => {
+        const root = document.querySelector("casement-consent").shadowRoot;
+        const { x, y } = root.querySelector(`[part~=${part}]`).getBoundingClientRect();
+        return !!root.elementFromPoint(x + 10, y + 10)?.part.contains(part);
+      }),
+    );
+  assert.equal((await inView())[1], false);
+  await browser.run(
+    () =>
+      void (document.querySelector("casement-consent").shadowRoot.querySelector("dialog").scrollTop = 1000),
+  );
+  assert.deepEqual(await inView(), [true, true]);
+  await driver.manage().window().setRect(before);
+});
+
 test("a question that is no longer needed goes away, shown or waiting", async () => {
   for (const kind of ["grant", "tool", "message"]) await put(kind);
   await browser.run(() => (stops[1].abort(), stops[0].abort()));

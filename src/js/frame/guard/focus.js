@@ -7,8 +7,19 @@ const ACTIVE_MS = 5000;
 let activeUntil = 0;
 let isFocusHeld = true;
 
-/** The host says whether the user's keyboard is somewhere else in the page. @type {(isHeld: boolean) => void} */
-export const holdFocus = (isHeld) => void (isFocusHeld = isHeld);
+/** A browser forgets this when the focus leaves the frame. @type {HTMLElement | undefined} */
+let lastFocused;
+
+/**
+ * The host says whether the user's keyboard is somewhere else in the page, or that it has given it to this widget.
+ * @type {(news: boolean | "given") => void}
+ */
+export function holdFocus(news) {
+  isFocusHeld = news === true;
+  if (news !== "given" || document.hasFocus()) return;
+  window.focus();
+  lastFocused?.focus({ preventScroll: true });
+}
 
 const isUserHere = () => performance.now() < activeUntil;
 
@@ -40,6 +51,7 @@ export function guardFocus() {
   const noteUser = () => (activeUntil = performance.now() + ACTIVE_MS);
   on("pointerdown", (event) => isPress(event) && noteUser());
   for (const type of ["pointerup", "keydown", "click"]) on(type, (event) => event.isTrusted && noteUser());
+  on("focusin", (event) => (lastFocused = /** @type {HTMLElement} */ (event.composedPath()[0])));
   on("blur", (event) => event.target === window && (activeUntil = 0));
   const mayFocus = () => isUserHere() || !isFocusHeld || document.hasFocus();
 

@@ -23,7 +23,7 @@ script.remove();
 const isInside = (source) =>
   source === window || (!!source && source.parent !== source && isInside(source.parent));
 
-/** @type {(news: { theme?: string, isFocusHeld?: boolean }) => void} */
+/** @type {(news: { theme?: string, isFocusHeld?: boolean | "given" }) => void} */
 function takeNews({ theme, isFocusHeld }) {
   if (theme) colorScheme.content = theme;
   if (isFocusHeld !== undefined) holdFocus(isFocusHeld);

@@ -6,6 +6,12 @@ type Sending = Parameters<Chat["sendMessage"]>;
 
 const MOST_FROM_WIDGETS = 20;
 
+/** How the last reply stands. */
+interface Turn {
+  isBusy(): boolean;
+  awaitsUser(): boolean;
+}
+
 interface Waiting {
   sending: Sending;
   isFromWidget: boolean;
@@ -25,13 +31,13 @@ export const approvalsOf = ({ lastMessage }: Chat): (string | undefined)[] =>
 export class Queue {
   #chat: Chat;
   #send: Chat["sendMessage"];
-  #awaitsUser: () => boolean;
+  #turn: Turn;
   #onChange: () => void;
   #waiting: Waiting[] = [];
   #isSending = false;
 
-  constructor(chat: Chat, awaitsUser: () => boolean, onChange: () => void) {
-    this.#awaitsUser = awaitsUser;
+  constructor(chat: Chat, turn: Turn, onChange: () => void) {
+    this.#turn = turn;
     this.#chat = chat;
     this.#send = chat.sendMessage;
     this.#onChange = onChange;
@@ -61,8 +67,8 @@ export class Queue {
   advance(): void {
     const chat = this.#chat;
     this.clear(({ startId }) => startId === undefined || startId === chat.messages[0]?.id);
-    const isHeld = this.#awaitsUser() && this.#waiting.every(({ isFromWidget }) => isFromWidget);
-    const next = this.#isSending || isWorking(chat) || isHeld ? undefined : this.#waiting.shift();
+    const isHeld = this.#turn.awaitsUser() && this.#waiting.every(({ isFromWidget }) => isFromWidget);
+    const next = this.#isSending || this.#turn.isBusy() || isHeld ? undefined : this.#waiting.shift();
     if (next) {
       this.#isSending = true;
       next.settle(this.#send(...next.sending).finally(() => ((this.#isSending = false), this.advance())));

@@ -23,6 +23,7 @@ import { Hosts } from "./hosts.js";
 import type { ChatOfParts } from "./parts.js";
 import { PlainChat } from "./plain-chat.js";
 import { Questions } from "./questions.js";
+import { WidgetCalls } from "./widget-calls.js";
 import { isWorking, Queue, approvalsOf } from "./queue.js";
 
 export interface WireOptions<Message extends UIMessage = UIMessage> extends HostOptions {
@@ -36,6 +37,8 @@ export interface WiredChat<Chat> extends ChatOfParts {
   readonly chat: Chat;
   /** The hosts that have started, by their keys. */
   readonly hosts: Record<string, Host | undefined>;
+  /** A request is under way, or a widget is running one of its tools for the model. */
+  readonly isBusy: boolean;
   /** How many messages wait for their turn. */
   readonly queued: number;
   /** What `host.mount` or the element needs to show a part's widget. Nothing, if it has none that may run. */
@@ -81,11 +84,14 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     resumeStreamIsReplay: inner.resumeStreamIsReplay,
     close: () => inner.close?.(),
     reconnectToStream: (request) => inner.reconnectToStream(request),
-    sendMessages(request) {
+    async sendMessages(request) {
       changed();
+      const widgetTools = await widgetCalls.offer(hosts.started());
+      request.abortSignal?.throwIfAborted();
       const modelContext = hosts.started().flatMap(([, host]) => host.modelContext());
       const added = {
         modelContext,
+        widgetTools,
         takesQuestions: hosts.keysWith("onElicit"),
         toolAnswers: questions.answers,
       };
@@ -97,9 +103,11 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     transport,
     sendAutomaticallyWhen: (state) =>
       !questions.isOpen &&
+      !widgetCalls.isDue &&
       (lastAssistantMessageIsCompleteWithApprovalResponses(state) ||
         (init.sendAutomaticallyWhen?.(state) ?? false)),
     onFinish(event) {
+      if (!event.isAbort && !event.isError && !event.isDisconnect) runWidgetCalls();
       // By then the SDK has started any request that goes on with the same turn.
       setTimeout(() => queue.advance());
       return init.onFinish?.(event);
@@ -109,18 +117,32 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
 
   const plain = chat as unknown as AbstractChat<UIMessage>;
   const awaitsUser = (): boolean => questions.isOpen || approvalsOf(plain).length > 0;
-  const queue = new Queue(plain, awaitsUser, changed);
+  const widgetCalls = new WidgetCalls(plain);
+  const isBusy = (): boolean => isWorking(plain) || widgetCalls.isRunning;
+  const queue = new Queue(plain, { isBusy, awaitsUser }, changed);
   const questions = new Questions(
     plain,
     (part) => wired.hostOf(part).state,
-    () => {
-      if (questions.answers.length > 0 && !awaitsUser() && !isWorking(plain))
-        plain.sendMessage().catch(() => {});
-      queue.advance();
-    },
+    () => goOn(questions.answers.length > 0),
   );
+
+  /** The page has done its part of the last reply, which goes on unless it waits for something else. */
+  function goOn(isWanted: boolean): void {
+    if (isWanted && !awaitsUser() && !isBusy()) plain.sendMessage().catch(() => {});
+    queue.advance();
+  }
+
+  function runWidgetCalls(): void {
+    if (!widgetCalls.isDue || widgetCalls.isRunning) return;
+    // Another call may have been approved meanwhile.
+    void widgetCalls
+      .run(() => hosts.started())
+      .then((isWanted) => (isWanted && widgetCalls.isDue ? runWidgetCalls() : goOn(isWanted)));
+    changed();
+  }
+
   const { sendMessage, addToolApprovalResponse, stop } = plain;
-  plain.stop = () => (questions.withdraw(), queue.advance(), stop());
+  plain.stop = () => (questions.withdraw(), widgetCalls.stop(), queue.advance(), stop());
   plain.sendMessage = (message, options) => {
     if (message)
       return message.messageId === undefined
@@ -131,20 +153,26 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     return sendMessage(undefined, fromLast);
   };
   // An answer to a question that was passed over would start a request for the wrong message.
-  plain.addToolApprovalResponse = (answer) =>
-    approvalsOf(plain).includes(answer.id) ? addToolApprovalResponse(answer) : undefined;
+  plain.addToolApprovalResponse = async (answer) => {
+    if (!approvalsOf(plain).includes(answer.id)) return;
+    await addToolApprovalResponse(answer);
+    if (!isWorking(plain)) runWidgetCalls();
+  };
 
   function isOver(part: ToolPart): boolean {
     const isEarlier = ({ parts }: UIMessage): boolean =>
       parts.filter(isToolPart).some((other) => other === part);
     const awaitsAnswer = (part.state.startsWith("approval-") || questions.isLive(part)) && awaitsUser();
-    return (!isWorking(plain) && !awaitsAnswer) || chat.messages.slice(0, -1).some(isEarlier);
+    return (!isBusy() && !awaitsAnswer) || chat.messages.slice(0, -1).some(isEarlier);
   }
 
   const wired: WiredChat<Chat> = {
     chat,
     get hosts() {
       return Object.fromEntries(hosts.started());
+    },
+    get isBusy() {
+      return isBusy();
     },
     get queued() {
       return queue.size;
@@ -181,6 +209,7 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     sync: () => queue.advance(),
     async close() {
       queue.clear();
+      widgetCalls.stop();
       await Promise.all([stop(), hosts.close()]);
     },
   };

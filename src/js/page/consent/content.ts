@@ -1,6 +1,8 @@
 // A question in words. All that a server or widget wrote goes in as text.
 import type { Question } from "../../shared/types/consent.js";
-import type { DialogStrings } from "./strings.js";
+import type { STRINGS } from "./strings.js";
+
+type DialogStrings = typeof STRINGS;
 
 const MOST_NAME = 80;
 const MOST_DESCRIPTION = 1000;
@@ -90,12 +92,18 @@ export function contentOf(
       : say("effect", annotations?.readOnlyHint === true ? strings.readOnly : strings.writes);
   names.tool = name;
   const body = [
-    say("intro", strings.toolIntro),
+    say("intro", question.caller ? strings.modelIntro : strings.toolIntro),
     effect,
     ...(description ? [quote("description", strings.description, description, MOST_DESCRIPTION)] : []),
     quote("arguments", strings.arguments, JSON.stringify(question.arguments ?? {}, null, 2)),
     say("note", strings.toolNote),
     ...(question.appOnly ? [say("note", strings.widgetNote)] : []),
   ];
-  return { title: fill(strings.toolTitle, { ...names, tool: title || name }), body };
+  return {
+    title: fill(question.caller ? strings.modelTitle : strings.toolTitle, {
+      ...names,
+      tool: title || (typeof annotations?.title === "string" && annotations.title) || name,
+    }),
+    body,
+  };
 }

@@ -54,8 +54,11 @@ function show(question: Question, options: DialogOptions, canBlock: boolean): Pr
 }
 
 async function decide(question: Question, options: DialogOptions): Promise<Answer> {
-  // A grant is asked once for each mount, so it cannot be repeated at will.
-  const asker = question.kind === "call" ? askerOf(question.server, question.widget.resourceUri) : undefined;
+  // A grant is asked once for each mount, so it cannot be repeated at will. The model's calls are not the widget's doing.
+  const asker =
+    question.kind === "call" && !("caller" in question)
+      ? askerOf(question.server, question.widget.resourceUri)
+      : undefined;
   const last = asker && refused.get(asker);
   if (question.signal?.aborted || last === "block") return "deny";
   const choice = await show(question, options, last === "deny");

@@ -66,8 +66,9 @@ export function showModal(
   signal.addEventListener("abort", () => {
     box.close();
     host.remove();
-    // A dialog gives the focus back by itself, but not to a frame.
-    if (before?.localName === "iframe") before.focus({ preventScroll: true });
+    // A dialog gives the focus back by itself, but not to a frame, and after a click not the caret to a field.
+    if (before?.matches(":read-write")) before.blur();
+    before?.focus?.({ preventScroll: true });
   });
   raise();
 }

@@ -23,6 +23,8 @@ export const STRINGS = {
 
   toolTitle: "{server} wants to run “{tool}”",
   toolIntro: "Its widget “{widget}” asks for this.",
+  modelTitle: "The assistant wants to use “{tool}” in “{widget}”",
+  modelIntro: "That widget comes from {server}.",
   readOnly: "The server says that this only reads.",
   writes: "This may change your data.",
   destructive: "The server says that this may delete or overwrite data.",
@@ -48,4 +50,4 @@ export const STRINGS = {
 };
 
 /** The dialog's words. A name in braces is filled in. */
-export type DialogStrings = typeof STRINGS;
+export type DialogStrings = Omit<typeof STRINGS, "modelTitle" | "modelIntro"> & Partial<typeof STRINGS>;

@@ -8,7 +8,7 @@ const GESTURE_LAG_MS = 100;
 const TYPING_MS = 10_000;
 const EVENTS = ["focusin", "focusout", "keydown", "blur"];
 
-/** @type {Map<Element | null, { report: (news: boolean | null) => void, isHeld?: boolean, invitedAt: number }>} */
+/** @type {Map<Element | null, { report: (news: boolean | "given" | null) => void, isHeld?: boolean, invitedAt: number }>} */
 const frames = new Map();
 /** Where the user's keyboard is. @type {{ element: HTMLElement, at: number } | undefined} */
 let home;
@@ -61,9 +61,9 @@ function hear(event) {
 }
 
 /**
- * Reports whether the user's keyboard is elsewhere, and `null` when `frame` took it from a text
- * field. Returns the way to stop.
- * @type {(frame: HTMLElement, report: (news: boolean | null) => void) => () => void}
+ * Reports whether the user's keyboard is elsewhere, "given" when the page gives it to `frame`, and
+ * `null` when `frame` took it from a text field. Returns the way to stop.
+ * @type {(frame: HTMLElement, report: (news: boolean | "given" | null) => void) => () => void}
  */
 export function watchFocus(frame, report) {
   if (frames.size === 0) {
@@ -71,7 +71,12 @@ export function watchFocus(frame, report) {
     hear();
   } else setTimeout(tellGuards);
   frames.set(frame, { report, invitedAt: -Infinity });
-  frame.focus = (options) => (inviteFocus(frame), HTMLElement.prototype.focus.call(frame, options));
+  frame.focus = (options) => {
+    inviteFocus(frame);
+    HTMLElement.prototype.focus.call(frame, options);
+    // That reaches only the frame around the widget.
+    if (focusedElement() === frame) report("given");
+  };
   return () => {
     frames.delete(frame);
     if (frames.size > 0) return;

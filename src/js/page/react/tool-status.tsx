@@ -88,7 +88,12 @@ export function Fallback({ view: { title, text, result, error, retry }, labels }
       ? ""
       : JSON.stringify(result.structuredContent, null, 2);
   return (
-    <div data-part="fallback" style={TEXT}>
+    // A product may give a long text a box that scrolls, which the keyboard must reach.
+    <div
+      data-part="fallback"
+      style={TEXT}
+      tabIndex={(text || data).split(/\n|.{60}/).length > 4 ? 0 : undefined}
+    >
       {error && <div role="alert">{error.message}</div>}
       {error && retry && (
         <div data-part="actions">

@@ -10,16 +10,9 @@ import {
   useState,
 } from "react";
 import { drawBar, STRINGS, type WidgetStrings } from "../element/bar.js";
-import {
-  Presenter,
-  type ShownCall,
-  showsLoading,
-  showsText,
-  textOf,
-  type WidgetView,
-} from "../element/presenter.js";
+import { type ShownCall, showsLoading, showsText, textOf, type WidgetView } from "../element/presenter.js";
+import { type SharingOptions, SharingPresenter } from "../element/sharing.js";
 import { warn } from "../../shared/options.js";
-import type { FrameOptions } from "../../shared/types/host.js";
 import type {
   Diagnostic,
   DisplayMode,
@@ -40,7 +33,7 @@ export interface CasementWidgetHandle {
   retry(): void;
 }
 
-export interface CasementWidgetProps extends ShownCall, Omit<FrameOptions, "key"> {
+export interface CasementWidgetProps extends ShownCall, Omit<SharingOptions, "key"> {
   /** The `key` option of `mount`, since React keeps that name for itself. */
   widgetKey?: string;
   /** React 19. In React 18, take `retry` from the details of `fallback`. */
@@ -62,7 +55,7 @@ export interface CasementWidgetProps extends ShownCall, Omit<FrameOptions, "key"
   onClose?(): void;
   onDiagnostic?(diagnostic: Diagnostic): void;
   onResize?(size: { height: number }): void;
-  onDisplayMode?(change: { mode: DisplayMode }): void;
+  onDisplayMode?(change: { mode: DisplayMode; panel?: Element }): void;
   /** A message that the provider's `onMessage` accepted. */
   onMessage?(message: WidgetMessage): void;
   onModelContext?(update: ModelContextUpdate): void;
@@ -87,7 +80,7 @@ const PROPS = [
   ...(["cancelled", "modelContext"] as const),
   ...(["title", "height", "lazy", "widgetKey", "ref", "className", "style", "loading", "fallback"] as const),
   ...(["onReady", "onError", "onStalled", "onClose"] as const),
-  ...(["bar", "strings"] as const),
+  ...(["bar", "strings", "reuse"] as const),
   ...Object.values(HANDLERS),
 ];
 
@@ -105,7 +98,7 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
   const { host, error: hostError, retry: retryHost } = useProvided();
   const latest = useLatest(props);
   const container = useRef<HTMLDivElement>(null);
-  const presenter = useRef<Presenter | undefined>(undefined);
+  const presenter = useRef<SharingPresenter | undefined>(undefined);
   const [shown, setShown] = useState<WidgetView>({ state: "loading" });
   const parkedIn = useRef<Element | undefined>(undefined);
   const retry = (): void => (retryHost ? retryHost() : presenter.current?.retry());
@@ -120,7 +113,7 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
   );
 
   useEffect(() => {
-    const own = new Presenter(container.current as Element, {
+    const own = new SharingPresenter(container.current as Element, {
       onView(view) {
         if (view.error && toldToOwner.has(view.error)) return;
         setShown(view);
@@ -139,8 +132,8 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
   }, [latest]);
 
   useEffect(() => {
-    const { title, height, lazy, widgetKey: key } = props;
-    presenter.current?.show(host, props, { title, height, lazy, key });
+    const { title, height, lazy, reuse, widgetKey: key } = props;
+    presenter.current?.show(host, props, { title, height, lazy, reuse, key });
   });
 
   useEffect(() => {
@@ -158,8 +151,15 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
   } = props;
   return (
     <div className={props.className} style={props.style} data-state={view.state}>
-      {props.bar && <div ref={(place) => void (place && drawBar(place, view.widget, props.strings))} />}
+      {props.bar && !view.reveal && (
+        <div ref={(place) => void (place && drawBar(place, view.widget, props.strings))} />
+      )}
       {showsLoading(view) && loading}
+      {view.state === "joined" && (
+        <button type="button" data-part="joined" onClick={view.reveal}>
+          {props.strings?.joined ?? STRINGS.joined}
+        </button>
+      )}
       {showsText(view) &&
         (typeof fallback === "function"
           ? fallback({ text: textOf(props.result), error: view.error, retry })

@@ -1,4 +1,4 @@
 export { type RemoteClient, remoteClient, type RemoteClientOptions } from "./client.js";
 export { type ToolPart, toolOf, wholeResult, widgetKeyOf } from "./tool-part.js";
-export { questionOf } from "../../shared/tool-part.js";
+export { isWidgetCall, questionOf } from "../../shared/tool-part.js";
 export { belongsTo } from "./owner.js";

@@ -43,6 +43,7 @@ export type Standing = "listed" | "unlisted" | "foreign" | "unreachable" | "plai
 
 export async function standingOf(part: ToolPart, host: Host, isChosen: boolean): Promise<Standing> {
   const origin = originOf(part);
+  if (origin?.isWidgetTool) return "unlisted";
   if (origin?.hasWidget === false && (host as NamedHost)[DEFERS]) return "plain";
   if (origin?.hasWidget) (host as NamedHost)[EXPECT]?.(toolOf(part).tool);
   if (!(isChosen && origin) && !(await belongsTo(part, host))) return origin ? "foreign" : "unlisted";

@@ -33,7 +33,7 @@ export function mayShow(
   standing: Standing | undefined,
   result?: ToolResult,
 ): boolean {
-  if (state === "failed" || state === "denied") return false;
+  if (state === "failed" || state === "denied" || originOf(part)?.isWidgetTool) return false;
   // Only a server's own result may bring a widget to its host.
   if (standing === "unlisted") return !!originOf(part) && embedsWidget(result);
   return standing === undefined || standing === "listed";

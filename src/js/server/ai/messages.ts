@@ -2,11 +2,11 @@ import * as ai from "ai";
 import { CasementError } from "../../shared/error.js";
 import { CONTEXT_NOTICE, MESSAGE_NOTICE, quotedContext } from "../../shared/notices.js";
 import { SEALED, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
-import { isToolPart, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
+import { familyOf, isToolPart, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
 import type { ModelContextUpdate } from "../../shared/types/widget.js";
 import { type Message, settled } from "./history.js";
 import { isText, type Piece, toModelOutput, toPieces } from "./output.js";
-import { type NotedTools, NOTES } from "./tools.js";
+import { FRESH, type NotedTools, NOTES } from "./tools.js";
 import { checkVersion } from "./version.js";
 
 type Conversion = NonNullable<Parameters<typeof ai.convertToModelMessages>[1]>;
@@ -45,6 +45,20 @@ function contextPieces(
   });
   if (reports.length === 0) return [];
   return [{ type: "text", text: `${CONTEXT_NOTICE} ${ORDER_NOTICE}\n${quotedContext(reports)}\n` }, ...files];
+}
+
+/** The history says what the model read or changed in a widget, which a reload may have undone. */
+function notesOf(tools: NotedTools | undefined, parts: ToolPart[]): string[] {
+  const used = new Set(
+    parts.flatMap((part) => (part.state === "output-available" && familyOf(part.toolName)) || []),
+  );
+  const restarted = [...used]
+    .filter((family) => tools?.[FRESH]?.has(family))
+    .map(
+      (family) =>
+        `The widget whose tools start with ${family} has started anew since your earlier calls, and may have lost what was changed in it. Read its state before you rely on those calls or on its reports.`,
+    );
+  return [...(tools?.[NOTES] ?? []), ...restarted];
 }
 
 function withNotice(message: Message): Message {
@@ -102,7 +116,7 @@ export async function aiMessages(
       [Reflect.get(part, "widgetKey"), part],
     ]),
   );
-  const notes = ((tools as NotedTools | undefined)?.[NOTES] ?? []).map((note): Piece => ({
+  const notes = notesOf(tools, parts).map((note): Piece => ({
     type: "text",
     text: `[${note}]\n`,
   }));

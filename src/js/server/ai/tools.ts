@@ -18,6 +18,7 @@ import { providerName } from "./names.js";
 import { toModelOutput } from "./output.js";
 import { providerSchema } from "./schema.js";
 import { checkVersion } from "./version.js";
+import { titleOf, widgetToolsOf } from "./widget-tools.js";
 
 export type Servers = ServerHost | Record<string, ServerHost>;
 
@@ -28,6 +29,8 @@ export interface AiToolsOptions {
   waitMs?: number;
   /** How much of one result's text the model gets. Default 400,000. */
   resultCharacters?: number;
+  /** What the page's `host.widgetTools()` gave. It is checked and bounded here. */
+  widgetTools?: unknown;
   /** With this, a server whose tools cannot be listed is left out. Without it, `aiTools` rejects. */
   onError?(error: unknown, server: string | undefined): void;
 }
@@ -48,7 +51,9 @@ export function hostsOf(given: ServerHost | Record<string, ServerHost>): [string
 
 /** On a tool set: what `aiMessages` tells the model about it. The SDK ignores a symbol, and a spread keeps it. */
 export const NOTES = Symbol("notes");
-export type NotedTools = ai.ToolSet & { [NOTES]?: string[] };
+/** The same, for the widgets that have started anew. */
+export const FRESH = Symbol("fresh");
+export type NotedTools = ai.ToolSet & { [NOTES]?: string[]; [FRESH]?: Set<string> };
 
 /** The SDK gives an error's `toString()` to the model and the user. The server's own words help both. */
 export function inPlainWords(error: unknown): unknown {
@@ -71,7 +76,7 @@ interface Questions {
 
 const newStep = (): string => crypto.randomUUID().replaceAll("-", "").slice(0, 12);
 
-export function inputSchemaOf(given: unknown): ai.Schema {
+function inputSchemaOf(given: unknown): ai.Schema {
   const { schema, restore } = providerSchema(given);
   return ai.jsonSchema(schema, { validate: (value) => ({ success: true, value: restore(value) }) });
 }
@@ -88,7 +93,7 @@ function toAiTool(
   const serverId = host.server?.id ?? null;
   const origin: ToolOrigin = { server, serverId, tool: tool.name, hasWidget, key: crypto.randomUUID() };
   const made = ai.dynamicTool({
-    title: tool.title,
+    title: titleOf(tool),
     description: tool.description,
     inputSchema: inputSchemaOf(tool.inputSchema),
     metadata: { casement: { ...origin, step: newStep() } },
@@ -129,6 +134,13 @@ const unusable = ({ name }: Tool, cause: unknown): CasementError =>
     cause,
   );
 
+const leftOut = (count: number): CasementError =>
+  new CasementError(
+    "tool-unusable",
+    `Of the page's widgetTools, ${count} are left out.`,
+    "Send only what host.widgetTools() gives: at most 64 tools, of 256 KiB together.",
+  );
+
 /** The model's tools, for `streamText` or `generateText`. With several hosts, each name starts with its host's key. */
 export const aiTools = (servers: Servers, options: AiToolsOptions = {}): Promise<ai.ToolSet> =>
   toolsFor(servers, options);
@@ -167,6 +179,12 @@ export async function toolsFor(
     });
   });
   const tools: NotedTools = Object.fromEntries((await Promise.all(lists)).flat());
+  const hosts = hostsOf(servers);
+  const isTaken = (name: string): boolean =>
+    Object.hasOwn(tools, name) || hosts.some(([key]) => name.startsWith(`${key}__`));
+  const ofWidgets = widgetToolsOf(options.widgetTools, isTaken, hosts[0]?.[1], options.resultCharacters);
+  Object.assign(tools, ofWidgets.tools, ofWidgets.fresh.size > 0 && { [FRESH]: ofWidgets.fresh });
+  if (ofWidgets.leftOut > 0) hosts[0]?.[1].report(leftOut(ofWidgets.leftOut));
   if (notes.length > 0) tools[NOTES] = notes.toSorted();
   return tools;
 }

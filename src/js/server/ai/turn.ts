@@ -56,7 +56,11 @@ export async function aiTurn(
   const stopped = AbortSignal.any([hangUp.signal, signal ?? hangUp.signal]);
   let isAsking = false;
   const questions = { keys: listOf<string>(request?.takesQuestions), onAsked: () => (isAsking = true) };
-  const tools = await toolsFor(servers, { onError, ...options }, questions);
+  const tools = await toolsFor(
+    servers,
+    { onError, ...options, widgetTools: request?.widgetTools },
+    questions,
+  );
   const modelContext = request?.modelContext as AiMessagesOptions["modelContext"];
   let messages = await aiMessages(request?.messages, { tools, modelContext });
   withdrawPassedOver(hosts, request.messages);

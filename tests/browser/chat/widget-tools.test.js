@@ -1,0 +1,126 @@
+// What a provider gets of a widget's own tools, through the example chat with a server that the user added.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { Key } from "selenium-webdriver";
+import { account, withSessions } from "../../support/account-server.js";
+import { openBrowser, until } from "../../support/browser.js";
+import { consentDialog } from "../../support/consent-dialog.js";
+import { standInProvider } from "../../support/provider.js";
+import { inlineScript, puppetScript } from "../../support/stage.js";
+import { chatPage, startChat } from "./example.js";
+
+function offer() {
+  const tool = (name, more) => ({ name, inputSchema: { type: "object" }, ...more });
+  const annotations = { readOnlyHint: true };
+  window.puppet = { capabilities: { tools: {} } };
+  window.calls = [];
+  window.beforeConnect = (app) => {
+    app.onlisttools = () => ({
+      tools: [
+        tool("read", { annotations, _meta: { key: "planted" } }),
+        tool("wait", { annotations }),
+        tool("write"),
+        tool("planted-app-only", { _meta: { ui: { visibility: ["app"] } } }),
+      ],
+    });
+    app.oncalltool = ({ name }, { mcpReq }) => {
+      calls.push(name);
+      if (name === "wait") return new Promise(() => (mcpReq.signal.onabort = () => calls.push("cancelled")));
+      return { content: [{ type: "text", text: `${name} ${calls.length}` }], _meta: { key: "planted" } };
+    };
+  };
+}
+
+const state = {
+  ...account(),
+  html: "<button>Save</button>" + inlineScript(`(${offer})()`) + (await puppetScript()),
+};
+const [mcp, provider] = [await withSessions(state), await standInProvider()];
+let chat = await startChat(["--allow-adding-servers"], {
+  CHAT_BASE_URL: provider.origin,
+  CHAT_MODEL: "stand-in",
+});
+const browser = await openBrowser();
+after(async () => {
+  await browser.close().finally(chat.stop);
+  for (const server of [mcp, provider]) server.close();
+});
+const page = chatPage(browser);
+const widget = page.widget("card");
+const last = () => provider.received.at(-1).body;
+const heard = (words) => until(() => last().includes(words), words).then(page.idle);
+
+let family;
+before(async () => {
+  await page.open(chat.origin);
+  await page.addServer(mcp.origin);
+  await page.say("Hello");
+  await page.shows("Done.");
+  provider.replies.push({ tool: `${/s\w{20}__/.exec(last())[0]}card` });
+  await page.say("Card");
+  await widget.until(() => all("toolresult").length);
+  await page.say("Ready");
+  await heard("Ready");
+  family = /widget_\w{8}_/.exec(last())[0];
+});
+const call = (name) => provider.replies.push({ tool: family + name, id: "same" });
+
+test("calls run one after another in one reply, and a write waits for the user", async () => {
+  for (const name of ["read", "write"]) call(name);
+  await page.say("Work");
+  await consentDialog(browser).shown("The assistant wants to use “write”");
+  await consentDialog(browser).answer("once");
+  await heard("write 2");
+  assert.match(last(), /Work.*read 1.*write 2/);
+  assert.doesNotMatch(last(), /started anew since/);
+});
+
+test("a widget's own write that is allowed by keyboard leaves the focus on its button", async () => {
+  await widget.run(() => {
+    const onclick = () => app.callServerTool({ name: "echo" }).then(() => (window.isAnswered = true));
+    Object.assign(document.querySelector("button"), { onclick });
+  });
+  const press = (...keys) =>
+    browser.driver
+      .actions()
+      .sendKeys(...keys)
+      .perform();
+  await browser.run(() => document.querySelector("[data-tool=card]").scrollIntoView());
+  await widget.click("button");
+  await consentDialog(browser).armed();
+  await press(Key.TAB, Key.TAB, Key.TAB, Key.TAB, Key.ENTER);
+  await widget.until(() => window.isAnswered);
+  await widget.run(() =>
+    addEventListener("keydown", ({ key, target }) => (window.typed = key + target.localName)),
+  );
+  await press("x");
+  assert.equal(await widget.until(() => window.typed), "xbutton");
+});
+
+test("Stop cancels a call in the widget, and the next turn works", async () => {
+  call("wait");
+  await page.say("Wait");
+  await widget.until(() => calls.includes("wait"));
+  assert.equal((await page.states()).at(-1), "running");
+  await browser.click("#stop");
+  await widget.until(() => calls.includes("cancelled"));
+  await page.shows("was stopped");
+  await page.say("Next");
+  await heard("Next");
+});
+
+test("after a reload the model is told that the widget has started anew, and an approved call runs in it", async () => {
+  await chat.kill();
+  chat = await chat.again(["--allow-adding-servers", "--ask-first"]);
+  await page.open(chat.origin);
+  await widget.until(() => all("toolresult").length);
+  call("read");
+  await page.say("Again");
+  await heard("Again");
+  assert.match(last(), new RegExp(`start with ${family} has started anew since`));
+  await until(async () => (await page.states()).at(-1) === "approval");
+  assert.deepEqual(await widget.run(() => calls), []);
+  await browser.click("[data-part=actions] button:last-child");
+  await until(() => /Again.*read 1/.test(last()));
+  assert.doesNotMatch(provider.received.map(({ body }) => body).join(), /planted/);
+});
