@@ -4,10 +4,14 @@
 #[path = "../examples/clock.rs"]
 mod clock;
 
-use casement::{Client, ClientError, DisplayMode, Host, Limits, Placement, Policy, ToolCall};
+use casement::{
+    Answer, Client, ClientError, Consent, Dialect, DisplayMode, Host, Limits, Placement, Policy, Subject,
+    ToolCall, Widget, WidgetState,
+};
 use serde_json::{Map, Value, json};
 use std::cell::RefCell;
 use std::rc::Rc;
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use wasm_bindgen_test::*;
 use web_sys::Element;
@@ -83,6 +87,13 @@ fn container() -> Element {
     container
 }
 
+async fn event(widget: &Widget, name: &str) {
+    let heard = js_sys::Promise::new(&mut |resolve, _| {
+        widget.events().add_event_listener_with_callback(name, &resolve).unwrap()
+    });
+    JsFuture::from(heard).await.unwrap();
+}
+
 fn call(name: &str) -> ToolCall {
     ToolCall::new(name, Map::new())
 }
@@ -113,10 +124,7 @@ async fn a_client_a_policy_and_a_handler_in_rust_serve_a_widget() {
         (&json!({ "key": 1 }), &Value::Null)
     );
     let widget = outcome.widget.unwrap();
-    let accepted = js_sys::Promise::new(&mut |resolve, _| {
-        widget.events().add_event_listener_with_callback("message", &resolve).unwrap();
-    });
-    JsFuture::from(accepted).await.unwrap();
+    event(&widget, "message").await;
     let (content, key) = heard.take().unwrap();
     assert_eq!((&content[0]["text"], key.as_deref()), (&json!("hidden -32000 7"), Some("k")));
     assert_eq!(*server.0.borrow(), ["show", "hidden", "broken"]);
@@ -154,4 +162,76 @@ async fn a_tools_question_is_answered_in_rust() {
     let host = Host::builder("Test", "1").client(Server::default()).on_elicit(ask).build().unwrap();
     let outcome = host.call_from_model(&call("asks"), None).await.unwrap();
     assert_eq!(outcome.result["structuredContent"], json!({ "ok": { "action": "accept", "content": {} } }));
+}
+
+#[wasm_bindgen_test]
+async fn consent_is_asked_kept_audited_and_revoked_in_rust() {
+    let (server, audit) = (Server::default(), Rc::new(RefCell::new(Vec::new())));
+    let ask = async |question: casement::Question| match question.subject {
+        Subject::Call { app_only: true, .. } => Answer::Always,
+        Subject::Call { .. } => Answer::Deny,
+        _ => Answer::Once,
+    };
+    let records = audit.clone();
+    let host = Host::builder("Test", "1")
+        .client(server.clone())
+        .consent(Consent::new(ask))
+        .on_audit(move |record| {
+            records
+                .borrow_mut()
+                .extend(record.tool.map(|tool| format!("{tool} {} {}", record.verdict, record.rule)))
+        })
+        .on_message(async |_, _| true)
+        .build()
+        .unwrap();
+    event(&host.mount("show", Placement::inside(&container())).await.unwrap(), "message").await;
+    assert_eq!(*server.0.borrow(), ["hidden"]);
+    assert_eq!(*audit.borrow(), ["hidden allow user", "vetoed deny user", "broken deny user"]);
+    let kept = host.consents().await.unwrap();
+    assert_eq!(kept[0].tool.as_deref(), Some("hidden"));
+    host.revoke(Some(&kept[0].id)).await.unwrap();
+    assert_eq!(host.consents().await.unwrap(), []);
+    host.close().await;
+}
+
+/// Offers one tool, which answers with the arguments of each call that the widget has been given.
+const CANVAS: &str = r#"<script>
+  const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
+  const inputs = [];
+  onmessage = ({ data: { id, method, params } }) => {
+    if (!method) send({ method: "ui/notifications/initialized" });
+    else if (method === "ui/notifications/tool-input") inputs.push(params.arguments.n);
+    else if (method === "tools/list") send({ id, result: { tools: [{ name: "inputs", inputSchema: { type: "object" } }] } });
+    else if (id !== undefined) send({ id, result: { content: [], structuredContent: { inputs }, _meta: { key: 1 } } });
+  };
+  send({ id: 1, method: "ui/initialize", params: { appInfo: { name: "a" }, protocolVersion: "1", appCapabilities: { tools: {} } } });
+</script>"#;
+
+#[wasm_bindgen_test]
+async fn a_widget_from_a_dialect_is_shared_with_the_model_in_a_panel_and_starts_again() {
+    let dialect = Dialect::default().content(|mut content| {
+        content["text"] = CANVAS.into();
+        content
+    });
+    let host =
+        Host::builder("Test", "1").client(Server::default()).dialect(dialect).widget_tools().build().unwrap();
+    let widget = host.mount("show", Placement::inside(&container())).await.unwrap();
+    widget.send_input(&json!({ "n": 1 })).unwrap();
+    widget.ready().await.unwrap();
+    let panel = container();
+    widget.present(Some(&panel)).unwrap();
+    assert_eq!(js_sys::Reflect::get(widget.events(), &"panel".into()).unwrap(), JsValue::from(panel));
+    widget.next_call().unwrap();
+    widget.send_input(&json!({ "n": 2 })).unwrap();
+
+    let tools = host.model_tools().await.unwrap();
+    let own = call(tools.last().unwrap()["name"].as_str().unwrap());
+    let seen = host.call_from_model(&own, None).await.unwrap().model_result;
+    assert_eq!(seen, json!({ "content": [], "structuredContent": { "inputs": [1, 2] } }));
+
+    widget.retry();
+    assert_eq!(widget.state(), WidgetState::Loading);
+    event(&widget, "ready").await;
+    assert_eq!((widget.state(), widget.error().is_none()), (WidgetState::Ready, true));
+    host.close().await;
 }

@@ -1,6 +1,7 @@
 // Ways to take from a widget what it needs.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { WebSocket } from "ws";
 
 /** A port that leads to `target` on loopback, and drops every connection while it is down. */
 export async function gateTo(target) {
@@ -27,11 +28,13 @@ export async function gateTo(target) {
 
 /** Chromium only: crashes the process of one of the page's frames, as running out of memory would. */
 export async function crashFrame(browser, choose) {
-  const { targetInfos } = await browser.devtools("Target.getTargets");
-  const target = choose(targetInfos.filter(({ type }) => type === "iframe"));
+  // Past the driver, which waits minutes for a frame that has gone meanwhile.
+  const { debuggerAddress } = (await browser.driver.getCapabilities()).get("goog:chromeOptions");
+  const targets = await (await fetch(`http://${debuggerAddress}/json`)).json();
+  const target = choose(targets.filter(({ type }) => type === "iframe"));
   if (!target) return false;
-  const { sessionId } = await browser.devtools("Target.attachToTarget", { targetId: target.targetId });
-  const message = JSON.stringify({ id: 1, method: "Page.crash" });
-  await browser.devtools("Target.sendMessageToTarget", { sessionId, message });
+  const socket = new WebSocket(target.webSocketDebuggerUrl).on("error", () => {});
+  socket.on("open", () => socket.send(JSON.stringify({ id: 1, method: "Page.crash" }), () => socket.close()));
+  await new Promise((resolve) => socket.on("close", resolve));
   return true;
 }

@@ -43,6 +43,7 @@ export const saveChoices = (sourceId: string, choices: Choices): void =>
 
 const lasting = ({
   tool,
+  isForWidget,
   input,
   outcome,
   failure,
@@ -53,6 +54,7 @@ const lasting = ({
   modelContext,
 }: Turn) => ({
   tool,
+  isForWidget,
   input,
   outcome,
   failure,

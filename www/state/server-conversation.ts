@@ -10,6 +10,7 @@ import {
   type Policy,
   type Tool,
   type Widget,
+  type WidgetTool,
 } from "../../src/js/page/core/index.js";
 import { elicitForm } from "../../src/js/page/elicit/index.js";
 import { initialArguments } from "../form/schema.js";
@@ -45,6 +46,8 @@ export class ServerConversation extends Conversation {
   host?: Host;
   modelTools: Tool[] = [];
   hiddenTools: Tool[] = [];
+  /** Those that open widgets offer to the model. */
+  widgetTools: WidgetTool[] = [];
   /** The server's list has changed, and the preset waits for the user. */
   isListStale = false;
   /** Why there is no host or no tool list, though there is a connection. */
@@ -55,6 +58,7 @@ export class ServerConversation extends Conversation {
   #queue: Promise<unknown> = Promise.resolve();
   #opening: Promise<unknown> = Promise.resolve();
   #steps = 0;
+  #listings = 0;
   readonly #calls = new Set<Promise<unknown>>();
 
   constructor(source: Source, around: Surroundings) {
@@ -89,7 +93,8 @@ export class ServerConversation extends Conversation {
 
   /** The tool that the form is for. */
   get tool(): Tool | undefined {
-    const named = (name?: string): Tool | undefined => this.modelTools.find((tool) => tool.name === name);
+    const named = (name?: string): Tool | undefined =>
+      [...this.modelTools, ...this.widgetTools].find((tool) => tool.name === name);
     const [sample] = Object.keys(this.source.samples ?? {});
     return named(this.#toolName) ?? named(sample) ?? this.modelTools.find(hasWidget) ?? this.modelTools[0];
   }
@@ -178,7 +183,8 @@ export class ServerConversation extends Conversation {
     await this.#queue;
     const { host } = this;
     if (!host) return;
-    const turn = Object.assign(new Turn(name, input), { running: true });
+    const isForWidget = this.widgetTools.some((tool) => tool.name === name);
+    const turn = Object.assign(new Turn(name, input), { running: true, isForWidget });
     const container = turn.begin(host);
     this.add(turn);
     const call = host.callFromModel(
@@ -207,6 +213,8 @@ export class ServerConversation extends Conversation {
       Object.assign(turn, { widget: undefined, running: false });
     }
     this.#calls.delete(call);
+    // Its description no longer warns that the widget has just started.
+    if (isForWidget) void this.#listWidgetTools();
     this.around.changed();
   }
 
@@ -246,7 +254,7 @@ export class ServerConversation extends Conversation {
   #show(turn: Turn, isAgain = false): void {
     const { host } = this;
     const { tool, input, outcome, modelContext, abort } = turn;
-    if (!host || !outcome || (turn.shownBy === host && !isAgain)) return;
+    if (!host || !outcome || turn.isForWidget || (turn.shownBy === host && !isAgain)) return;
     if (outcome.result.isError) return turn.forget();
     const container = turn.begin(host);
     const { key } = turn;
@@ -270,10 +278,22 @@ export class ServerConversation extends Conversation {
 
   #attach(turn: Turn, widget: Widget): void {
     turn.widget = widget;
+    // It may have started while its call ran.
+    void this.#listWidgetTools();
+    for (const type of ["ready", "toolschange"])
+      widget.addEventListener(type, () => void this.#listWidgetTools());
+    widget.addEventListener("statechange", () => this.around.changed());
     widget.addEventListener("close", ({ detail }) => {
       if (detail.error && turn.widget === widget) turn.widgetFailure = explain(detail.error);
       this.around.changed();
     });
+  }
+
+  async #listWidgetTools(): Promise<void> {
+    const listing = ++this.#listings;
+    const tools = await this.host?.widgetTools().catch(() => []);
+    if (listing === this.#listings) this.widgetTools = tools ?? [];
+    this.around.changed();
   }
 
   async #listTools(): Promise<void> {
@@ -281,7 +301,10 @@ export class ServerConversation extends Conversation {
     this.isListStale = false;
     const [all, visible] = await Promise.all([this.host.tools(), this.host.modelTools()]);
     const names = new Set(visible.map(({ name }) => name));
-    [this.modelTools, this.hiddenTools] = [visible, all.filter(({ name }) => !names.has(name))];
+    [this.modelTools, this.hiddenTools] = [
+      visible.filter(({ widget }) => !widget),
+      all.filter(({ name }) => !names.has(name)),
+    ];
   }
 
   #notify(notification: { method: string }): void {
@@ -310,6 +333,7 @@ export class ServerConversation extends Conversation {
       context: this.#context(),
       contentTypes: ["text", "image"],
       downloads: true,
+      widgetTools: true,
       onElicit: (request, context) =>
         elicitForm(request, { ...context, server: { id: this.source.id, name: this.source.title } }),
       // The person at this page is the widget's author, who needs to read its errors.

@@ -27,6 +27,8 @@ export class Turn {
   readonly container = document.createElement("div");
   readonly abort = new AbortController();
   running = false;
+  /** It calls a tool of an open widget, and has no widget of its own. */
+  isForWidget = false;
   progress?: Progress;
   outcome?: Outcome;
   /** Why the call has no outcome. */

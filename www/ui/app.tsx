@@ -43,7 +43,7 @@ export function App({ playground }: { playground: Playground }): ReactElement {
         )}
         {server?.tool && (
           <Composer
-            key={`${server.source.id} ${JSON.stringify(server.tool)}`}
+            key={`${server.source.id} ${JSON.stringify([server.tool.name, server.tool.inputSchema])}`}
             server={server}
             tool={server.tool}
           />

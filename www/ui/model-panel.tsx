@@ -83,7 +83,7 @@ export function ModelPanel({ server }: { server: ServerConversation }): ReactEle
     <>
       <Compare
         title="Tools"
-        seen={<Names names={namesOf(server.modelTools)} none="No tools." />}
+        seen={<Names names={namesOf([...server.modelTools, ...server.widgetTools])} none="No tools." />}
         hidden={<Names names={namesOf(server.hiddenTools)} none="No app-only tools." />}
       />
       <Compare

@@ -64,6 +64,31 @@ function Tools({ server }: { server: ServerConversation }): ReactElement {
   );
 }
 
+function WidgetTools({ server }: { server: ServerConversation }): ReactElement | undefined {
+  if (server.widgetTools.length === 0) return;
+  return (
+    <section>
+      <div className="heading">
+        <h2>Tools of open widgets</h2>
+      </div>
+      <ul className="tools">
+        {server.widgetTools.map((tool) => (
+          <li key={tool.name}>
+            <button
+              data-widget-tool={tool.widget.name}
+              title={`Of ${tool.widget.title}`}
+              aria-pressed={tool.name === server.tool?.name}
+              onClick={() => (server.pick(tool), reveal(".composer-bar", "nearest"))}
+            >
+              <code>{tool.widget.name}</code>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
 export function Sources({
   playground,
   server,
@@ -107,6 +132,7 @@ export function Sources({
         )}
       </section>
       {server && <Tools server={server} />}
+      {server && <WidgetTools server={server} />}
     </>
   );
 }

@@ -75,10 +75,15 @@ function TurnView({ turn, conversation }: { turn: Turn; conversation: Conversati
   const card = useRef<HTMLElement>(null);
   // Again when the call ends, since only then is there a widget to make room for.
   useEffect(() => {
-    if (conversation.turns.at(-1) === turn && !turn.stopped) card.current?.scrollIntoView({ block: "start" });
+    // The widget that a call works in is above it, and should stay in view.
+    const [shown, block] = turn.isForWidget
+      ? [card.current?.firstElementChild, "nearest" as const]
+      : [card.current, "start" as const];
+    if (conversation.turns.at(-1) === turn && !turn.stopped) shown?.scrollIntoView({ block });
   }, [conversation, turn, turn.running, turn.stopped]);
 
   const input = Object.keys(turn.input).length > 0 ? clip(JSON.stringify(turn.input), 200) : "";
+  const stall = turn.widget?.error;
   const failure = turn.failure ?? turn.widgetFailure;
   const isSelected = conversation.selected === turn;
   return (
@@ -106,7 +111,17 @@ function TurnView({ turn, conversation }: { turn: Turn; conversation: Conversati
         </div>
         <Slot turn={turn} isNeeded={conversation.turns.some((other) => other.running && other !== turn)} />
         <Result turn={turn} onCancel={() => conversation.cancel(turn)} />
-        <div role="alert">{failure && <Problem {...failure} />}</div>
+        <div role="alert">
+          {failure && <Problem {...failure} />}
+          {stall && (
+            <p className="stopped">
+              {stall.message}{" "}
+              <button className="link" name="retry" onClick={() => turn.widget?.retry()}>
+                Try again
+              </button>
+            </p>
+          )}
+        </div>
       </div>
       <div className="notes" role="log" aria-label="Messages from the widget">
         {turn.logs.map((text, index) => (

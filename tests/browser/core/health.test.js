@@ -77,7 +77,7 @@ for (const host of ["localhost", "*.localhost"]) {
 
   test(
     `a widget at ${host} whose process is killed is noticed, and the button brings it back`,
-    chromiumOnly,
+    chromiumOnly("crash a frame"),
     async () => {
       await open(host, { pulseMs: 300 });
       await browser.run(() => void add());
@@ -93,7 +93,7 @@ for (const host of ["localhost", "*.localhost"]) {
 
 test(
   "a busy widget keeps its frame, and closing a hung one frees those that shared its process",
-  chromiumOnly,
+  chromiumOnly("go on beside a hung frame"),
   async () => {
     await open("localhost", { pulseMs: 300 });
     await browser.run(() => void ((window.other = add()), add()));
@@ -165,7 +165,7 @@ test("the wheel over a fullscreen widget leaves the page where it was", async ()
   await until(async () => (await wheel(), browser.run(() => scrollY > 0)));
 });
 
-test("the way out of fullscreen clears a notch", chromiumOnly, async (t) => {
+test("the way out of fullscreen clears a notch", chromiumOnly("stand in for a notch"), async (t) => {
   await load();
   await browser.devtools("Emulation.setSafeAreaInsetsOverride", { insets: { top: 59 } });
   t.after(() => browser.devtools("Emulation.setSafeAreaInsetsOverride", { insets: {} }));

@@ -166,3 +166,20 @@ test("the Apostra stand-in takes an upload from its trusted page", async () => {
   await page.widget.type("#file", file);
   await page.shows(".turn:last-child .notes", "Uploaded banner.jpg");
 });
+
+test("an open widget's own tools are listed, called as a model would, and go with it", async () => {
+  await tryOut("budget-allocator");
+  await browser.until(() => !!document.querySelector("[data-widget-tool=set-allocation]"));
+  await browser.click("[data-widget-tool=set-allocation]");
+  await browser.type('[data-argument="categoryId"]', "marketing");
+  await browser.type('[data-argument="percent"]', "41");
+  await page.submit();
+  await browser.frame(".turn iframe").until(() => document.body.innerText.includes("41.0%"));
+  await page.shows(".turn:last-child .text-result", "41");
+  await page.choose("panel", "model");
+  await page.shows(".panel .seen", "_set-allocation");
+  if (process.env.SCREENSHOT) await browser.screenshot(process.env.SCREENSHOT);
+  await browser.click(".turn [name=remove]");
+  await browser.until(() => !document.querySelector("[data-widget-tool]"));
+  assert.equal(await browser.run(() => document.querySelectorAll(".turn .problem").length), 0);
+});
