@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { after } from "node:test";
+import { after, test } from "node:test";
 import { root } from "../../scripts/tools.mjs";
 import { openBrowser } from "./browser.js";
 import { bundleFile } from "./bundle.js";
@@ -12,6 +12,9 @@ import { hostSite, listener, send, serve } from "./servers.js";
 /** `site` is the sandbox path with a wildcard. */
 export const PATHS = ["srcdoc", "sandbox", "site", "page"];
 export const CONTAINED_PATHS = PATHS.slice(0, 3);
+
+/** Once a widget has started, the contained paths all talk over one port. This `test` runs once for each kind of channel. */
+export const perChannel = (path) => ({ test: ["srcdoc", "page"].includes(path) ? test : () => {} });
 
 /** A contained path with a dialect on, in which the server then declares its widget. */
 export const inEachDialect = (path) => ["openai", "mcpUi"].map((name) => `${path} in the ${name} dialect`);

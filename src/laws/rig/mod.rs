@@ -99,6 +99,7 @@ pub struct Rig {
     pub audits: Vec<Value>,
     pub problems: Vec<crate::Problem>,
     pub tools: Value,
+    pub resources: Value,
     pub meta: Value,
     pub store: Value,
     pub is_locked: bool,
@@ -129,6 +130,7 @@ impl Rig {
             audits,
             problems,
             tools,
+            resources: json!([{ "uri": "ui://w" }, { "uri": format!("file:///{SECRET}") }]),
             meta,
             store,
             is_locked: false,
@@ -201,10 +203,10 @@ impl Rig {
                 json!({ "tools": self.tools })
             }
             (_, Some(ServerRequest::List { .. }), _) => {
-                json!({ "resources": [{ "uri": "ui://w" }, { "uri": format!("file:///{SECRET}") }] })
+                json!({ "resources": self.resources })
             }
             (_, Some(ServerRequest::Read { uri, .. }), _) => {
-                json!({ "contents": [{ "uri": uri, "mimeType": "text/html;profile=mcp-app", "text": "\u{feff}<p>", "_meta": self.meta }] })
+                json!({ "contents": [{ "uri": uri.split('?').next(), "mimeType": "text/html;profile=mcp-app", "text": "\u{feff}<p>", "_meta": self.meta }] })
             }
             (_, Some(ServerRequest::Call(_)), _) => json!({ "content": [], "_meta": { "key": SECRET } }),
             (Operation::Digest(text), ..) => {

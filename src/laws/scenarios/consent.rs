@@ -1,5 +1,5 @@
 use super::*;
-use crate::runtime::host::{Input, Request};
+use crate::runtime::host::{Initiator, Input, Request, read_call};
 use crate::runtime::link::{Event, Posted};
 use crate::runtime::policy::{Approval, Feature, Origin};
 use crate::runtime::protocol::Change;
@@ -251,4 +251,36 @@ fn one_answer_covers_the_app_only_tools_of_one_widget_until_a_revocation() {
     rig.settle();
     call(&mut rig, widget, 6, "poll");
     rig.decide("deny");
+}
+
+#[test]
+fn only_a_widgets_call_that_may_write_is_asked_and_new_annotations_ask_again() {
+    let mut rig = rig();
+    let widget = rig.live();
+    for (id, name) in (1..).zip(["read", "model-only"]) {
+        rig.ask(widget, id, "tools/call", json!({ "name": name }));
+    }
+    let by_model =
+        rig.start(Request::Judge(Initiator::Model, read_call(&json!({ "name": "write" }).into()).unwrap()));
+    rig.settle();
+    assert!(rig.outcomes[&by_model].is_ok() && rig.operations.is_empty());
+    for (id, answer) in (3..).zip(["deny", "once", "always"]) {
+        rig.write(widget, id);
+        assert_eq!(rig.decide(answer)["tool"]["name"], "write");
+    }
+    rig.tools[2]["annotations"] = json!({ "destructiveHint": true });
+    rig.give_host(Input::Changed(Change::Tools, None));
+    rig.write(widget, 6);
+    rig.decide("deny");
+    assert_eq!(rig.reply(widget, 6).unwrap()["error"]["code"], -32000);
+    assert_eq!(rig.calls(), ["read", "write", "write"]);
+}
+
+#[test]
+fn ten_widgets_that_ask_for_one_grant_make_one_question() {
+    let mut rig = rig();
+    rig.meta = json!({ "ui": { "csp": { "connectDomains": ["https://a.example"] } } });
+    let jobs = [(); 10].map(|()| rig.plan());
+    rig.decide("once");
+    assert_eq!(jobs.map(|job| rig.planned(job).containment.grant.allowed.connect.len()), [1; 10]);
 }

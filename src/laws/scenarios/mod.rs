@@ -2,6 +2,7 @@ mod bounds;
 mod canvas;
 mod catalog;
 mod consent;
+mod declarations;
 mod elicit;
 mod health;
 mod judged;

@@ -1,7 +1,7 @@
 // The bridge, the same on every render path.
 import assert from "node:assert/strict";
 import { beforeEach, describe, test } from "node:test";
-import { PATHS, useStage } from "../../support/stage.js";
+import { PATHS, perChannel, useStage } from "../../support/stage.js";
 
 const { browser, widget, load } = await useStage();
 const RESULT = { content: [], structuredContent: { n: [1, null, "你好"] }, _meta: { "x/y": 1 } };
@@ -50,7 +50,7 @@ for (const path of PATHS) {
       ]);
     });
 
-    test("an error result stays a result, and a cancelled call is announced", async () => {
+    perChannel(path).test("an error result stays a result, and a cancelled call is announced", async () => {
       const result = { content: [{ type: "text", text: "No" }], isError: true };
       await browser.run((result) => show({}, { result }), result);
       assert.deepEqual(await widget.until(() => all("toolresult")[0]), result);
@@ -96,29 +96,32 @@ for (const path of PATHS) {
       assert.match(error.message, /Out of stock/);
     });
 
-    test("a widget reaches only listed tools that are open to it and that allowCall passes", async () => {
-      await browser.run(() => show({ policy: { allowCall: async (call) => !call.arguments?.veto } }));
-      const calls = [
-        { name: "model-only" },
-        { name: "unlisted" },
-        { name: "echo", arguments: { veto: true } },
-        { name: "echo" },
-      ];
-      const codes = await widget.run(
-        (calls) =>
-          Promise.all(calls.map(async (call) => (await attempt(app.callServerTool(call))).code ?? "ok")),
-        calls,
-      );
-      assert.deepEqual(codes, [-32000, -32000, -32000, "ok"]);
-      assert.deepEqual(await browser.run(() => server.calls.map((call) => call.name)), ["echo"]);
-      const listed = await widget.run(() => ask("tools/list"));
-      assert.deepEqual(
-        listed.tools.map((tool) => tool.name),
-        ["show", "echo", "app-only"],
-      );
-    });
+    perChannel(path).test(
+      "a widget reaches only listed tools that are open to it and that allowCall passes",
+      async () => {
+        await browser.run(() => show({ policy: { allowCall: async (call) => !call.arguments?.veto } }));
+        const calls = [
+          { name: "model-only" },
+          { name: "unlisted" },
+          { name: "echo", arguments: { veto: true } },
+          { name: "echo" },
+        ];
+        const codes = await widget.run(
+          (calls) =>
+            Promise.all(calls.map(async (call) => (await attempt(app.callServerTool(call))).code ?? "ok")),
+          calls,
+        );
+        assert.deepEqual(codes, [-32000, -32000, -32000, "ok"]);
+        assert.deepEqual(await browser.run(() => server.calls.map((call) => call.name)), ["echo"]);
+        const listed = await widget.run(() => ask("tools/list"));
+        assert.deepEqual(
+          listed.tools.map((tool) => tool.name),
+          ["show", "echo", "app-only"],
+        );
+      },
+    );
 
-    test("a call is aborted at its deadline and when its widget closes", async () => {
+    perChannel(path).test("a call is aborted at its deadline and when its widget closes", async () => {
       await browser.run(() => show({ limits: { callMs: 1500 } }));
       const late = await widget.run(() =>
         attempt(app.callServerTool({ name: "echo", arguments: { hang: "late" } })),
@@ -133,27 +136,30 @@ for (const path of PATHS) {
       await browser.until(() => server.aborted.includes("open"));
     });
 
-    test("resources are read and listed under allowRead, and prompts only if offered", async () => {
-      const survey = async (isOpen) => {
-        await browser.run(async (isOpen) => {
-          await show({ policy: isOpen ? { allowRead: () => true, prompts: true } : {} });
-          server.listing = ["ui://test/other", "file:///secret"].map((uri) => ({ uri, name: uri }));
-          server.templates = ["ui://{a}", "file:///{a}"].map((uriTemplate) => ({ uriTemplate, name: "t" }));
-        }, isOpen);
-        return widget.run(async () => [
-          (await app.readServerResource({ uri: "ui://test/other" })).contents[0].text,
-          (await attempt(app.readServerResource({ uri: "file:///secret" }))).code ?? "read",
-          (await app.listServerResources()).resources.length,
-          (await ask("resources/templates/list")).resourceTemplates.length,
-          (await ask("prompts/list")).prompts?.length ?? "no prompts",
-          await ask("ping"),
-        ]);
-      };
-      assert.deepEqual(await survey(false), ["other", -32000, 1, 1, "no prompts", {}]);
-      assert.deepEqual(await survey(true), ["other", "read", 2, 2, 1, {}]);
-    });
+    perChannel(path).test(
+      "resources are read and listed under allowRead, and prompts only if offered",
+      async () => {
+        const survey = async (isOpen) => {
+          await browser.run(async (isOpen) => {
+            await show({ policy: isOpen ? { allowRead: () => true, prompts: true } : {} });
+            server.listing = ["ui://test/other", "file:///secret"].map((uri) => ({ uri, name: uri }));
+            server.templates = ["ui://{a}", "file:///{a}"].map((uriTemplate) => ({ uriTemplate, name: "t" }));
+          }, isOpen);
+          return widget.run(async () => [
+            (await app.readServerResource({ uri: "ui://test/other" })).contents[0].text,
+            (await attempt(app.readServerResource({ uri: "file:///secret" }))).code ?? "read",
+            (await app.listServerResources()).resources.length,
+            (await ask("resources/templates/list")).resourceTemplates.length,
+            (await ask("prompts/list")).prompts?.length ?? "no prompts",
+            await ask("ping"),
+          ]);
+        };
+        assert.deepEqual(await survey(false), ["other", -32000, 1, 1, "no prompts", {}]);
+        assert.deepEqual(await survey(true), ["other", "read", 2, 2, 1, {}]);
+      },
+    );
 
-    test("messages, links, logs and model context reach the host", async () => {
+    perChannel(path).test("messages, links, logs and model context reach the host", async () => {
       await browser.run(() => show());
       const answers = await widget.run(async () => [
         await app.sendMessage({ role: "user", content: [{ type: "text", text: "<b>Hi</b>" }] }),
@@ -229,7 +235,7 @@ for (const path of PATHS) {
       );
     });
 
-    test("malformed messages get the right error, and the widget goes on", async () => {
+    perChannel(path).test("malformed messages get the right error, and the widget goes on", async () => {
       await browser.run(() => show({ limits: { messageBytes: 100_000 } }));
       const codes = await widget.run(async () => {
         const cycle = {};

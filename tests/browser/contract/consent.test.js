@@ -127,33 +127,6 @@ test("approveDeclared grants what a resource declares, with no question", async 
   );
 });
 
-test("a call that may write is asked, and always holds until the tool changes", async () => {
-  await show({}, "deny", "once", "always");
-  await browser.run(() => {
-    server.tools.push({ ...tool("look"), annotations: { readOnlyHint: true } });
-    host.dropCache();
-  });
-  assert.equal((await call("echo", { n: 1 })).code, -32000);
-  for (const name of ["look", "model-only", "echo", "echo", "echo"]) await call(name, { n: 2 });
-  assert.deepEqual([await asked(), await called()], [3, ["look", "echo", "echo", "echo"]]);
-  const [question] = await browser.run(() => questions);
-  assert.deepEqual([question.action, question.tool.name, question.arguments], ["tool", "echo", { n: 1 }]);
-
-  for (const change of [
-    { description: "Now deletes" },
-    { description: undefined, annotations: { destructiveHint: true } },
-  ]) {
-    await browser.run((change) => {
-      server.tools[1] = { ...tool("echo"), ...change };
-      answers.push("deny");
-      host.dropCache();
-    }, change);
-    assert.equal((await call("echo")).code, -32000);
-  }
-  await browser.run(() => host.callFromModel({ name: "echo" }));
-  assert.equal(await asked(), 5, "the model's calls are not asked");
-});
-
 test("calls can be set to ask about all or none", async () => {
   await show({ consent: { calls: "none" } });
   await call("echo");
@@ -206,17 +179,6 @@ test("the deadline stops while the user decides, and a question goes with its ca
   await browser.until(() => questions[2].signal.aborted);
   await browser.run(() => (questions.forEach(({ reply }) => reply("always")), host.consents()));
   assert.deepEqual([await called(), await browser.run(() => stored.size)], [["app-only", "echo"], 0]);
-});
-
-test("ten widgets that ask the same thing make one question", async () => {
-  const granted = await browser.run(async (options) => {
-    await start(asking({ ...options, html: "<p>Plain" }));
-    const mounting = Array.from({ length: 10 }, () => mount());
-    while (questions.length === 0) await new Promise((resolve) => setTimeout(resolve));
-    questions[0].reply("once");
-    return (await Promise.all(mounting)).map((widget) => widget.granted.connect.length);
-  }, wants(outside.origin));
-  assert.deepEqual([granted, await asked()], [Array(10).fill(1), 1]);
 });
 
 test("a broken ask or store never allows", async () => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { beforeEach, describe, test } from "node:test";
 import { Key } from "selenium-webdriver";
-import { PATHS, useStage } from "../../support/stage.js";
+import { PATHS, perChannel, useStage } from "../../support/stage.js";
 
 const { browser, widget, load } = await useStage();
 
@@ -37,21 +37,24 @@ for (const path of PATHS) {
       );
     });
 
-    test("a widget gets only the modes that it and the host declare, with a way out", async () => {
-      await browser.run(() =>
-        show({
-          ui: { availableDisplayModes: ["inline", "pip"], preferredDisplayMode: "pip" },
-          context: { availableDisplayModes: ["inline", "fullscreen", "pip"] },
-        }),
-      );
-      assert.equal(await widget.run(() => app.getHostContext().displayMode), "pip");
-      assert.equal(await browser.run(() => widget.setDisplayMode("fullscreen")), "pip");
-      await browser.click("[role=dialog] button");
-      await widget.until(() => app.getHostContext().displayMode === "inline");
-      assert.deepEqual(await widget.run(() => app.requestDisplayMode({ mode: "pip" })), { mode: "pip" });
-    });
+    perChannel(path).test(
+      "a widget gets only the modes that it and the host declare, with a way out",
+      async () => {
+        await browser.run(() =>
+          show({
+            ui: { availableDisplayModes: ["inline", "pip"], preferredDisplayMode: "pip" },
+            context: { availableDisplayModes: ["inline", "fullscreen", "pip"] },
+          }),
+        );
+        assert.equal(await widget.run(() => app.getHostContext().displayMode), "pip");
+        assert.equal(await browser.run(() => widget.setDisplayMode("fullscreen")), "pip");
+        await browser.click("[role=dialog] button");
+        await widget.until(() => app.getHostContext().displayMode === "inline");
+        assert.deepEqual(await widget.run(() => app.requestDisplayMode({ mode: "pip" })), { mode: "pip" });
+      },
+    );
 
-    test("a download reaches the host under a safe name", async () => {
+    perChannel(path).test("a download reaches the host under a safe name", async () => {
       await browser.run(() => show({ onDownload: (file) => (window.file = file).size < 10 }));
       const download = (resource) =>
         widget.run((resource) => app.downloadFile({ contents: [{ type: "resource", resource }] }), resource);
@@ -62,27 +65,32 @@ for (const path of PATHS) {
       });
     });
 
-    test("view state is saved to the host's store and comes back with the next mount", async () => {
-      await browser.run(() => {
-        window.store = new Map();
-        const viewState = {
-          load: ({ key }) => store.get(key),
-          save: (state, { key }) => void store.set(key, state),
-        };
-        return show({ viewState, limits: { viewStateBytes: 100 } }, { key: "turn-1" });
-      });
-      assert.equal(await widget.run(() => app.getHostContext().viewState), null);
-      assert.deepEqual(await widget.run(() => ask("ui/set-view-state", { state: { page: 4 } })), {});
-      const tooLarge = await widget.run(() => ask("ui/set-view-state", { state: { text: "x".repeat(100) } }));
-      assert.equal(tooLarge.code, -32602);
-      await browser.run(async () => {
-        await widget.close();
-        await (window.widget = await mount({ key: "turn-1" })).ready;
-      });
-      assert.deepEqual(await widget.run(() => app.getHostContext().viewState), { page: 4 });
-    });
+    perChannel(path).test(
+      "view state is saved to the host's store and comes back with the next mount",
+      async () => {
+        await browser.run(() => {
+          window.store = new Map();
+          const viewState = {
+            load: ({ key }) => store.get(key),
+            save: (state, { key }) => void store.set(key, state),
+          };
+          return show({ viewState, limits: { viewStateBytes: 100 } }, { key: "turn-1" });
+        });
+        assert.equal(await widget.run(() => app.getHostContext().viewState), null);
+        assert.deepEqual(await widget.run(() => ask("ui/set-view-state", { state: { page: 4 } })), {});
+        const tooLarge = await widget.run(() =>
+          ask("ui/set-view-state", { state: { text: "x".repeat(100) } }),
+        );
+        assert.equal(tooLarge.code, -32602);
+        await browser.run(async () => {
+          await widget.close();
+          await (window.widget = await mount({ key: "turn-1" })).ready;
+        });
+        assert.deepEqual(await widget.run(() => app.getHostContext().viewState), { page: 4 });
+      },
+    );
 
-    test("sampling goes to the host's handler", async () => {
+    perChannel(path).test("sampling goes to the host's handler", async () => {
       await browser.run(() =>
         show({
           onSampling: ({ messages }) => ({ role: "assistant", model: "m", content: messages[0].content }),
@@ -96,21 +104,24 @@ for (const path of PATHS) {
       assert.deepEqual(answer, { role: "assistant", model: "m", content });
     });
 
-    test("a widget's own tools are listed and called by the host, and go with the widget", async () => {
-      const body = `<script>
+    perChannel(path).test(
+      "a widget's own tools are listed and called by the host, and go with the widget",
+      async () => {
+        const body = `<script>
         puppet = { capabilities: { tools: {} } };
         beforeConnect = (app) => app.registerTool("count", {}, () => ({ content: [{ type: "text", text: "3" }] }));
       </script>`;
-      await browser.run((body) => show({ body }), body);
-      assert.deepEqual(await browser.run(async () => (await widget.listTools()).map((tool) => tool.name)), [
-        "count",
-      ]);
-      assert.equal((await browser.run(() => widget.callTool({ name: "count" }))).content[0].text, "3");
-      const gone = await browser.run(
-        async () => (await widget.close(), failure(widget.callTool({ name: "count" }))),
-      );
-      assert.equal(gone.code, "widget-closed");
-    });
+        await browser.run((body) => show({ body }), body);
+        assert.deepEqual(await browser.run(async () => (await widget.listTools()).map((tool) => tool.name)), [
+          "count",
+        ]);
+        assert.equal((await browser.run(() => widget.callTool({ name: "count" }))).content[0].text, "3");
+        const gone = await browser.run(
+          async () => (await widget.close(), failure(widget.callTool({ name: "count" }))),
+        );
+        assert.equal(gone.code, "widget-closed");
+      },
+    );
 
     test("a moved container starts the widget again, with its launch", async () => {
       await browser.run(() =>

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
 import { useStage } from "../../support/stage.js";
 
-const { browser, widget, load, outside } = await useStage();
+const { browser, widget, load } = await useStage();
 beforeEach(() => load());
 
 test("a null for an optional member counts as absent, and nulls in the data stay", async () => {
@@ -56,31 +56,4 @@ test("a widget that only a result names or embeds is explained", async () => {
   }, results);
   assert.deepEqual([named.code, embedded.code], ["widget-undeclared", "widget-undeclared"]);
   assert.match(`${named.hint} ${embedded.hint}`, /on the tool.*mcpUi/);
-});
-
-test("the listing's csp is used though the tool names its resource with a query", async () => {
-  const csp = await browser.run(async () => {
-    const connectDomains = ["https://api.example.com"];
-    await start({ policy: { connect: connectDomains } });
-    server.tools[0]._meta.ui.resourceUri = `${URI}?v=2`;
-    server.listing = [{ uri: URI, name: "w", _meta: { ui: { csp: { connectDomains } } } }];
-    server.sdk.setRequestHandler("resources/read", () => ({
-      contents: [{ uri: URI, mimeType: MIME, text: "<p>" }],
-    }));
-    return (await mount()).csp;
-  });
-  assert.match(csp, /connect-src https:\/\/api\.example\.com;/);
-});
-
-test("a declared origin that is not approved, and a domain with a path, each say what is wrong", async () => {
-  const csp = { connectDomains: [outside.origin], resourceDomains: ["https://cdn.example.com/lib/"] };
-  await browser.run((csp) => show({ ui: { csp } }), csp);
-  await widget.run((origin) => attempt(fetch(origin)), outside.origin);
-  const { hint } = await browser.until(() => diagnostic("csp-violation"));
-  assert.match(hint, /not approved.*policy\.connect/);
-  const malformed = await browser.run(() =>
-    seen.diagnostics.filter(({ code }) => code === "origin-malformed"),
-  );
-  assert.equal(malformed.length, 1);
-  assert.match(malformed[0].message, /path/);
 });

@@ -8,24 +8,6 @@ beforeEach(() => load());
 const content = [{ type: "text", text: "Page 2" }];
 const sendContext = () => widget.run((content) => app.updateModelContext({ content }), content);
 
-test("a tool that runs only as a task, and an entry point with no widget, are not offered", async () => {
-  const [tools, entrypoints] = await browser.run(async () => {
-    await start();
-    const entrypoints = [{ type: "global" }];
-    server.tools = [
-      { ...tool("task"), execution: { taskSupport: "required" } },
-      { ...tool("either"), execution: { taskSupport: "optional" } },
-      tool("bare", { visibility: ["app"], entrypoints }),
-      tool("home", { visibility: ["app"], entrypoints, resourceUri: URI }),
-    ];
-    return [await host.modelTools(), (await host.entrypoints()).map(({ tool }) => tool)];
-  });
-  assert.deepEqual(
-    [tools.map(({ name }) => name), entrypoints.map(({ name }) => name)],
-    [["either"], ["home"]],
-  );
-});
-
 test("modelResult: 'content' leaves out the data that a widget shows, and says that it is shown", async () => {
   const result = { content, structuredContent: { rows: [1, 2] } };
   const modelResultOf = (modelResult, name, result) =>

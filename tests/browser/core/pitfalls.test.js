@@ -115,30 +115,6 @@ test("a blob, a BOM, CRLF and a loosely written MIME type render as clean text d
   }
 });
 
-test("csp on the list entry is used, and csp on the tool is ignored with a diagnostic", async () => {
-  const granted = (place) =>
-    browser.run(async (place) => {
-      const csp = { connectDomains: ["https://api.example.com"] };
-      await start({ policy: { connect: csp.connectDomains } });
-      if (place === "list") server.listing = [{ uri: URI, name: "w", _meta: { ui: { csp } } }];
-      else server.tools[0]._meta.ui.csp = csp;
-      return [(await mount()).csp.includes("api.example.com"), !!diagnostic("tool-meta-ignored")];
-    }, place);
-  assert.deepEqual(await granted("list"), [true, false]);
-  assert.deepEqual(await granted("tool"), [false, true]);
-});
-
-test("what is not granted is named, with the option that would grant it", async () => {
-  const csp = { connectDomains: ["https://API.example.com/"], resourceDomains: ["blob:"] };
-  await browser.run((csp) => show({ ui: { csp } }), csp);
-  assert.doesNotMatch(await browser.run(() => widget.csp), /example|blob/);
-  const [refused, malformed] = await browser.run(() =>
-    ["origin-refused", "origin-malformed"].map(diagnostic),
-  );
-  assert.match(`${refused.message} ${refused.hint}`, /https:\/\/api\.example\.com.*policy\.connect/);
-  assert.match(`${malformed.message} ${malformed.hint}`, /blob:.*policy\.features/);
-});
-
 test("the wasm feature compiles WebAssembly and does not allow eval", async () => {
   const body = `<script>
     const works = (act) => { try { return !!act() } catch { return false } };
@@ -168,32 +144,6 @@ test("a strict host page gives a named error, not a blank frame", async () => {
   }
   await load("sandbox", { csp: "frame-src 'none'" });
   assert.match((await browser.run(() => failure(show()))).hint, /frame-src/);
-});
-
-test("a visibility without app refuses the widget", async () => {
-  await browser.run(async () => {
-    await start();
-    server.tools.push(
-      tool("nobody", { visibility: [] }),
-      tool("internal", { visibility: ["model", "internal"] }),
-    );
-    await (window.widget = await mount()).ready;
-  });
-  for (const name of ["nobody", "internal", "echo"])
-    await widget.run((name) => ask("tools/call", { name }), name);
-  assert.deepEqual(await browser.run(() => server.calls.map((call) => call.name)), ["echo"]);
-});
-
-test("an unlisted tool needs unlistedTools, and is never the model's", async () => {
-  await browser.run(() => show());
-  assert.equal((await widget.run(() => ask("tools/call", { name: "hidden" }))).code, -32000);
-  assert.match(await browser.run(() => diagnostic("tool-unknown").hint), /unlistedTools/);
-  await browser.run(() => show({ policy: { unlistedTools: true } }));
-  assert.deepEqual((await widget.run(() => ask("tools/call", { name: "hidden" }))).content, []);
-  assert.equal(
-    (await browser.run(() => failure(host.callFromModel({ name: "hidden" })))).code,
-    "tool-unknown",
-  );
 });
 
 test(
