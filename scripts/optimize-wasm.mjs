@@ -9,9 +9,6 @@ import { root } from "./tools.mjs";
 
 const PANICS =
   /^(core|alloc|std)\b.*(::panicking::|panic_already|panic_access_error|_fail(ed)?\b|handle_(alloc_)?error|capacity_overflow)/;
-/** They put serde's errors into words, which nothing reads, and bring the formatting of floats with them. */
-const UNREAD_WORDS =
-  /^<(serde_core::de::Unexpected|T as serde_core::de::Expected|wasm_bindgen::JsValue as core::fmt::Debug)/;
 const PASSES = [
   "-ocimfs",
   "60",
@@ -59,9 +56,29 @@ function withBarePanics(bytes) {
     const found = module.getFunctionByIndex(index);
     const name = getName(found).replaceAll(/\[\w{15,16}\]/g, "");
     if (PANICS.test(name)) setBody(found, module.unreachable());
-    if (UNREAD_WORDS.test(name)) setBody(found, module.i32.const(0));
   }
-  return module.emitBinary();
+  const snipped = Buffer.from(module.emitBinary());
+  const { offset, data } = /** @type {any} */ (module).getDataSegmentInfo(module.getDataSegment(".rodata"));
+  const start = snipped.indexOf(Buffer.from(data));
+  blankPlaces(snipped.subarray(start, start + data.byteLength), Number(offset));
+  return snipped;
+}
+
+/**
+ * Each possible panic has a record of its file, line and column, which only its message would read.
+ * @type {(constants: Buffer, address: number) => void}
+ */
+function blankPlaces(constants, address) {
+  /** @type {[number, number][]} */
+  const unread = [];
+  for (let at = 0; at + 16 <= constants.length; at += 4) {
+    const file = constants.readUInt32LE(at) - address;
+    const end = file + constants.readUInt32LE(at + 4);
+    const isPlace =
+      file >= 0 && end - file < 300 && /^[\w./+-]+\.rs\0$/.test(constants.toString("latin1", file, end + 1));
+    if (isPlace) unread.push([at, at + 16], [file, end]);
+  }
+  for (const [start, end] of unread) constants.fill(0, start, end);
 }
 
 /**

@@ -113,3 +113,8 @@ pub(crate) fn is_unprintable(c: char) -> bool {
     matches!(c, '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{61c}' | '\u{200b}'..='\u{200f}'
         | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
+
+/// `str::contains` would bring a search algorithm and the tables of Unicode, for a few short texts.
+pub(crate) fn mentions(text: &str, words: &str) -> bool {
+    text.as_bytes().windows(words.len().max(1)).any(|part| part == words.as_bytes())
+}

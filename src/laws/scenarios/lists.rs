@@ -1,9 +1,9 @@
 //! The lists that Rust and TypeScript both have are held equal here.
 
-use crate::runtime::host::{Answer, Calls, ModelResult, option_names};
+use crate::runtime::host::{Answer, CallOptions, Calls, Labels, ModelResult, Settings};
 use crate::runtime::policy::{Action, Feature, Limits, Permission, Policy, Rule, SandboxFlag};
 use crate::runtime::protocol::content::ContentType;
-use crate::runtime::protocol::{DisplayMode, Word};
+use crate::runtime::protocol::{DisplayMode, Handle, Options, Word};
 use std::collections::BTreeSet;
 
 type Names = BTreeSet<&'static str>;
@@ -39,6 +39,12 @@ fn set(names: &[&'static str]) -> Names {
     names.iter().copied().collect()
 }
 
+fn read_by<T>(read: fn(&Options) -> T) -> Names {
+    let options = Options::new(&Handle::absent(), "");
+    read(&options);
+    set(&options.known())
+}
+
 #[test]
 fn typescript_has_the_same_words() {
     assert_eq!(union("type Feature ="), words::<Feature>());
@@ -56,11 +62,13 @@ fn typescript_has_the_same_words() {
 
 #[test]
 fn typescript_has_the_same_options() {
-    let [host, call, strings] = option_names();
     assert_eq!(members("Limits"), set(Limits::NAMES));
-    assert_eq!(members("Policy"), set(Policy::option_names()));
-    assert_eq!(members("Strings"), set(strings));
+    assert_eq!(members("Policy"), read_by(Policy::of));
+    assert_eq!(members("Strings"), read_by(Labels::of));
     // JavaScript turns `connect` into a client, and `allowedOrigins` is a server's.
-    assert_eq!(&members("HostOptions") ^ &set(host), set(&["allowedOrigins", "connect"]));
-    assert_eq!(&(&members("FrameOptions") | &members("MountOptions")) | &members("CallOptions"), set(call));
+    assert_eq!(&members("HostOptions") ^ &read_by(Settings::of), set(&["allowedOrigins", "connect"]));
+    assert_eq!(
+        &(&members("FrameOptions") | &members("MountOptions")) | &members("CallOptions"),
+        read_by(CallOptions::of)
+    );
 }

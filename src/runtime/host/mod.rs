@@ -27,8 +27,7 @@ pub use consent::UserGrant;
 pub use fault::Fault;
 pub use io::{Argument, Confirmation, Effect, Input, Operation, Outcome, Request, ToolList};
 pub use jobs::{Id, Ids};
-#[cfg(all(test, not(target_arch = "wasm32")))]
-pub use options::option_names;
+
 pub use options::{CallOptions, Labels, Place, PolicySource, Server, Settings};
 pub use permit::{Initiator, Permit, PermittedCall};
 pub use plan::{Launch, Plan, ServerOffers, WidgetProfile};

@@ -9,7 +9,7 @@ use crate::Problem;
 use crate::runtime::link::wire;
 use crate::runtime::policy::{Action, Rule};
 use crate::runtime::protocol::{
-    Field, Json, Listing, Message, Method, RpcError, ServerRequest, Url, Word, object,
+    Field, Json, Listing, Message, Method, RpcError, ServerRequest, Url, Word, object, split_scheme,
 };
 use serde::Deserialize;
 
@@ -79,10 +79,10 @@ impl Host {
             Some("null") => false,
             _ if head.fetch_site.is_some() => head.fetch_site.is("same-origin") || head.fetch_site.is("none"),
             // Behind a proxy that ends TLS, the URL's scheme is not the page's.
-            Some(origin) => {
-                own.is_some_and(|own| own.origin == origin)
-                    || host.is_some_and(|host| matches!(origin.split_once("://"), Some(("http" | "https", named)) if named == host))
-            }
+            Some(origin) => own.is_some_and(|own| own.origin == origin)
+                || host.is_some_and(
+                    |host| matches!(split_scheme(origin), Some(("http" | "https", named)) if named == host),
+                ),
             None => true,
         };
         let content_type = head.content_type.given().unwrap_or_default();

@@ -1,11 +1,10 @@
 //! The `policy` option.
 
 use super::vendors::{Conventions, PageParams};
-use super::{Approval, Feature, Origin, Permission, SandboxFlag, csp, describe};
+use super::{Approval, Feature, Origin, csp, describe};
 use crate::Problem;
 use crate::runtime::problem::quote;
-use crate::runtime::protocol::{Callback, Field, Function, Handle, Json, Url};
-use serde::Deserialize;
+use crate::runtime::protocol::{Callback, Handle, Options, Url};
 
 /// What a host approves. The default grants nothing.
 #[derive(Clone, Debug, Default)]
@@ -27,71 +26,45 @@ pub struct Policy {
     pub ignored: Vec<Problem>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Given {
-    connect: Json,
-    media: Json,
-    script: Json,
-    frame: Json,
-    base_uri: Json,
-    page_origins: Json,
-    features: Field<Vec<Feature>>,
-    permissions: Field<Vec<Permission>>,
-    sandbox: Field<Vec<SandboxFlag>>,
-    data_images: Field<bool>,
-    unlisted_tools: Field<bool>,
-    prompts: Field<bool>,
-    conventions: Field<Conventions>,
-    csp: Field<String>,
-    page_params: Json,
-    reserved_host_names: Field<Vec<String>>,
-    allow_read: Field<Function>,
-    allow_call: Field<Function>,
-}
-
 impl Policy {
     /// A wrong type or an unknown key is an error. A malformed origin only approves nothing.
     pub fn read(value: &Handle) -> Result<Self, Problem> {
-        let given: Given = value.json().options("policy.")?;
-        let mut ignored = Vec::new();
-        let mut origins = |name: &str, list: &Json| read_origins(name, list, &mut ignored);
-        let csp = given.csp.option("policy.csp")?;
-        if csp.as_deref().is_some_and(|whole| !csp::is_one_policy(whole)) {
-            return Err(Problem::option("policy.csp", "one CSP, in ASCII"));
-        }
-        Ok(Self {
-            approved: Approval {
-                connect: origins("policy.connect", &given.connect)?,
-                media: origins("policy.media", &given.media)?,
-                script: origins("policy.script", &given.script)?,
-                frame: origins("policy.frame", &given.frame)?,
-                base_uri: origins("policy.baseUri", &given.base_uri)?,
-                permissions: given.permissions.option("policy.permissions")?.unwrap_or_default(),
-                sandbox: given.sandbox.option("policy.sandbox")?.unwrap_or_default(),
-                features: Vec::new(),
-            },
-            features: given.features.option("policy.features")?.unwrap_or_default(),
-            no_data_images: given.data_images.option("policy.dataImages")? == Some(false),
-            unlisted_tools: given.unlisted_tools.option("policy.unlistedTools")?.unwrap_or_default(),
-            prompts: given.prompts.option("policy.prompts")?.unwrap_or_default(),
-            csp,
-            allow_read: Callback::option(given.allow_read, value, "policy.allowRead")?,
-            allow_call: Callback::option(given.allow_call, value, "policy.allowCall")?,
-            conventions: given.conventions.option("policy.conventions")?.unwrap_or_default(),
-            page_origins: origins("policy.pageOrigins", &given.page_origins)?,
-            page_params: PageParams::read(&given.page_params)?,
-            reserved_host_names: given
-                .reserved_host_names
-                .option("policy.reservedHostNames")?
-                .unwrap_or_default(),
-            ignored,
-        })
+        let options = Options::new(value, "policy.");
+        let policy = Self::of(&options);
+        options.finish().map(|()| policy)
     }
 
-    #[cfg(all(test, not(target_arch = "wasm32")))]
-    pub fn option_names() -> &'static [&'static str] {
-        crate::runtime::protocol::shape::names::<Given>()
+    pub(crate) fn of(options: &Options) -> Self {
+        let mut ignored = Vec::new();
+        let mut origins = |name| read_origins(options, name, &mut ignored);
+        let csp: Option<String> = options.get("csp");
+        if csp.as_deref().is_some_and(|whole| !csp::is_one_policy(whole)) {
+            options.refuse("csp", "one CSP, in ASCII");
+        }
+        Self {
+            approved: Approval {
+                connect: origins("connect"),
+                media: origins("media"),
+                script: origins("script"),
+                frame: origins("frame"),
+                base_uri: origins("baseUri"),
+                permissions: options.get("permissions").unwrap_or_default(),
+                sandbox: options.get("sandbox").unwrap_or_default(),
+                features: Vec::new(),
+            },
+            features: options.get("features").unwrap_or_default(),
+            no_data_images: options.is_off("dataImages"),
+            unlisted_tools: options.is_on("unlistedTools"),
+            prompts: options.is_on("prompts"),
+            csp,
+            allow_read: options.callback("allowRead"),
+            allow_call: options.callback("allowCall"),
+            conventions: options.get("conventions").unwrap_or_default(),
+            page_origins: origins("pageOrigins"),
+            page_params: options.check(PageParams::read(&options.json("pageParams"))).unwrap_or_default(),
+            reserved_host_names: options.get("reservedHostNames").unwrap_or_default(),
+            ignored,
+        }
     }
 
     pub fn has(&self, feature: Feature) -> bool {
@@ -121,10 +94,12 @@ impl Policy {
     }
 }
 
-fn read_origins(name: &str, list: &Json, ignored: &mut Vec<Problem>) -> Result<Vec<Origin>, Problem> {
+fn read_origins(options: &Options, name: &'static str, ignored: &mut Vec<Problem>) -> Vec<Origin> {
+    let list = options.json(name);
     if list.is_some() && !list.is_array() {
-        return Err(Problem::option(name, "a list of origins"));
+        options.refuse(name, "a list of origins");
     }
+    let name = options.full_name(name);
     let mut origins = Vec::new();
     for text in list.items().map(|entry| entry.text().unwrap_or_default()) {
         match Origin::parse(&text) {
@@ -136,5 +111,5 @@ fn read_origins(name: &str, list: &Json, ignored: &mut Vec<Problem>) -> Result<V
             )),
         }
     }
-    Ok(origins)
+    origins
 }

@@ -1,6 +1,6 @@
 //! Origins as a resource requests them and a policy approves them.
 
-use crate::runtime::protocol::Json;
+use crate::runtime::protocol::{Json, split_scheme};
 use std::fmt;
 
 /// An origin that is safe to write into a CSP.
@@ -43,7 +43,7 @@ impl Origin {
 
     fn parse_with(text: &str, takes_scheme: fn(&str) -> bool) -> Result<Self, &'static str> {
         let text = text.trim_ascii().to_ascii_lowercase();
-        let parts = text.split_once("://").filter(|(scheme, _)| takes_scheme(scheme));
+        let parts = split_scheme(&text).filter(|(scheme, _)| takes_scheme(scheme));
         let (scheme, rest) = parts.ok_or("an origin starts with https:// or wss://")?;
         let rest = rest.strip_suffix('/').unwrap_or(rest);
         if rest.bytes().any(|byte| matches!(byte, b'/' | b'?' | b'#' | b'@')) {

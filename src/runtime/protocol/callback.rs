@@ -1,5 +1,4 @@
-use super::{Field, Function, Handle};
-use crate::Problem;
+use super::Handle;
 use std::fmt;
 use std::rc::Rc;
 
@@ -21,11 +20,6 @@ impl Callback {
     pub fn method(function: Handle, owner: &Handle) -> Self {
         let owner = owner.clone();
         Self::new(move |arguments| function.invoke(&owner, arguments))
-    }
-
-    /// The option `name` of `owner`, if it was given.
-    pub fn option(field: Field<Function>, owner: &Handle, name: &str) -> Result<Option<Self>, Problem> {
-        Ok(field.option(name)?.map(|Function(function)| Self::method(function, owner)))
     }
 
     /// What it returns may be a promise.

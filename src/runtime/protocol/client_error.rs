@@ -1,6 +1,7 @@
 //! What an MCP client threw.
 
 use super::{Field, Handle, Json, RpcError};
+use crate::runtime::problem::mentions;
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
@@ -64,7 +65,7 @@ impl ClientError {
             return Self::Server(error);
         }
         // Each client quotes the response's body in its message.
-        let says = |words: &str| text.to_ascii_lowercase().contains(words);
+        let says = |words: &str| mentions(&text.to_ascii_lowercase(), words);
         match status.or(status_code).number().map(|status| status as i32).or(number) {
             Some(401) => Self::Unauthorized,
             Some(403) if says("scop") => Self::Scope,

@@ -1,6 +1,6 @@
 //! The host context. SDK widgets fail their handshake on one bad field, so the host hears first.
 
-use super::{Field, Json, Leaf, words};
+use super::{Field, Json, Leaf, Options, words};
 use crate::Problem;
 use serde::Deserialize;
 
@@ -44,18 +44,9 @@ words! {
 #[serde(rename_all = "camelCase")]
 struct Given {
     theme: Field<Theme>,
-    platform: Field<Platform>,
-    locale: Field<String>,
-    time_zone: Field<String>,
-    user_agent: Field<String>,
     available_display_modes: Field<Vec<DisplayMode>>,
     container_dimensions: Json,
-    device_capabilities: Json,
-    safe_area_insets: Json,
     styles: Json,
-    display_mode: Json,
-    tool_info: Json,
-    view_state: Json,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,14 +56,6 @@ struct GivenDimensions {
     max_width: Field<f64>,
     height: Field<f64>,
     max_height: Field<f64>,
-}
-
-#[derive(Default, Deserialize)]
-struct Insets {
-    top: Field<f64>,
-    right: Field<f64>,
-    bottom: Field<f64>,
-    left: Field<f64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -144,35 +127,39 @@ pub fn check(context: &Json) -> Result<(), Problem> {
     if !context.is_object() {
         return Err(Problem::option("context", "an object that JSON can hold"));
     }
-    let given: Given = context.shape();
-    given.theme.option("context.theme")?;
-    given.platform.option("context.platform")?;
-    given.locale.option("context.locale")?;
-    given.time_zone.option("context.timeZone")?;
-    given.user_agent.option("context.userAgent")?;
-    given.available_display_modes.option("context.availableDisplayModes")?;
-    let require = |name: &str, value: &Json, expected: &str, is_valid: bool| {
-        if value.is_absent() || is_valid { Ok(()) } else { Err(Problem::option(name, expected)) }
-    };
-    let all = |object: &Json, test: fn(&Json) -> bool| {
+    let options = Options::new(&context.clone().into(), "context.");
+    let _: (Option<Theme>, Option<Platform>, Option<Vec<DisplayMode>>) =
+        (options.get("theme"), options.get("platform"), options.get("availableDisplayModes"));
+    for name in ["locale", "timeZone", "userAgent"] {
+        options.get::<String>(name);
+    }
+    fn all(object: &Json, test: fn(&Json) -> bool) -> bool {
         object.is_object() && object.entries().iter().all(|(_, member)| test(member))
-    };
-    let (sizes, flags) = (&given.container_dimensions, &given.device_capabilities);
-    let are_sizes = all(sizes, |size| size.number() >= Some(0.0));
-    require("context.containerDimensions", sizes, "an object of finite numbers", are_sizes)?;
-    let are_flags = all(flags, |flag| flag.boolean().is_some());
-    require("context.deviceCapabilities", flags, "an object of booleans", are_flags)?;
-    let Insets { top, right, bottom, left } = given.safe_area_insets.shape();
-    let has_sides = [top, right, bottom, left].into_iter().all(|side| side.given().is_some());
-    let sides = "numbers for top, right, bottom and left";
-    require("context.safeAreaInsets", &given.safe_area_insets, sides, has_sides)?;
-    let are_styles = styles_are_valid(&given.styles)?;
-    require("context.styles", &given.styles, "{ variables?, css?: { fonts? } }", are_styles)?;
-    let is_inline = given.display_mode.is("inline");
-    require("context.displayMode", &given.display_mode, "left out: call widget.setDisplayMode", is_inline)?;
+    }
     const OURS: &str = "left out: Casement sets it for each widget";
-    require("context.toolInfo", &given.tool_info, OURS, false)?;
-    require("context.viewState", &given.view_state, OURS, false)
+    type Test<'a> = &'a dyn Fn(&Json) -> bool;
+    let rules: [(_, _, Test); 7] = [
+        ("containerDimensions", "an object of finite numbers", &|sizes| {
+            all(sizes, |size| size.number() >= Some(0.0))
+        }),
+        ("deviceCapabilities", "an object of booleans", &|flags| all(flags, |flag| flag.boolean().is_some())),
+        ("safeAreaInsets", "numbers for top, right, bottom and left", &|insets| {
+            ["top", "right", "bottom", "left"].iter().all(|side| insets.member(side).number().is_some())
+        }),
+        ("styles", "{ variables?, css?: { fonts? } }", &|styles| {
+            options.check(styles_are_valid(styles)) == Some(true)
+        }),
+        ("displayMode", "left out: call widget.setDisplayMode", &|mode| mode.is("inline")),
+        ("toolInfo", OURS, &|_| false),
+        ("viewState", OURS, &|_| false),
+    ];
+    for (name, expected, is_valid) in &rules {
+        let value = options.json(name);
+        if !value.is_absent() && !is_valid(&value) {
+            options.refuse(name, expected);
+        }
+    }
+    options.first_problem()
 }
 
 fn styles_are_valid(styles: &Json) -> Result<bool, Problem> {

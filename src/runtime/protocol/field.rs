@@ -4,7 +4,7 @@
 //! its reader can choose between a default, a refusal and an error that names it.
 
 use super::{Handle, Json, Kind};
-use crate::Problem;
+
 use serde::de::{Deserialize, Deserializer};
 use std::marker::PhantomData;
 
@@ -26,14 +26,6 @@ impl<T: Leaf> Field<T> {
     /// Left out, or `null`.
     pub fn is_missing(&self) -> bool {
         !self.0.is_some()
-    }
-
-    /// The option called `name`, if it was given.
-    pub fn option(&self, name: &str) -> Result<Option<T>, Problem> {
-        match self.given() {
-            None if !self.is_missing() => Err(Problem::option(name, &T::expected())),
-            given => Ok(given),
-        }
     }
 }
 

@@ -8,9 +8,10 @@ pub mod declarations;
 mod field;
 mod json;
 mod methods;
+mod options;
 mod request;
 pub mod rpc;
-pub mod shape;
+mod shape;
 mod url;
 
 pub use callback::{Answer, Callback};
@@ -22,8 +23,9 @@ pub(crate) use json::ObjectBuilder;
 pub(crate) use json::object;
 pub use json::{Handle, Json, Kind};
 pub use methods::{Change, Method, Notice};
+pub use options::Options;
 pub use request::{Listing, ServerRequest, ToolCall, VendorMeta, required};
 pub use rpc::{Malformed, Message, RpcError};
-pub use url::Url;
+pub use url::{Url, split_scheme};
 
 pub const VERSION: &str = "2026-01-26";

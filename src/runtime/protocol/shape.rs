@@ -1,25 +1,47 @@
 //! Reads a shape: a struct whose members are each a [`Json`] or a [`super::Field`].
 //!
-//! One derive serves serde-wasm-bindgen in a browser and `serde_json` elsewhere. Reading cannot
-//! fail, so neither library ever puts an untrusted value into the text of an error.
+//! serde's derive supplies the members' names and builds the struct. The values go around serde,
+//! which cannot carry a JavaScript value. So reading copies nothing and cannot fail.
 
 use super::Json;
-use super::json::SerdeError;
-use crate::Problem;
-use serde::de::{Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
+use serde::de::value::{Error, UnitDeserializer};
+use serde::de::{Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 use std::cell::Cell;
+use std::marker::PhantomData;
 
 type Names = &'static [&'static str];
 
-/// Gives a struct its members in order, which takes far less code than matching them by name.
-struct Members<'a> {
-    object: &'a Json,
-    /// Learnt from the derive, which is the only place that lists them.
-    names: &'a Cell<Names>,
+thread_local! {
+    /// The object that is being read, and the names of the members that are still to come.
+    static READING: Cell<Option<(Json, Names)>> = const { Cell::new(None) };
 }
 
+#[inline(never)]
+fn start_reading(object: &Json, names: Names) {
+    READING.set(Some((object.clone(), names)));
+}
+
+/// A getter may read another shape, so nothing is left in `READING` while it runs.
+#[inline(never)]
+fn next_member() -> Json {
+    let Some((object, [name, later @ ..])) = READING.take() else { return Json::absent() };
+    let member = object.member(name);
+    READING.set((!later.is_empty()).then_some((object, later)));
+    member
+}
+
+impl<'de> Deserialize<'de> for Json {
+    #[inline(always)]
+    fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Ok(next_member())
+    }
+}
+
+/// Gives a struct its members in order, which takes far less code than matching them by name.
+struct Members<'a>(&'a Json);
+
 impl<'de> Deserializer<'de> for Members<'_> {
-    type Error = SerdeError;
+    type Error = Error;
 
     #[inline(always)]
     fn deserialize_struct<V: Visitor<'de>>(
@@ -27,13 +49,13 @@ impl<'de> Deserializer<'de> for Members<'_> {
         _: &'static str,
         names: Names,
         visitor: V,
-    ) -> Result<V::Value, SerdeError> {
-        self.names.set(names);
-        visitor.visit_seq(InOrder { object: self.object, names: names.iter() })
+    ) -> Result<V::Value, Error> {
+        start_reading(self.0, names);
+        visitor.visit_seq(self)
     }
 
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, SerdeError> {
-        Err(Error::custom("A shape is a struct"))
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_unit()
     }
 
     serde::forward_to_deserialize_any! {
@@ -42,72 +64,29 @@ impl<'de> Deserializer<'de> for Members<'_> {
     }
 }
 
-struct InOrder<'a> {
-    object: &'a Json,
-    names: std::slice::Iter<'static, &'static str>,
-}
-
-impl<'de> SeqAccess<'de> for InOrder<'_> {
-    type Error = SerdeError;
+impl<'de> SeqAccess<'de> for Members<'_> {
+    type Error = Error;
 
     // Inlined, so that the compiler sees that no member is lacking and drops each struct's code for that.
     #[inline(always)]
-    fn next_element_seed<T: DeserializeSeed<'de>>(
-        &mut self,
-        seed: T,
-    ) -> Result<Option<T::Value>, SerdeError> {
-        seed.deserialize(self.object.member_for_serde(self.names.next().unwrap_or(&""))).map(Some)
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Error> {
+        seed.deserialize(UnitDeserializer::new()).map(Some)
     }
 
     #[inline(always)]
-    fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>, SerdeError> {
-        self.next_element_seed(std::marker::PhantomData)
+    fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>, Error> {
+        self.next_element_seed(PhantomData)
     }
-}
-
-/// The members that a shape names.
-#[cfg(all(test, not(target_arch = "wasm32")))]
-pub fn names<T: DeserializeOwned + Default>() -> Names {
-    let names = Cell::new(&[][..]);
-    Json::absent().read::<T>(&names);
-    names.get()
 }
 
 impl Json {
     /// The members that `T` names. They are all missing if this is not an object or a function.
     pub fn shape<T: DeserializeOwned + Default>(&self) -> T {
-        self.read(&Cell::new(&[]))
-    }
-
-    fn read<T: DeserializeOwned + Default>(&self, names: &Cell<Names>) -> T {
-        T::deserialize(Members { object: self, names }).unwrap_or_default()
-    }
-
-    /// With the keys of this object that `T` does not name.
-    pub fn shape_and_rest<T: DeserializeOwned + Default>(&self) -> (T, Vec<String>) {
-        let names = Cell::new(&[][..]);
-        (self.read(&names), self.keys_outside(names.get()))
-    }
-
-    /// Reads options whose names all start with `prefix`. An unknown key is an error, so that a
-    /// typo cannot switch a check off.
-    pub fn options<T: DeserializeOwned + Default>(&self, prefix: &str) -> Result<T, Problem> {
-        let (options, unknown) = self.shape_and_rest();
-        self.check_options(prefix, unknown).map(|()| options)
+        T::deserialize(Members(self)).unwrap_or_default()
     }
 
     pub fn keys_outside(&self, names: &[&str]) -> Vec<String> {
         let given = self.entries().into_iter().filter(|(_, value)| value.is_some());
         given.map(|(key, _)| key).filter(|key| !names.contains(&key.as_str())).collect()
-    }
-
-    fn check_options(&self, prefix: &str, unknown: Vec<String>) -> Result<(), Problem> {
-        match unknown.first() {
-            _ if self.is_some() && !self.is_object() => {
-                Err(Problem::option(prefix.strip_suffix('.').unwrap_or("options"), "an object"))
-            }
-            Some(key) => Err(Problem::option(&format!("{prefix}{key}"), "left out: there is no such option")),
-            None => Ok(()),
-        }
     }
 }

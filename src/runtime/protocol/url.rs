@@ -69,3 +69,9 @@ impl From<web_sys::Url> for Url {
         Self { href: url.href(), scheme, origin: url.origin(), has_credentials }
     }
 }
+
+/// What is before and after the `://` of an origin.
+pub fn split_scheme(text: &str) -> Option<(&str, &str)> {
+    let (scheme, rest) = text.split_once(':')?;
+    Some((scheme, rest.strip_prefix("//")?))
+}

@@ -2,8 +2,7 @@
 
 use crate::Problem;
 use crate::runtime::policy::{Approval, Feature, Policy, Requested, Tool};
-use crate::runtime::protocol::{Callback, Field, Function, Handle, words};
-use serde::Deserialize;
+use crate::runtime::protocol::{Callback, Handle, Options, words};
 use std::rc::Rc;
 
 words! {
@@ -36,50 +35,33 @@ pub struct Consent {
     pub features: Vec<Feature>,
 }
 
-#[derive(Default, Deserialize)]
-struct Given {
-    ask: Field<Function>,
-    store: Handle,
-    calls: Field<Calls>,
-    ceiling: Handle,
-    features: Field<Vec<Feature>>,
-}
-
-#[derive(Default, Deserialize)]
-struct GivenStore {
-    get: Field<Function>,
-    set: Field<Function>,
-    delete: Field<Function>,
+impl Store {
+    fn read(value: &Handle, parent: &Options) -> Self {
+        // The ready store is a function with these three as its members.
+        let options = Options::new(value, "consent.store.");
+        let [get, set, delete] = ["get", "set", "delete"].map(|name| options.required_callback(name));
+        parent.check(options.first_problem());
+        Self { get, set, delete }
+    }
 }
 
 impl Consent {
-    pub fn read(value: &Handle) -> Result<Self, Problem> {
-        let Given { ask, store, calls, ceiling, features } = value.json().options("consent.")?;
-        let required = |field, owner, name| {
-            Callback::option(field, owner, name)?.ok_or_else(|| Problem::option(name, "a function"))
+    pub fn read(value: &Handle, parent: &Options) -> Self {
+        let options = Options::new(value, "consent.");
+        let (store, ceiling) = (options.handle("store"), options.handle("ceiling"));
+        let read_ceiling = || {
+            let policy = Policy::read(&ceiling).map_err(|_| Problem::option("consent.ceiling", "a policy"));
+            options.check(policy.map(|policy| policy.approved)).unwrap_or_default()
         };
-        let read_store = || {
-            // The ready store is a function with these three as its members.
-            let GivenStore { get, set, delete } = store.shape();
-            Ok::<_, Problem>(Store {
-                get: required(get, &store, "consent.store.get")?,
-                set: required(set, &store, "consent.store.set")?,
-                delete: required(delete, &store, "consent.store.delete")?,
-            })
+        let consent = Self {
+            ask: options.required_callback("ask"),
+            store: store.is_some().then(|| Store::read(&store, &options)),
+            calls: options.get("calls").unwrap_or_default(),
+            ceiling: ceiling.is_some().then(read_ceiling),
+            features: options.get("features").unwrap_or_default(),
         };
-        let read_ceiling = |_| Problem::option("consent.ceiling", "a policy");
-        Ok(Self {
-            ask: required(ask, value, "consent.ask")?,
-            store: store.is_some().then(read_store).transpose()?,
-            calls: calls.option("consent.calls")?.unwrap_or_default(),
-            ceiling: ceiling
-                .is_some()
-                .then(|| Policy::read(&ceiling))
-                .transpose()
-                .map_err(read_ceiling)?
-                .map(|policy| policy.approved),
-            features: features.option("consent.features")?.unwrap_or_default(),
-        })
+        parent.check(options.finish());
+        consent
     }
 
     /// The most that the user may be asked for.

@@ -2,8 +2,7 @@
 
 use crate::Problem;
 use crate::runtime::problem::quote;
-use crate::runtime::protocol::{Callback, Field, Function, Handle, Json};
-use serde::Deserialize;
+use crate::runtime::protocol::{Callback, Handle, Json, Options};
 
 #[derive(Clone, Default)]
 pub struct CallOptions {
@@ -29,57 +28,40 @@ pub struct CallOptions {
     pub diagnostics: Vec<Problem>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Given {
-    container: Handle,
-    signal: Handle,
-    key: Handle,
-    title: Field<String>,
-    height: Field<f64>,
-    lazy: Field<bool>,
-    keep_on_error: Field<bool>,
-    timeout_ms: Field<u32>,
-    on_progress: Field<Function>,
-    tool: Field<String>,
-    resource_uri: Field<String>,
-    resource: Json,
-    arguments: Json,
-    result: Json,
-    model_context: Json,
-}
-
 impl CallOptions {
-    /// An unknown key or a wrong type only gets a diagnostic, since such calls work.
     pub fn read(value: &Handle) -> Result<Self, Problem> {
-        let (given, unknown_keys): (Given, _) = value.json().shape_and_rest();
-        let copy = |name, value: Json| {
-            value.is_some().then(|| value.snapshot_object(name)).transpose().map(Json::from)
+        Self::of(&Options::new(value, ""))
+    }
+
+    /// An unknown key, or a wrong type for how a widget looks, only gets a diagnostic, since such calls work.
+    pub(crate) fn of(options: &Options) -> Result<Self, Problem> {
+        let copy = |name| {
+            let value = options.json(name);
+            Json::from(value.is_some().then(|| options.check(value.snapshot_object(name))))
         };
-        let mut diagnostics: Vec<_> = unknown_keys.iter().map(|key| unknown(key)).collect();
-        fn or_note<T>(option: Result<Option<T>, Problem>, diagnostics: &mut Vec<Problem>) -> Option<T> {
-            option.map_err(|problem| diagnostics.push(problem)).ok()?
-        }
-        let notes = &mut diagnostics;
-        Ok(Self {
-            container: given.container,
-            signal: given.signal,
-            key: given.key,
-            title: or_note(given.title.option("title"), notes),
-            height: or_note(given.height.option("height"), notes).map(|height| height as u32),
-            is_lazy: or_note(given.lazy.option("lazy"), notes) == Some(true),
-            keeps_on_error: or_note(given.keep_on_error.option("keepOnError"), notes) == Some(true),
-            wait_ms: given.timeout_ms.option("timeoutMs")?,
-            on_progress: or_note(Callback::option(given.on_progress, value, "onProgress"), notes),
-            tool: given.tool.given(),
-            resource_uri: given.resource_uri.option("resourceUri")?,
-            resource: given.resource,
-            arguments: copy("arguments", given.arguments)?,
-            result: copy("result", given.result)?,
-            model_context: copy("modelContext", given.model_context)?,
+        let mut read = Self {
+            title: options.get("title"),
+            height: options.get("height").map(|height: f64| height as u32),
+            is_lazy: options.is_on("lazy"),
+            keeps_on_error: options.is_on("keepOnError"),
+            on_progress: options.callback("onProgress"),
+            diagnostics: options.take_problems(),
+            container: options.handle("container"),
+            signal: options.handle("signal"),
+            key: options.handle("key"),
+            wait_ms: options.get("timeoutMs"),
+            tool: options.json("tool").text(),
+            resource_uri: options.get("resourceUri"),
+            resource: options.json("resource"),
+            arguments: copy("arguments"),
+            result: copy("result"),
+            model_context: copy("modelContext"),
             relay: Json::absent(),
-            diagnostics,
-        })
+        };
+        for key in options.unknown_keys().iter().rev() {
+            read.diagnostics.insert(0, unknown(key));
+        }
+        options.first_problem().map(|()| read)
     }
 }
 

@@ -1,8 +1,7 @@
 //! The `dialects` option.
 
 use crate::Problem;
-use crate::runtime::protocol::{Callback, Field, Function, Handle, Json};
-use serde::Deserialize;
+use crate::runtime::protocol::{Callback, Handle, Json, Options};
 
 /// Translates another protocol's declarations into MCP Apps', before anything judges them.
 #[derive(Debug, Default)]
@@ -12,23 +11,13 @@ pub struct Dialect {
     pub shows_embedded: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct GivenDialect {
-    tool: Field<Function>,
-    content: Field<Function>,
-    shows_embedded: Field<bool>,
-}
-
 impl Dialect {
     pub fn read(dialect: Handle) -> Result<Self, Problem> {
-        let GivenDialect { tool, content, shows_embedded } = dialect.shape();
-        let hook = |field| Callback::option(field, &dialect, "dialects");
-        Ok(Self {
-            tool: hook(tool)?,
-            content: hook(content)?,
-            shows_embedded: shows_embedded.given() == Some(true),
-        })
+        let options = Options::new(&dialect, "dialects.");
+        let shows_embedded = options.json("showsEmbedded").boolean() == Some(true);
+        let dialect =
+            Self { tool: options.callback("tool"), content: options.callback("content"), shows_embedded };
+        options.first_problem().map(|()| dialect)
     }
 
     pub(super) fn read_all(list: &Json) -> Result<Vec<Self>, Problem> {

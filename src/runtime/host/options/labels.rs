@@ -1,55 +1,53 @@
 //! The `strings` option: every word that the core itself shows to a user.
 
-use crate::Problem;
-use crate::runtime::protocol::{Field, Json};
-use serde::Deserialize;
+use crate::runtime::protocol::{Handle, Options};
 
 macro_rules! labels {
-    ($($field:ident = $default:literal,)*) => {
+    ($($field:ident $option:literal = $default:literal,)*) => {
         /// Every word that the host itself shows to a user. Names in braces are filled in.
         #[derive(Debug)]
         #[non_exhaustive]
         pub struct Labels { $(pub $field: String,)* }
 
-        #[derive(Default, Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        pub(super) struct Given { $($field: Field<String>,)* }
-
         impl Labels {
-            pub(crate) fn read(value: &Json) -> Result<Self, Problem> {
-                let given: Given = value.options("strings.")?;
-                let read = |field: &Field<String>, default: &str| {
-                    field.option("strings.*").map(|given| given.unwrap_or_else(|| default.into()))
-                };
-                Ok(Self { $($field: read(&given.$field, $default)?,)* })
+            pub(crate) fn of(options: &Options) -> Self {
+                let read = |name, default: &str| options.get(name).unwrap_or_else(|| String::from(default));
+                Self { $($field: read($option, $default),)* }
             }
         }
 
         impl Default for Labels {
             fn default() -> Self {
-                Self { $($field: $default.into(),)* }
+                Self::of(&Options::new(&Handle::absent(), ""))
             }
         }
     };
 }
 
 labels! {
-    widget = "Widget",
-    widget_from_server = "{widget} from {server}",
-    asks_to_open = "{widget} asks to open:",
-    asks_to_save = "{widget} asks to save:",
-    file = "{name} ({size} bytes)",
-    open = "Open",
-    save = "Save",
-    cancel = "Cancel",
-    exit_fullscreen = "Exit full screen",
-    exit_pip = "Exit picture-in-picture",
-    in_panel = "{widget} is open in the panel",
-    go_to_panel = "Go to it",
-    exit_panel = "Bring it back",
+    widget "widget" = "Widget",
+    widget_from_server "widgetFromServer" = "{widget} from {server}",
+    asks_to_open "asksToOpen" = "{widget} asks to open:",
+    asks_to_save "asksToSave" = "{widget} asks to save:",
+    file "file" = "{name} ({size} bytes)",
+    open "open" = "Open",
+    save "save" = "Save",
+    cancel "cancel" = "Cancel",
+    exit_fullscreen "exitFullscreen" = "Exit full screen",
+    exit_pip "exitPip" = "Exit picture-in-picture",
+    in_panel "inPanel" = "{widget} is open in the panel",
+    go_to_panel "goToPanel" = "Go to it",
+    exit_panel "exitPanel" = "Bring it back",
 }
 
 impl Labels {
+    pub(crate) fn read(value: &Handle, parent: &Options) -> Self {
+        let options = Options::new(value, "strings.");
+        let labels = Self::of(&options);
+        parent.check(options.finish());
+        labels
+    }
+
     /// Fills in each `{name}` in one pass, so that a value cannot bring a placeholder of its own.
     pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
         let mut parts = template.split('{');

@@ -13,8 +13,8 @@ use super::calls::ModelResult;
 use super::consent::Consent;
 use crate::Problem;
 use crate::runtime::policy::{Limits, Policy, SandboxUrl};
-use crate::runtime::protocol::content::{ContentType, ContentTypes};
-use crate::runtime::protocol::{Callback, Field, Function, Handle, Json, Kind, Url, object};
+use crate::runtime::protocol::content::ContentTypes;
+use crate::runtime::protocol::{Callback, Field, Handle, Json, Kind, Options, Url, object};
 use serde::Deserialize;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -125,124 +125,98 @@ pub struct Settings {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Given {
-    host_info: Json,
-    server: Json,
-    client: Handle,
-    policy: Handle,
-    consent: Handle,
-    context: Json,
-    limits: Json,
-    dialects: Handle,
-    strings: Json,
-    view_state: Handle,
-    /// The loader reads it.
-    #[serde(rename = "wasm")]
-    _wasm: Json,
-    sandbox_url: Field<String>,
-    product: Field<String>,
-    stable_salt: Field<String>,
-    allowed_origins: Field<Vec<String>>,
-    content_types: Field<Vec<ContentType>>,
-    model_result: Field<ModelResult>,
-    cache_resources: Field<bool>,
-    model_context: Field<bool>,
-    widget_tools: Field<bool>,
-    downloads: Field<bool>,
-    script_error_text: Field<bool>,
-    on_message: Field<Function>,
-    on_open_link: Field<Function>,
-    on_update_model_context: Field<Function>,
-    on_request_display_mode: Field<Function>,
-    on_request_teardown: Field<Function>,
-    on_download: Field<Function>,
-    on_sampling: Field<Function>,
-    on_elicit: Field<Function>,
-    on_log: Field<Function>,
-    on_notification: Field<Function>,
-    on_traffic: Field<Function>,
-    on_diagnostic: Field<Function>,
-    on_audit: Field<Function>,
-}
-
-#[derive(Default, Deserialize)]
 struct Names {
     id: Field<String>,
     name: Field<String>,
     version: Field<String>,
 }
 
-#[derive(Default, Deserialize)]
-struct GivenStore {
-    load: Field<Function>,
-    save: Field<Function>,
+impl Handlers {
+    fn of(options: &Options) -> Self {
+        let given = options.handle("viewState");
+        let store = Options::new(&given, "viewState.");
+        let load_state = store.callback("load");
+        options.check(store.first_problem());
+        if given.is_some() && load_state.is_none() {
+            options.refuse("viewState", "{ load, save? }");
+        }
+        Self {
+            message: options.callback("onMessage"),
+            open_link: options.callback("onOpenLink"),
+            model_context: options.callback("onUpdateModelContext"),
+            display_mode: options.callback("onRequestDisplayMode"),
+            teardown: options.callback("onRequestTeardown"),
+            download: options.callback("onDownload"),
+            sampling: options.callback("onSampling"),
+            elicit: options.callback("onElicit"),
+            load_state,
+            save_state: store.callback("save"),
+            log: options.callback("onLog"),
+            notification: options.callback("onNotification"),
+            traffic: options.callback("onTraffic"),
+            diagnostic: options.callback("onDiagnostic"),
+            audit: options.callback("onAudit"),
+        }
+    }
 }
 
 impl Settings {
     /// An unknown key is an error, so that a misspelt `sandboxUrl` cannot pick a weaker path.
-    pub fn read(options: &Handle, place: Place) -> Result<Self, Problem> {
-        let given: Given = options.json().options("")?;
-        let handler = |field, name| Callback::option(field, options, name);
-        let GivenStore { load, save } = given.view_state.shape();
-        let handlers = Handlers {
-            message: handler(given.on_message, "onMessage")?,
-            open_link: handler(given.on_open_link, "onOpenLink")?,
-            model_context: handler(given.on_update_model_context, "onUpdateModelContext")?,
-            display_mode: handler(given.on_request_display_mode, "onRequestDisplayMode")?,
-            teardown: handler(given.on_request_teardown, "onRequestTeardown")?,
-            download: handler(given.on_download, "onDownload")?,
-            sampling: handler(given.on_sampling, "onSampling")?,
-            elicit: handler(given.on_elicit, "onElicit")?,
-            load_state: Callback::option(load, &given.view_state, "viewState.load")?,
-            save_state: Callback::option(save, &given.view_state, "viewState.save").unwrap_or_default(),
-            log: handler(given.on_log, "onLog")?,
-            notification: handler(given.on_notification, "onNotification")?,
-            traffic: handler(given.on_traffic, "onTraffic")?,
-            diagnostic: handler(given.on_diagnostic, "onDiagnostic")?,
-            audit: handler(given.on_audit, "onAudit")?,
-        };
-        if given.view_state.is_some() && handlers.load_state.is_none() {
-            return Err(Problem::option("viewState", "{ load, save? }"));
-        }
-        let mut settings = Self {
-            server: given.server.is_some().then(|| read_server(&given.server)).transpose()?,
-            has_client: given.client.is_some(),
-            policy: match given.policy.json().kind() {
-                Kind::Function => {
-                    PolicySource::PerResource(Callback::method(given.policy.clone(), options), Rc::default())
-                }
-                _ => PolicySource::Fixed(Rc::new(Policy::read(&given.policy)?)),
-            },
-            consent: given.consent.is_some().then(|| Consent::read(&given.consent)).transpose()?,
-            limits: Limits::read(&given.limits)?,
-            dialects: Dialect::read_all(&given.dialects.json())?,
-            product: given.product.option("product")?,
-            stable_salt: given.stable_salt.option("stableSalt")?,
-            content_types: given.content_types.option("contentTypes")?.map(ContentTypes).unwrap_or_default(),
-            model_result: given.model_result.option("modelResult")?.unwrap_or_default(),
-            caches_resources: given.cache_resources.option("cacheResources")?.unwrap_or(true),
-            takes_model_context: given.model_context.option("modelContext")?.unwrap_or(true),
-            serves_widget_tools: given.widget_tools.option("widgetTools")?.unwrap_or(false),
-            saves_downloads: given.downloads.option("downloads")?.unwrap_or(false),
-            script_error_text: given.script_error_text.option("scriptErrorText")?.unwrap_or(false),
-            allowed_origins: read_allowed_origins(given.allowed_origins)?,
-            labels: Labels::read(&given.strings)?,
-            handlers,
-            client: given.client,
-            context: given.context,
-            ..Self::default()
-        };
+    pub fn read(given: &Handle, place: Place) -> Result<Self, Problem> {
+        let options = Options::new(given, "");
+        let mut settings = Self::of(&options);
+        let (host_info, sandbox_url) = (options.json("hostInfo"), options.get("sandboxUrl"));
+        options.finish()?;
         match place {
-            Place::Page { origin } => {
-                settings.put_in_page(origin, &given.host_info, given.sandbox_url.option("sandboxUrl")?)?
-            }
+            Place::Page { origin } => settings.put_in_page(origin, &host_info, sandbox_url)?,
             Place::Server => {
                 settings.check_for_server()?;
-                settings.ignored = server::ignored(&options.json(), &given.policy.json());
+                settings.ignored = server::ignored(&given.json(), &options.json("policy"));
             }
         }
         Ok(settings)
+    }
+
+    pub(crate) fn of(options: &Options) -> Self {
+        // The loader reads the first, and a page's host the others.
+        for name in ["wasm", "hostInfo", "sandboxUrl"] {
+            options.json(name);
+        }
+        let (client, policy, consent) =
+            (options.handle("client"), options.handle("policy"), options.handle("consent"));
+        Self {
+            server: read_server(options),
+            has_client: client.is_some(),
+            policy: match policy.json().kind() {
+                Kind::Function => {
+                    PolicySource::PerResource(options.required_callback("policy"), Rc::default())
+                }
+                _ => PolicySource::Fixed(Rc::new(options.check(Policy::read(&policy)).unwrap_or_default())),
+            },
+            consent: consent.is_some().then(|| Consent::read(&consent, options)),
+            limits: options.check(Limits::read(&options.json("limits"))).unwrap_or_default(),
+            dialects: options.check(Dialect::read_all(&options.json("dialects"))).unwrap_or_default(),
+            product: options.get("product"),
+            stable_salt: options.get("stableSalt"),
+            content_types: options.get("contentTypes").map(ContentTypes).unwrap_or_default(),
+            model_result: options.get("modelResult").unwrap_or_default(),
+            caches_resources: !options.is_off("cacheResources"),
+            takes_model_context: !options.is_off("modelContext"),
+            serves_widget_tools: options.is_on("widgetTools"),
+            saves_downloads: options.is_on("downloads"),
+            script_error_text: options.is_on("scriptErrorText"),
+            allowed_origins: read_allowed_origins(options),
+            labels: Labels::read(&options.handle("strings"), options),
+            handlers: Handlers::of(options),
+            client,
+            context: options.json("context"),
+            host_info: Json::absent(),
+            host_name: String::new(),
+            origin: String::new(),
+            sandbox: None,
+            vault: None,
+            ignored: Vec::new(),
+        }
     }
 
     /// Completes and checks the settings of a host that shows widgets.
@@ -271,24 +245,23 @@ impl Settings {
     }
 }
 
-fn read_server(value: &Json) -> Result<Server, Problem> {
-    let Names { id, name, .. } = value.shape();
+fn read_server(options: &Options) -> Option<Server> {
+    let given = options.json("server");
+    let Names { id, name, .. } = given.shape();
     let server = id.given().zip(name.given()).map(|(id, name)| Server { id, name });
-    server.ok_or_else(|| Problem::option("server", "{ id, name }, both strings"))
+    if given.is_some() && server.is_none() {
+        options.refuse("server", "{ id, name }, both strings");
+    }
+    server
 }
 
-fn read_allowed_origins(list: Field<Vec<String>>) -> Result<Vec<String>, Problem> {
-    let read = |text: String| {
-        let origin =
-            Url::parse(&text).and_then(|url| url.page_origin()).filter(|origin| !origin.contains('*'));
-        origin.ok_or_else(|| Problem::option("allowedOrigins", "a list of exact origins"))
-    };
-    list.option("allowedOrigins")?.unwrap_or_default().into_iter().map(read).collect()
-}
-
-/// Of a host, of a call, and of `strings`.
-#[cfg(all(test, not(target_arch = "wasm32")))]
-pub fn option_names() -> [&'static [&'static str]; 3] {
-    use crate::runtime::protocol::shape::names;
-    [names::<Given>(), names::<call::Given>(), names::<labels::Given>()]
+fn read_allowed_origins(options: &Options) -> Vec<String> {
+    let mut origins: Vec<String> = options.get("allowedOrigins").unwrap_or_default();
+    for text in &mut origins {
+        match Url::parse(text).and_then(|url| url.page_origin()).filter(|origin| !origin.contains('*')) {
+            Some(origin) => *text = origin,
+            None => options.refuse("allowedOrigins", "a list of exact origins"),
+        }
+    }
+    origins
 }

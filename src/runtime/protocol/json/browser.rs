@@ -1,5 +1,5 @@
 use super::{Kind, LONGEST_TEXT};
-use serde::de::{Deserialize, Deserializer};
+
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
@@ -46,8 +46,6 @@ impl PartialEq for Json {
     }
 }
 
-pub type SerdeError = serde_wasm_bindgen::Error;
-
 const WORD_SLOTS: usize = 509;
 
 thread_local! {
@@ -68,18 +66,6 @@ fn word(text: &'static str) -> JsValue {
     })
 }
 
-impl<'de> Deserialize<'de> for Json {
-    #[inline(always)]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(preserved(deserializer))
-    }
-}
-
-#[inline(never)]
-fn preserved<'de>(deserializer: impl Deserializer<'de>) -> Json {
-    serde_wasm_bindgen::preserve::deserialize(deserializer).map(Json).unwrap_or_default()
-}
-
 impl Json {
     pub fn absent() -> Self {
         Self(JsValue::UNDEFINED)
@@ -97,15 +83,8 @@ impl Json {
         Self(js_sys::Array::new().into())
     }
 
-    pub(super) fn member(&self, key: &'static str) -> Self {
+    pub(in crate::runtime::protocol) fn member(&self, key: &'static str) -> Self {
         Self(member(&self.0, &word(key)))
-    }
-
-    pub(in crate::runtime::protocol) fn member_for_serde(
-        &self,
-        key: &'static str,
-    ) -> serde_wasm_bindgen::Deserializer {
-        self.member(key).0.into()
     }
 
     /// The value that this JSON text stands for; absent if it is not JSON.

@@ -10,7 +10,7 @@ mod handle;
 mod backend;
 
 pub use backend::Json;
-pub(super) use backend::SerdeError;
+
 pub use handle::Handle;
 
 use crate::Problem;

@@ -1,19 +1,11 @@
 //! The operations of `browser.rs`, which describes them, on `serde_json`.
 
 use super::{Kind, LONGEST_TEXT};
-use serde::de::{Deserialize, Deserializer};
+
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Json(Option<Value>);
-
-pub type SerdeError = serde_json::Error;
-
-impl<'de> Deserialize<'de> for Json {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::<Value>::deserialize(deserializer).map(|mut member| Self(member.pop()))
-    }
-}
 
 impl Json {
     pub fn absent() -> Self {
@@ -44,13 +36,8 @@ impl Json {
         self.value().and_then(Value::as_object).cloned().into_iter().flatten()
     }
 
-    pub(super) fn member(&self, key: &'static str) -> Self {
+    pub(in crate::runtime::protocol) fn member(&self, key: &'static str) -> Self {
         Self(self.value().and_then(|value| value.get(key)).cloned())
-    }
-
-    /// A list of one or of none, since JSON has no value for a member that is absent.
-    pub(in crate::runtime::protocol) fn member_for_serde(&self, key: &'static str) -> Value {
-        self.member(key).0.into_iter().collect()
     }
 
     pub fn decoded(&self) -> Self {

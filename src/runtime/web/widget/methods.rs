@@ -2,18 +2,11 @@
 
 use super::Widget;
 use crate::Problem;
-use crate::runtime::protocol::{Change, DisplayMode, Handle, Json, object};
+use crate::runtime::protocol::{Change, DisplayMode, Handle, Json, Options, object};
 use crate::runtime::session::Input;
 use crate::runtime::web::error::Error;
 use crate::runtime::web::event_loop::Driver;
 use crate::runtime::web::{js, layout};
-use serde::Deserialize;
-
-#[derive(Default, Deserialize)]
-struct NextCall {
-    arguments: Json,
-    result: Json,
-}
 
 /// For promises that reject only with our own errors.
 async fn outcome(promise: &Handle) -> Result<Json, Error> {
@@ -43,7 +36,9 @@ impl Widget {
 
     /// Starts another call in the same frame. Its arguments and its result may follow later.
     pub fn next_call(&self, call: &Json) -> Result<(), Error> {
-        let NextCall { arguments, result } = call.snapshot_object("call")?.options("call.")?;
+        let options = Options::new(&call.snapshot_object("call")?.into(), "call.");
+        let (arguments, result) = (options.json("arguments"), options.json("result"));
+        options.finish()?;
         if [&arguments, &result].iter().any(|part| part.is_some() && !part.is_object()) {
             return Err(Problem::option("call", "{ arguments?, result? }, both objects").into());
         }
