@@ -12,6 +12,11 @@ export class CasementError extends Error {
     this.code = code;
     this.hint = hint;
   }
+
+  /** The server's own words, if it answered with an error. @returns {string | undefined} */
+  get serverMessage() {
+    return undefined;
+  }
 }
 
 /**

@@ -58,7 +58,7 @@ export type NotedTools = ai.ToolSet & { [NOTES]?: string[]; [FRESH]?: Set<string
 /** The SDK gives an error's `toString()` to the model and the user. The server's own words help both. */
 export function inPlainWords(error: unknown): unknown {
   if (!(error instanceof CasementError)) return error;
-  const { serverMessage = error.message } = error as { serverMessage?: string };
+  const { serverMessage = error.message } = error;
   return Object.defineProperty(error, "toString", { value: () => serverMessage, configurable: true });
 }
 
