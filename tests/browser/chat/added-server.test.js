@@ -1,6 +1,7 @@
 // The example on a provider's endpoint, with a server that the user adds.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { Key } from "selenium-webdriver";
 import { account, overHttp, SECRETS } from "../../support/account-server.js";
 import { openBrowser, until } from "../../support/browser.js";
 import { consentDialog } from "../../support/consent-dialog.js";
@@ -125,6 +126,25 @@ test("a server that the user adds reaches other sites only as the user allows", 
     );
     await browser.click("#show-servers");
   });
+});
+
+test("two servers on one host have names of their own, and adding a silent one shows that it is under way", async (t) => {
+  const silent = await serve(() => {});
+  t.after(silent.close);
+  await page.open(chat.origin);
+  await page.addServer(`${mcp.origin}/other`);
+  await browser.click("#show-servers");
+  const names = () =>
+    browser.run(() =>
+      [...document.querySelectorAll("#servers strong")]
+        .slice(-2)
+        .map((name) => name.innerText)
+        .join(),
+    );
+  await until(async () => (await names()) === `127.0.0.1:${mcp.port},127.0.0.1:${mcp.port}/other`);
+  await browser.type("#servers input", silent.origin + Key.ENTER);
+  await browser.until(() => document.querySelector("#servers form button").innerText === "Connecting…");
+  await page.open(chat.origin);
 });
 
 test("the key goes to the provider, and not to the page or the log even when the provider quotes it", async () => {
