@@ -1,29 +1,20 @@
 // Ways to take from a widget what it needs.
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
+import { request as forward } from "node:http";
 import { WebSocket } from "ws";
+import { serve } from "./servers.js";
 
-/** A port that leads to `target` on loopback, and drops every connection while it is down. */
+/** A port that leads to `target` on loopback, and drops each request while it is down. Nothing behind it is cached. */
 export async function gateTo(target) {
-  const sockets = new Set();
   let isUp = true;
-  const server = createServer((near) => {
-    if (!isUp) return near.destroy();
-    const far = connect(target, "127.0.0.1");
-    for (const socket of [near, far]) {
-      sockets.add(socket);
-      socket.on("error", () => {}).on("close", () => (sockets.delete(socket), near.destroy(), far.destroy()));
-    }
-    near.pipe(far).pipe(near);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const down = () => ((isUp = false), sockets.forEach((socket) => socket.destroy()));
-  return {
-    port: server.address().port,
-    down,
-    up: () => (isUp = true),
-    close: () => (down(), server.close()),
-  };
+  const server = await serve(({ url: path, headers, socket }, response) => {
+    if (!isUp) return socket.destroy();
+    forward({ host: "127.0.0.1", port: target, path, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, { ...answer.headers, "cache-control": "no-store" })),
+    )
+      .on("error", () => socket.destroy())
+      .end();
+  });
+  return { port: server.port, down: () => (isUp = false), up: () => (isUp = true), close: server.close };
 }
 
 /** Chromium only: crashes the process of one of the page's frames, as running out of memory would. */
