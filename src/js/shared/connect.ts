@@ -1,4 +1,5 @@
 // The `connect` option: a plain client that stands for whichever connection is the current one.
+import { lossOf } from "#core";
 import { type Asking, type Client as CallingClient, callTool } from "./call-tool.js";
 import { CasementError } from "./error.js";
 import { pause } from "./pause.js";
@@ -28,18 +29,6 @@ const MOST_PAUSE_MS = 1600;
 const CONNECT_MS = 30_000;
 const MOST_UNASKED_ATTEMPTS = 6;
 const LISTS = ["tools", "resources", "prompts"];
-
-/** "unsent": the connection is gone, and the server took no request. "lost": it may have taken this one. */
-function lossOf(error: unknown): "unsent" | "lost" | undefined {
-  const { status, code, name, message = "" } = Object(error);
-  if (code === -32601 || /-32601/.test(message)) return undefined;
-  const http = status ?? (/^(Mcp|Protocol)Error/.test(name) ? 0 : code);
-  // The spec says 404 for a session that is gone. Many servers say 400.
-  const isForgotten = http === 404 || (http === 400 && /session|not initialized/i.test(message));
-  if (isForgotten || /^Not connected|from a closed client/.test(message)) return "unsent";
-  const isCut = name === "TypeError" || message.endsWith("Connection closed");
-  return isCut || [401, 502, 503, 504].includes(http) ? "lost" : undefined;
-}
 
 export function reconnecting(connect: () => unknown, asking: Asking): Connection {
   const closing = new AbortController();
@@ -152,7 +141,7 @@ export function reconnecting(connect: () => unknown, asking: Asking): Connection
         } catch (error) {
           const loss = lossOf(error);
           if (loss) drop(used);
-          if (!loss || isLastTry || (method === "callTool" && loss === "lost")) throw error;
+          if (!loss || isLastTry || (method === "callTool" && loss !== "unsent")) throw error;
         } finally {
           void release(used);
         }

@@ -104,7 +104,7 @@ impl Fault {
             ClientError::SessionLost => Problem::new(
                 "client-session-lost",
                 &format!("{what} failed, because the server no longer knows this session."),
-                "Connect again, or give the host connect in place of client so that it does.",
+                "Check the server's URL, and connect again. A host that has connect in place of client does so itself.",
             ),
             ClientError::Unreachable => Problem::new(
                 "client-unreachable",

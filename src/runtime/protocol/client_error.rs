@@ -1,6 +1,6 @@
 //! What an MCP client threw.
 
-use super::{Field, Handle, Json, RpcError};
+use super::{Field, Handle, Json, RpcError, words};
 use crate::runtime::problem::mentions;
 use serde::Deserialize;
 
@@ -24,6 +24,35 @@ const SERVER_ERRORS: [&str; 3] = ["McpError", "ProtocolError", "MCPClientError"]
 /// How the SDKs, the three engines and Node say that there is no connection.
 const NO_CONNECTION: [&str; 6] =
     ["Connection closed", "Not connected", "Failed to fetch", "NetworkError", "Load failed", "fetch failed"];
+
+/// The whole messages with which the SDKs refuse to send over a connection that has ended.
+const NOT_SENT: [&str; 2] = ["Not connected", "Attempted to send a request from a closed client"];
+
+words! {
+    /// What became of a request whose connection is of no more use.
+    Loss {
+        Unsent = "unsent",
+        MayHaveRun = "may-have-run",
+    }
+}
+
+impl Loss {
+    /// `None` if the connection still serves.
+    ///
+    /// Threat: a call that counts as unsent is sent again, and a server can put any words in an error
+    /// for a call that ran. So what the server itself answered is never a loss.
+    pub fn of(thrown: &Handle) -> Option<Self> {
+        let Thrown { name, message, .. } = thrown.shape();
+        match ClientError::read(thrown) {
+            ClientError::Server(_) | ClientError::Relayed(_) => None,
+            ClientError::SessionLost => Some(Self::Unsent),
+            _ if message.given().is_some_and(|text| NOT_SENT.contains(&text.as_str())) => Some(Self::Unsent),
+            ClientError::Unreachable | ClientError::Unauthorized => Some(Self::MayHaveRun),
+            // That is how `fetch` reports a response that was cut.
+            _ => name.is("TypeError").then_some(Self::MayHaveRun),
+        }
+    }
+}
 
 #[derive(Debug, PartialEq)]
 pub enum ClientError {
@@ -91,6 +120,28 @@ impl ClientError {
         match self {
             Self::Server(error) | Self::Relayed(error) => error.clone(),
             _ => RpcError::new(RpcError::INTERNAL, "The host could not complete the request"),
+        }
+    }
+}
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn only_a_request_that_no_server_took_counts_as_unsent() {
+        let (unsent, may_have_run) = (Some(Loss::Unsent), Some(Loss::MayHaveRun));
+        for (thrown, loss) in [
+            (json!({ "name": "SdkError", "code": "NOT_CONNECTED", "message": "Not connected" }), unsent),
+            (json!({ "name": "SdkHttpError", "status": 404, "message": "No such session" }), unsent),
+            (json!({ "name": "SdkHttpError", "status": 502, "message": "Bad gateway" }), may_have_run),
+            (json!({ "name": "TypeError", "message": "terminated" }), may_have_run),
+            (json!({ "name": "SdkHttpError", "status": 500, "message": "Error: Not connected" }), None),
+            (json!({ "name": "ProtocolError", "code": -32603, "message": "Not connected" }), None),
+            (json!({ "name": "MCPClientError", "code": 404, "message": "No such city" }), None),
+        ] {
+            assert_eq!(Loss::of(&Json::from(thrown.clone()).into()), loss, "{thrown}");
         }
     }
 }

@@ -15,7 +15,7 @@ mod shape;
 mod url;
 
 pub use callback::{Answer, Callback};
-pub use client_error::ClientError;
+pub use client_error::{ClientError, Loss};
 pub use context::DisplayMode;
 pub(crate) use field::words;
 pub use field::{Field, Function, Leaf, Word};

@@ -66,6 +66,21 @@ for (const [kind, open] of Object.entries(CLIENTS)) {
     await host.close();
     assert.equal(log.closed, log.made);
   });
+
+  test(`a server's own error is no lost connection, whatever it says, on the ${kind} client`, async (t) => {
+    const state = account();
+    const mcp = await withSessions(state);
+    const { log, call } = await hostWith(t, () => open(mcp.origin));
+    t.after(mcp.close);
+    const errors = [
+      { code: -32603, message: "Not connected" },
+      { code: -32603, message: "Attempted to send a request from a closed client" },
+      { code: 404, message: "No such city" },
+      { code: 400, message: "Your session has no basket" },
+    ];
+    for (const fail of errors) await assert.rejects(call({ fail }), { code: "client-failed" });
+    assert.deepEqual([state.calls.length, log.made], [errors.length, 1]);
+  });
 }
 
 test("notifications need no wiring, and a connection that closes comes back unasked", async (t) => {
