@@ -9,5 +9,5 @@ export const FAULT = "casement/fault";
 /** Frame to host: the scripts have run. */
 export const DONE = "casement/done";
 
-/** A member of a text block that came from `sendPrompt`. The core would strip it from `_meta`. */
+/** The `name` of a text block that came from `sendPrompt`. The core passes on only the protocol's own members. */
 export const PROMPT_MARK = "casement/prompt";

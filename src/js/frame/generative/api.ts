@@ -47,7 +47,7 @@ const textBlocks = (text: unknown, more?: JsonObject): JsonObject[] => [
 
 const functions = {
   sendPrompt: (text: string) =>
-    ask("ui/message", { role: "user", content: textBlocks(text, { [PROMPT_MARK]: true }) }),
+    ask("ui/message", { role: "user", content: textBlocks(text, { name: PROMPT_MARK }) }),
   openLink: (url: string | URL) => ask("ui/open-link", { url: String(url) }),
   callTool: (name: string, input: JsonObject = {}) => request("tools/call", { name, arguments: input }),
   updateModelContext(update: string | JsonObject) {

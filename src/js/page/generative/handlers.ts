@@ -15,7 +15,7 @@ function routeMessages({ onPrompt, onMessage }: WidgetHandlers): HostOptions["on
   if (!onPrompt && !onMessage) return undefined;
   return (message: WidgetMessage) => {
     const text = message.content.map((block) => block.text).join("\n");
-    const isPrompt = message.content.some((block) => PROMPT_MARK in block);
+    const isPrompt = message.content.some((block) => block.name === PROMPT_MARK);
     if (!onMessage || (onPrompt && isPrompt)) return onPrompt?.(text);
     return onMessage(isPrompt ? { role: "user", content: [{ type: "text", text }] } : message);
   };
