@@ -7,7 +7,7 @@ import { forgetOldest } from "./remembered.js";
 const VERSION = "1";
 const LASTS_MS = 24 * 60 * 60_000;
 
-/** For hosts with no secret. It is made late, since some runtimes give no random values at start-up. */
+/** For hosts with an id and no secret. It is made late, since some runtimes give no random values at start-up. */
 let processSecret: string | undefined;
 /** Both are by a seal's nonce. */
 const spent = new Set<string>();
@@ -23,7 +23,11 @@ export function withdraw(sealed: unknown): void {
 }
 
 export function vault(secret: string | undefined, serverId: string | undefined) {
-  const key = () => aesKey(`casement question ${secret || (processSecret ??= crypto.randomUUID())}`);
+  // With no id, only a secret of its own tells this host's seals from another's.
+  const key = () =>
+    aesKey(
+      `casement question ${(secret ||= serverId ? (processSecret ??= crypto.randomUUID()) : crypto.randomUUID())}`,
+    );
   const algorithm = (iv: Uint8Array<ArrayBuffer>, call: unknown): AesGcmParams => ({
     name: "AES-GCM",
     iv,

@@ -121,6 +121,18 @@ test("two instances with one secret answer in turn, and one without it says what
   assert.equal(mcp.outcomes.length, 1);
 });
 
+test("with no secret, a seal opens only on its own host, or on one with the same server's id", async (t) => {
+  const { another } = await setUp(t, "modern");
+  const [a, b] = ["a", "b"].map((id) => ({ id, name: id }));
+  async function carry(from, to) {
+    const answer = answerTo(await ask(await another({ server: from }), call("logs")));
+    return (await another({ server: to })).callFromModel(call("logs"), { answer });
+  }
+  await assert.rejects(carry(), { code: "elicit-unverified" });
+  await assert.rejects(carry(a, b), { code: "elicit-unverified" });
+  assert.equal(said(await carry(a, a)), "Deleted logs");
+});
+
 test("rounds are counted across requests, and a seal lasts a day", async (t) => {
   const { host } = await setUp(t, "modern", { limits: { questionRounds: 2 } });
   const endless = call("logs", "delete", { times: 99 });
