@@ -83,7 +83,7 @@ export function App({
         </button>
       </header>
       {chat ? (
-        <Thread key={id} open={chat} isScripted={!session.modelName} />
+        <Thread key={id} open={chat} session={session} />
       ) : (
         <main className="failed" data-status="opening">
           {error && (

@@ -1,6 +1,7 @@
 import { useChat } from "@ai-sdk/react";
 import { isToolUIPart } from "ai";
 import { type ReactElement, useSyncExternalStore } from "react";
+import type { Session } from "../shared.js";
 import { Composer, focusComposer } from "./composer.js";
 import type { OpenChat } from "./conversation.js";
 import { SidePanel } from "./panel.js";
@@ -16,7 +17,8 @@ const SUGGESTIONS = [
   "What time is it?",
 ];
 
-export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boolean }): ReactElement {
+export function Thread({ open, session }: { open: OpenChat; session: Session }): ReactElement {
+  const isScripted = !session.modelName;
   const { wired } = open;
   const { messages, status, error, sendMessage, stop } = useChat({ chat: wired.chat });
   const queued = useSyncExternalStore(wired.subscribe, () => wired.queued);
@@ -57,7 +59,7 @@ export function Thread({ open, isScripted }: { open: OpenChat; isScripted: boole
               </div>
             </section>
           )}
-          <Transcript messages={messages} open={open} />
+          <Transcript messages={messages} open={open} asksFirst={session.asksFirst} />
           <p className="quiet" role="status">
             {status === "submitted" && "Thinking… "}
             {queued > 0 && `${queued} more waiting.`}

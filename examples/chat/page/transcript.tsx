@@ -29,16 +29,18 @@ const widgetCall = ({ state, title, text }: ToolPartView): ReactNode =>
     </details>
   );
 
+interface Common {
+  open: OpenChat;
+  asksFirst: boolean;
+}
+
 /** `isInFront`: the conversation's last canvas is this tool's. */
 function Call({
   part,
   open,
+  asksFirst,
   isInFront,
-}: {
-  part: ToolPart;
-  open: OpenChat;
-  isInFront: boolean;
-}): ReactElement {
+}: Common & { part: ToolPart; isInFront: boolean }): ReactElement {
   const [widget, setWidget] = useState<Widget>();
   const inPanel = useSyncExternalStore(open.panel.subscribe, open.panel.read);
   useEffect(() => {
@@ -51,6 +53,7 @@ function Call({
       <CasementToolPart
         part={part}
         chat={open.wired}
+        eager={!asksFirst}
         modelContext={open.saved(key)?.context}
         onModelContext={(context) => open.save(key, { context }).catch(() => {})}
         onDiagnostic={(found) => BLOCKED.includes(found.code) && setBlocked(found)}
@@ -76,7 +79,7 @@ function Call({
   );
 }
 
-export function Transcript({ messages, open }: { messages: Message[]; open: OpenChat }): ReactElement[] {
+export function Transcript({ messages, ...common }: Common & { messages: Message[] }): ReactElement[] {
   const front = messages.flatMap(({ parts }) => parts.filter(isToolUIPart)).findLast(isCanvas);
   return messages.map((message) => (
     <article key={message.id} className={message.role}>
@@ -86,7 +89,7 @@ export function Transcript({ messages, open }: { messages: Message[]; open: Open
           <Call
             key={at}
             part={part}
-            open={open}
+            {...common}
             isInFront={!!front && isCanvas(part) && toolOf(part).tool === toolOf(front).tool}
           />
         ) : (

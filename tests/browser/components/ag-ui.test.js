@@ -100,3 +100,13 @@ test("a stopped call is cancelled, and a failed or deleted one leaves the page",
   await show(started, true);
   assert.deepEqual(await show([]), []);
 });
+
+test("a call that awaits approval, or was denied, has no widget", async () => {
+  await open({ knowsTools: true });
+  const part = { type: "tool-a_show", toolCallId: "1", input: {} };
+  const showing = (state, approval) =>
+    show([user("u"), { id: "m", role: "assistant", parts: [{ ...part, state, approval }] }], true);
+  assert.deepEqual(await showing("approval-requested", { id: "a" }), []);
+  assert.deepEqual(await showing("approval-responded", { id: "a", approved: true }), [["a", { whole: {} }]]);
+  assert.deepEqual(await showing("approval-responded", { id: "a", approved: false }), []);
+});

@@ -27,7 +27,8 @@ export interface StreamCall {
   /** The tool's name as the model knows it. An event that belongs to no call has none. */
   name?: string;
   input: JsonObject;
-  state: "writing" | "running" | "answered";
+  /** "held": it awaits the user's approval, or was denied. */
+  state: "writing" | "held" | "running" | "answered";
   /** The user has spoken since. */
   isPast?: boolean;
   event?: AppEvent;
@@ -64,6 +65,12 @@ function readArguments(text: string): Pick<StreamCall, "input" | "state"> {
   return { input: objectOf(attempt(parsePartial, text)), state: "writing" };
 }
 
+function stateOfPart(state: unknown, approval: unknown): StreamCall["state"] {
+  if (isObject(approval) && approval.approved !== true) return "held";
+  if (state === "input-streaming") return "writing";
+  return String(state).startsWith("output-") ? "answered" : "running";
+}
+
 /** The calls since the user last spoke. */
 class Turn {
   readonly calls: StreamCall[] = [];
@@ -83,7 +90,7 @@ class Turn {
   }
 
   #readPart(
-    { type, id, data, toolCallId, toolName, input, state }: JsonObject,
+    { type, id, data, toolCallId, toolName, input, state, approval }: JsonObject,
     messageId: string,
     at: number,
   ): void {
@@ -93,12 +100,7 @@ class Turn {
     this.#add(messageId, toolCallId, {
       name: String(toolName ?? String(type).replace(/^tool-/, "")),
       input: objectOf(input),
-      state:
-        state === "input-streaming"
-          ? "writing"
-          : String(state).startsWith("output-")
-            ? "answered"
-            : "running",
+      state: stateOfPart(state, approval),
     });
   }
 

@@ -55,6 +55,8 @@ function describe(
       : { server, resourceUri, arguments: event.input, result };
   }
   const isOver = isPast || !isRunning;
+  // A widget can call tools, this very one too, so it must not run ahead of the user's answer.
+  if (state === "held") return undefined;
   // A call that failed gets an answer and no event.
   if (!declared || (state === "answered" && isOver)) return undefined;
   const { server, tool } = declared;
