@@ -185,6 +185,18 @@ test("a part is shown by its own server's host alone, and the product's own tool
   await shows("done", "No widget: undefined");
 });
 
+test("a part whose server was away when its tools were listed gets its widget when the network is back", async () => {
+  await browser.run(() => {
+    const { listTools } = client;
+    client.listTools = () => (window.isBack ? listTools() : Promise.reject(new TypeError("Failed to fetch")));
+    const fallback = ({ error }) => `No widget: ${error?.code}`;
+    render({ state: "output-available", output: text("Sunny") }, { fallback });
+  });
+  await shows("done", "No widget: client-unreachable");
+  await browser.run(() => ((window.isBack = true), dispatchEvent(new Event("online"))));
+  assert.deepEqual((await seenBy(frame, 2))[1], ["result", "Sunny"]);
+});
+
 test("it renders on a server", async () => {
   const { CasementToolPart } = await import("casement/react");
   const part = { type: "tool-card", toolCallId: "1", state: "input-available" };

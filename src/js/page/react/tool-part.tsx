@@ -5,6 +5,7 @@ import type { Host } from "../../shared/types/host.js";
 import type { ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import type { ChatOfParts } from "../chat/parts.js";
+import { whenHealed } from "../element/healing.js";
 import { type ShownCall, textOf } from "../element/presenter.js";
 import { toldToOwner } from "../lazy/host.js";
 import { type Standing, standingOf } from "../remote/owner.js";
@@ -79,15 +80,30 @@ function useStanding(
   );
   const [known, setKnown] = useState<{ asked: object; standing: Standing; error?: Error & Diagnostic }>();
   useEffect(() => {
-    if (!asked.host) return;
-    let isCurrent = true;
-    standingOf(latest.current, asked.host, asked.isChosen).then(
-      (standing) =>
-        isCurrent &&
-        setKnown({ asked, standing, error: standing === "foreign" ? foreignError() : undefined }),
-      (error) => isCurrent && !toldToOwner.has(error) && setKnown({ asked, standing: "unreachable", error }),
-    );
-    return () => void (isCurrent = false);
+    const { host, isChosen } = asked;
+    if (!host) return;
+    let current: AbortController;
+    function ask(host: Host, tries: number): void {
+      current?.abort();
+      const { signal } = (current = new AbortController());
+      standingOf(latest.current, host, isChosen).then(
+        (standing) =>
+          signal.aborted ||
+          setKnown({ asked, standing, error: standing === "foreign" ? foreignError() : undefined }),
+        (error) => {
+          if (signal.aborted || toldToOwner.has(error)) return;
+          // The same failure again is no news for `onError`.
+          setKnown((known) =>
+            known?.asked === asked && known.error?.code === error.code
+              ? known
+              : { asked, standing: "unreachable", error },
+          );
+          whenHealed(error, tries, signal, () => ask(host, tries + 1));
+        },
+      );
+    }
+    ask(host, 0);
+    return () => current.abort();
   }, [asked, latest]);
   if (known?.asked !== asked) return {};
   return { ...known, retry: known.error && (() => setAttempt(attempt + 1)) };
