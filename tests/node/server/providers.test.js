@@ -29,6 +29,9 @@ const ODD_BLOCKS = [
   image(base64("<svg>"), "image/svg+xml"),
   image(base64("<svg>"), "image/png"),
   image(base64("GIF89a"), "image/gif"),
+  image(base64("GIF89a"), "image/png"),
+  image(base64("II*\0"), "image/png"),
+  image(base64("\xff\xd8\xff\xc0\0\x11\x08\0\x64\x23\x28"), "image/jpeg"),
   { type: "audio", data: base64("RIFF"), mimeType: "audio/wav" },
   { type: "resource", resource: { uri: "file:///a.zip", mimeType: "application/zip", blob: base64("PK") } },
 ];
@@ -149,7 +152,15 @@ for (const [name, provider] of Object.entries(PROVIDERS)) {
           { type: "text", text: "" },
         ],
       },
-      user("Three"),
+      {
+        role: "user",
+        metadata: { fromWidget: "A widget" },
+        parts: ODD_BLOCKS.filter(({ type, data }) => type === "image" && data !== PNG).map(({ data }) => ({
+          type: "file",
+          mediaType: "image/png",
+          url: `data:image/png;base64,${data}`,
+        })),
+      },
       { role: "assistant", parts: step({ toolName: "all", state: "input-available" }) },
       user("Four"),
     ];

@@ -61,11 +61,26 @@ function notesOf(tools: NotedTools | undefined, parts: ToolPart[]): string[] {
   return [...(tools?.[NOTES] ?? []), ...restarted];
 }
 
+type Part = Message["parts"][number];
+
+/** A widget's files are held to the same rules as a tool's. */
+function asTaken(part: Part): Part[] {
+  if (part.type !== "file") return [part];
+  return toPieces([{ type: "image", data: part.url, mimeType: part.mediaType }]).map((piece) =>
+    isText(piece)
+      ? piece
+      : {
+          type: "file",
+          mediaType: piece.mediaType,
+          url: `data:${piece.mediaType};base64,${piece.data.data}`,
+        },
+  );
+}
+
 function withNotice(message: Message): Message {
   const isFromWidget = message.role === "user" && (message.metadata as { fromWidget?: unknown })?.fromWidget;
-  return isFromWidget
-    ? { ...message, parts: [{ type: "text", text: `${MESSAGE_NOTICE}\n` }, ...message.parts] }
-    : message;
+  const notice: Part = { type: "text", text: `${MESSAGE_NOTICE}\n` };
+  return isFromWidget ? { ...message, parts: [notice, ...message.parts.flatMap(asTaken)] } : message;
 }
 
 /** Stands for a tool that has gone. Without it the SDK would send a whole output, ciphertext and images too. */

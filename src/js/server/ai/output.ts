@@ -1,5 +1,7 @@
 // One block that a provider refuses would fail every later turn, so only what they all take goes on.
 import type { ToolResultPart } from "ai";
+import { imageDimensionsFromData } from "image-dimensions";
+import { fromBase64 } from "../../shared/tool-output.js";
 import type { ContentBlock, ToolResult } from "../../shared/types/mcp.js";
 
 type Output = ToolResultPart["output"];
@@ -7,10 +9,10 @@ type Text = { type: "text"; text: string };
 type Image = { type: "file"; mediaType: string; data: { type: "data"; data: string } };
 export type Piece = Text | Image;
 
-/** By how their base64 starts. Google takes no GIF. */
-const IMAGE_TYPES = { iVBORw0KGgo: "image/png", "/9j/": "image/jpeg", UklGR: "image/webp" };
-/** GIF, SVG or other markup, BMP and PDF. */
-const OTHER_FORMATS = /^(R0lG|P[A-P]|Qk|JVBER)/;
+/** Google takes no GIF. */
+const IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp"];
+/** How the base64 of SVG or other markup, BMP, PDF, TIFF and ICO starts. The library does not know these. */
+const OTHER_FORMATS = /^(P[A-P]|Qk|JVBER|SUkq|TU0A|AAABAA)/;
 /** Anthropic's limits, which are the lowest. */
 const MOST_IMAGE_CHARACTERS = 5 * 2 ** 20;
 const MOST_IMAGE_PIXELS = 8000;
@@ -29,22 +31,19 @@ const leftOut = (kind: string, mimeType: unknown, uri?: unknown): Text => {
   return { type: "text", text: `[${[kind, ...details].join(", ")}: not shown to the model]` };
 };
 
-function isOversizedPng(data: string): boolean {
-  const header = new DataView(
-    Uint8Array.from(atob(data.slice(0, 32).padEnd(32, "A")), (byte) => byte.charCodeAt(0)).buffer,
-  );
-  return Math.max(header.getUint32(16), header.getUint32(20)) > MOST_IMAGE_PIXELS;
-}
-
 function toImage(given: unknown, declared: unknown): Image | undefined {
   const data = typeof given === "string" ? given.replace(/^data:[^,]*,|\s/g, "") : "";
-  if (data.length > MOST_IMAGE_CHARACTERS || !/^[A-Za-z0-9+/]+={0,2}$/.test(data)) return undefined;
-  // A provider holds the declared type against the bytes.
-  const mediaType =
-    Object.entries(IMAGE_TYPES).find(([start]) => data.startsWith(start))?.[1] ??
-    Object.values(IMAGE_TYPES).find((type) => type === declared && !OTHER_FORMATS.test(data));
-  if (!mediaType || (data.startsWith("iVBOR") && isOversizedPng(data.replace(/=+$/, "")))) return undefined;
-  return { type: "file", mediaType, data: { type: "data", data } };
+  if (!data || data.length > MOST_IMAGE_CHARACTERS || OTHER_FORMATS.test(data)) return undefined;
+  try {
+    // A provider holds the declared type against the bytes.
+    const { type, width = 1, height = 1 } = imageDimensionsFromData(fromBase64(data)) ?? {};
+    const mediaType = type ? `image/${type}` : String(declared);
+    const isTaken = IMAGE_TYPES.includes(mediaType) && Math.max(width, height) <= MOST_IMAGE_PIXELS;
+    return isTaken ? { type: "file", mediaType, data: { type: "data", data } } : undefined;
+  } catch {
+    // It is not base64.
+    return undefined;
+  }
 }
 
 function toPiece(block: ContentBlock): Piece {
