@@ -73,3 +73,10 @@ fn an_option_that_protects_only_a_page_is_reported_on_a_server() {
         .collect();
     assert_eq!(said, [("option-ignored", "sandboxUrl".into()), ("option-ignored", "policy.connect".into())]);
 }
+
+#[test]
+fn an_option_of_the_route_is_reported_in_a_page() {
+    let codes = |options| in_page(options).ignored.iter().map(|problem| problem.code).collect::<Vec<_>>();
+    assert_eq!(codes(json!({ "allowedOrigins": ["https://chat.example"] })), ["option-ignored"]);
+    assert!(codes(json!({})).is_empty());
+}

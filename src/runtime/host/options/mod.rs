@@ -168,7 +168,10 @@ impl Settings {
         let (host_info, sandbox_url) = (options.json("hostInfo"), options.get("sandboxUrl"));
         options.finish()?;
         match place {
-            Place::Page { origin } => settings.put_in_page(origin, &host_info, sandbox_url)?,
+            Place::Page { origin } => {
+                settings.put_in_page(origin, &host_info, sandbox_url)?;
+                settings.ignored.extend(options.json("allowedOrigins").is_some().then(server::no_route));
+            }
             Place::Server => {
                 settings.check_for_server()?;
                 settings.ignored = server::ignored(&given.json(), &options.json("policy"));

@@ -52,3 +52,8 @@ pub(super) fn ignored(options: &Json, policy: &Json) -> Vec<Problem> {
     }
     problems
 }
+
+pub(super) fn no_route() -> Problem {
+    let message = "\"allowedOrigins\" means nothing in a page, which has no route.";
+    Problem::new("option-ignored", message, "Give it to the server's host.")
+}
