@@ -29,7 +29,7 @@ fn block(dice: &mut Dice) -> Value {
 /// A body with the secret in any of the places that are not for the model.
 pub fn withheld(script: &[u8]) {
     let dice = &mut Dice(script.iter());
-    let way = dice.roll(5);
+    let way = dice.roll(7);
     let mut content: Vec<_> = (0..dice.roll(4)).map(|_| block(dice)).collect();
     content.push(json!({ "type": "text", "text": SHOWN }));
     let body = dice.plant(json!({ "content": content }), &HIDING_PLACES);
@@ -50,6 +50,11 @@ pub fn withheld(script: &[u8]) {
             value(&rig.widgets[widget].session.context_for_model(true).unwrap().1)
         }
         3 => json!(rig.widget_tools(&tools)),
+        4 => rig.widget_answer_for_model(widget, json!({ "result": body })),
+        5 => {
+            let error = dice.plant(json!({ "code": -32602, "message": SHOWN }), &["data", "_meta"]);
+            rig.widget_answer_for_model(widget, json!({ "error": error }))
+        }
         _ => {
             rig.tools = tools;
             rig.give_host(crate::runtime::host::Input::Forget(None));

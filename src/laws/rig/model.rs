@@ -1,7 +1,7 @@
 //! The model's way to the tools of the rig's widgets.
 
 use super::*;
-use crate::runtime::host::{Family, OpenWidget, WidgetCall, read_call};
+use crate::runtime::host::{Family, OpenWidget, WidgetCall, WidgetPermit, read_call};
 
 impl Rig {
     fn families(&self) -> Vec<Family> {
@@ -22,6 +22,19 @@ impl Rig {
         let (listed, taken) = (listed.clone().into(), self.tools.clone().into());
         let offered = |family: &Family| family.for_model(&listed, &self.settings, &taken);
         self.families().iter().flat_map(offered).map(|tool| value(&tool)).collect()
+    }
+
+    /// What the model sees when it calls a tool of this widget, and `answer` is the reply.
+    pub fn widget_answer_for_model(&mut self, widget: usize, mut answer: Value) -> Value {
+        let call = json!({ "name": "own" }).into();
+        self.give(widget, session::Input::Ask(1, session::WidgetRequest::CallForModel, call));
+        answer["id"] = self.widgets[widget].sent.last().expect("the call")["id"].clone();
+        self.say(widget, answer);
+        let seen = self.widgets[widget].effects.iter().find_map(|effect| match effect {
+            session::Effect::Settled(_, Ok(result)) => Some(WidgetPermit::model_result(result)),
+            _ => None,
+        });
+        value(&seen.expect("a result"))
     }
 
     /// The widget that gets the call and what it is sent, or an error's code. `answer` is the user's.

@@ -10,6 +10,7 @@ use super::{Fault, Settings, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule, Tool, Tools};
 use crate::runtime::problem::{clip, quote};
+use crate::runtime::protocol::content::for_model;
 use crate::runtime::protocol::declarations::ToolDefinition;
 use crate::runtime::protocol::{Json, ToolCall, object};
 use serde::Deserialize;
@@ -50,6 +51,11 @@ pub struct WidgetPermit(Json);
 impl WidgetPermit {
     pub fn params(self) -> Json {
         self.0
+    }
+
+    /// What the model sees of the widget's answer.
+    pub fn model_result(result: &Json) -> Json {
+        for_model(result)
     }
 }
 

@@ -1,8 +1,7 @@
 //! Carries the model's requests to the widgets that the host chooses.
 
 use super::{Called, Host, Open};
-use crate::runtime::host::{Family, Fault, Outcome, Request, WidgetCall, read_call};
-use crate::runtime::protocol::content::for_model;
+use crate::runtime::host::{Family, Fault, Outcome, Request, WidgetCall, WidgetPermit, read_call};
 use crate::runtime::protocol::{Handle, Json};
 use crate::runtime::web::error::Error;
 use crate::runtime::web::js;
@@ -47,6 +46,7 @@ impl Open {
         let judged = self.connection.request(Request::JudgeForWidget(asked), signals, None).await?;
         let Outcome::ForWidget(Some(permit)) = judged else { return Ok(None) };
         let result = widget.call_for_model(permit, signals).await?;
-        Ok(Some(Called { model_result: for_model(&result), result, widget: None, shown: js::nothing() }))
+        let model_result = WidgetPermit::model_result(&result);
+        Ok(Some(Called { result, model_result, widget: None, shown: js::nothing() }))
     }
 }
