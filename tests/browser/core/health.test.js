@@ -1,7 +1,7 @@
 // A widget that is dead says so, and comes back. src/laws holds the timing of each decision.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { chromiumOnly, until } from "../../support/browser.js";
+import { chromiumOnly, engine, until } from "../../support/browser.js";
 import { crashFrame, gateTo } from "../../support/outages.js";
 import { useStage } from "../../support/stage.js";
 
@@ -135,17 +135,78 @@ test("a widget whose server was down loads when it is back, by itself or by the 
   await isBack();
 });
 
-test("a lazy widget that is out of view rests, and prints its text", async () => {
+const moveDown = (pixels) => browser.run((pixels) => void (chat.style.paddingTop = `${pixels}px`), pixels);
+const printed = () =>
+  browser.run(() => ["beforeprint", "afterprint"].map((type) => (dispatchEvent(new Event(type)), shownText())));
+
+test("a lazy widget prints its text before it has started and while it rests, and not while it runs", async () => {
   await open("localhost");
+  await moveDown(5000);
+  await browser.run(() => void add().setAttribute("lazy", ""));
+  await browser.until(() => element.widget?.frame.isConnected === false);
+  assert.deepEqual(await printed(), [["Rain in Oslo"], []]);
+  await moveDown(0);
+  await reaches("ready");
+  assert.deepEqual(await printed(), [[], []]);
+  await moveDown(5000);
+  await reaches("resting");
+  assert.deepEqual(await printed(), [["Rain in Oslo"], []]);
+});
+
+/** Chromium's driver can take the browser off the network and back, which fires the event itself. */
+async function comeOnline() {
+  if (engine !== "chromium") return browser.run(() => void dispatchEvent(new Event("online")));
+  await browser.driver.setNetworkConditions({ offline: true, latency: 0, throughput: -1 });
+  await browser.until(() => !navigator.onLine).finally(() => browser.driver.deleteNetworkConditions());
+}
+
+test("a lazy widget that wakes while the proxy is down shows its text, and heals when the network is back", async () => {
+  await open("localhost", { handshakeMs: 3000, retries: 1 });
   await browser.run(() => void add().setAttribute("lazy", ""));
   await reaches("ready");
-  await browser.run(() => void (chat.style.paddingTop = "5000px"));
+  await moveDown(5000);
   await reaches("resting");
-  const texts = await browser.run(() =>
-    ["beforeprint", "afterprint"].map((type) => (dispatchEvent(new Event(type)), shownText())),
-  );
-  assert.deepEqual(texts, [["Rain in Oslo"], []]);
+  gate.down();
+  await browser.run(() => {
+    window.loaded = new Set();
+    element.shadowRoot.addEventListener("load", ({ target }) => loaded.add(target), true);
+  });
+  await moveDown(0);
+  await reaches("stalled");
+  assert.deepEqual(await browser.run(() => [shownText(), element.widget.frame.offsetHeight]), [
+    ["No proxy answered at sandboxUrl.", "Rain in Oslo", "Try again"],
+    0,
+  ]);
+  // Once its one timed try has failed too, only the event can start it.
+  await browser.until(() => loaded.size === 2);
+  gate.up();
+  await comeOnline();
+  await isBack();
 });
+
+for (const host of ["localhost", "*.localhost"]) {
+  test(`a widget at ${host} that floods is removed, and the page then hears a click`, async () => {
+    await open(host);
+    await browser.run(() => {
+      const button = Object.assign(document.createElement("button"), { id: "own", textContent: "Press" });
+      button.onclick = () => (window.isClicked = true);
+      chat.before(button);
+      add();
+    });
+    await reaches("ready");
+    assert.deepEqual(await frame.until(() => window.app && ask("ping")), {});
+    await frame.run(() => {
+      const ping = (id) => parent.postMessage({ jsonrpc: "2.0", id, method: "ping" }, "*");
+      const flood = () => setInterval(() => Array.from({ length: 500 }, (_, id) => ping(id)));
+      addEventListener("message", ({ data }) => data.method === "flood" && flood());
+    });
+    await browser.run(() => ((window.first = element.widget.frame), element.widget.notify("flood", {})));
+    await reaches("error");
+    await browser.click("#own");
+    const found = await browser.run(() => [element.error.code, first.isConnected, window.isClicked]);
+    assert.deepEqual(found, ["widget-flooded", false, true]);
+  });
+}
 
 const FULLSCREEN = { context: { availableDisplayModes: ["fullscreen"] } };
 

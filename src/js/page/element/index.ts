@@ -60,6 +60,7 @@ const INPUTS = [
 
 const STYLES = `:host { display: block } :host([hidden]) { display: none }
 [part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }
+[part=loading]:has(~ * [part=print]) { display: none }
 [part=retry] { margin-block: .5em; font: inherit }
 [part=reveal] { padding: 0; border: 0; font: inherit; color: inherit; background: none; text-decoration: underline; cursor: pointer }`;
 
