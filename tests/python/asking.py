@@ -1,9 +1,13 @@
-"""A server on the official Python SDK whose tool asks the user. Its argument is a widget's HTML file."""
+"""A server on the official Python SDK whose tool asks the user.
+
+Its arguments are a widget's HTML file and, to serve HTTP on a free port in place of stdio, --http.
+"""
 
 import sys
 from pathlib import Path
 from typing import Annotated
 
+import uvicorn
 from mcp.server.mcpserver import Elicit, ElicitationResult, MCPServer, Resolve
 from pydantic import BaseModel
 
@@ -36,4 +40,7 @@ def widget() -> str:
     return Path(sys.argv[1]).read_text(encoding="utf-8")
 
 
-server.run()
+if "--http" in sys.argv:
+    uvicorn.run(server.streamable_http_app(), host="127.0.0.1", port=0, access_log=False)
+else:
+    server.run()

@@ -58,6 +58,7 @@ const PAGE = `
     async function connect({ capabilities }) {
       const client = new Client(hostInfo, { capabilities, versionNegotiation: { mode: era === "modern" ? "auto" : "legacy" } });
       await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", location.href)));
+      window.spoken = client.getProtocolEra();
       return client;
     }
     const way = isRemote ? { client: remoteClient("/api/" + era) } : { connect };
