@@ -54,6 +54,10 @@ export function sdkServer(state) {
   sdk.setRequestHandler("resources/list", () => ({
     resources: [WIDGET, "file:///notes.txt"].map((uri) => ({ uri, name: `of ${state.user}` })),
   }));
+  sdk.setRequestHandler("resources/templates/list", ({ params: { cursor = "first" } = {} }) => ({
+    resourceTemplates: [{ name: cursor, uriTemplate: `ui://account/${cursor}/{id}` }],
+    ...(cursor === "first" && { nextCursor: "second" }),
+  }));
   sdk.setRequestHandler("resources/read", ({ params: { uri } }) => {
     state.reads.push(uri);
     return {

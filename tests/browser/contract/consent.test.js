@@ -96,6 +96,31 @@ test("always holds for that server and that grant, until it grows or is revoked"
   assert.deepEqual(await browser.run(() => [widget.granted.connect, stored.size]), [[], 0]);
 });
 
+test("a widget whose grant is revoked while it waits for its tool starts without it", async () => {
+  const options = {
+    dialect: "openai",
+    html: `<script src="${outside.origin}/app.js"></script><p>Started</p>`,
+    ui: { csp: { resourceDomains: [outside.origin] } },
+  };
+  for (const isRevoked of [false, true]) {
+    await open();
+    await willAnswer("always");
+    await browser.run(async (options) => {
+      await start(asking(options));
+      window.calling = host.callFromModel({ name: "show", arguments: { hang: "tool" } }, { container: chat });
+    }, options);
+    await browser.until(() => !!server.release.tool && records.some(({ action }) => action === "mount"));
+    const granted = await browser.run(async (isRevoked) => {
+      if (document.querySelector("iframe")) throw new Error("It has started already.");
+      if (isRevoked) await host.revoke((await host.consents())[0].id);
+      server.release.tool();
+      return (window.widget = await (await calling).shown).granted.script;
+    }, isRevoked);
+    await widget.until(() => !!document.querySelector("p"));
+    assert.deepEqual([granted, outside.requests], isRevoked ? [[], []] : [[outside.origin], ["/app.js"]]);
+  }
+});
+
 test("nothing is asked that the policy approves, that is past the ceiling or that is never granted", async () => {
   const [approved, askable, beyond] = ["approved", "askable", "beyond"].map(
     (name) => `https://${name}.example`,

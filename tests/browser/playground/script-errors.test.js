@@ -85,13 +85,17 @@ test("a host that does not ask for error text is told only the file's origin", a
   assert.equal(message, `An uncaught error in the widget in a script from ${cdn.origin}.`);
 });
 
-test("an error that the SDK passes on has the line that threw, or none", async () => {
-  const setUp = `<script>\nbeforeConnect = (app) => {\napp.onerror = (error) => reportError(error);\napp.ontoolresult = () => null.x }</script>`;
-  await load();
-  await browser.run(
-    (body) => show({ body, scriptErrorText: true }, { arguments: {}, result: { content: [] } }),
-    setUp,
-  );
-  const { message } = await browser.until(() => diagnostic("script-error"));
-  assert.match(message, /in the widget( at line 4)?: /);
-});
+for (const path of ["srcdoc", "site"]) {
+  test(`an error that the SDK passes on has the line that threw, or none, on ${path}`, async () => {
+    const setUp = `<script>\nbeforeConnect = (app) => {\napp.onerror = (error) => reportError(error);\napp.ontoolresult = () => null.x }</script>`;
+    await load(path);
+    await browser.run(
+      (body) => show({ body, scriptErrorText: true }, { arguments: {}, result: { content: [] } }),
+      setUp,
+    );
+    const { message } = await browser.until(() => diagnostic("script-error"));
+    // In an opaque frame, WebKit withholds the text too.
+    if (engine === "webkit" && path === "srcdoc") assert.equal(message, "An uncaught error in the widget.");
+    else assert.match(message, /in the widget( at line 4( of one of its scripts)?)?: /);
+  });
+}

@@ -10,7 +10,7 @@ import { remoteClient, toolOf, wholeResult } from "casement/remote";
 import { account, overHttp, SECRETS, text, tool, WIDGET } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
 import { asDocumented, chatOn } from "./chat.js";
-import { hostOn, routeOn } from "./setup.js";
+import { ask, hostOn, names, routeOn } from "./setup.js";
 
 async function httpClients(t, state) {
   const server = await overHttp(state);
@@ -149,6 +149,18 @@ test("tools of several servers get distinct names that providers accept, and rea
     text("echo for a"),
     text("files.read for 9 lives"),
   ]);
+});
+
+test("a list of templates ends on each client, after one page where it cannot send a cursor", async (t) => {
+  const listed = {};
+  for (const [kind, client] of Object.entries(await httpClients(t, account()))) {
+    const { url } = await routeOn(t, account(), { client });
+    const page = async (cursor) => (await ask(url, "resources/templates/list", { cursor })).result;
+    const first = await page();
+    const pages = first.nextCursor ? [first, await page(first.nextCursor)] : [first];
+    listed[kind] = [names(pages.flatMap((one) => one.resourceTemplates)), pages.at(-1).nextCursor];
+  }
+  assert.deepEqual(listed, { aiSdk: [["first"], undefined], official1: [["first", "second"], undefined] });
 });
 
 test("a server that is down fails aiTools, or is left out if onError is given", async (t) => {

@@ -75,6 +75,35 @@ test("a dialect's declarations bind the route and the model", async (t) => {
   });
 });
 
+test("a dialect does not open a tool that a gateway's metadata closes", async (t) => {
+  const declared = (name, _meta, visibility) => ({
+    ...tool(name),
+    _meta,
+    extensionMetadata: visibility && { "io.modelcontextprotocol/ui": { visibility } },
+  });
+  const marks = [
+    { "openai/outputTemplate": WIDGET },
+    { "openai/widgetAccessible": true },
+    { "openai/visibility": "public" },
+    { "openai/toolInvocation/invoking": "Working" },
+  ];
+  const appOnly = marks.map((mark, at) => declared(`app-only-${at}`, mark, ["app"]));
+  const tools = [...appOnly, declared("open", marks[1]), declared("model-only", marks[1], ["model"])];
+  const called = [];
+  // The official client drops the members that it does not know.
+  const client = {
+    listTools: async () => ({ tools }),
+    readResource: async () => ({ contents: [] }),
+    callTool: async ({ name }) => (called.push(name), text("Done")),
+  };
+  const { url, host } = await routeOn(t, account(), { client, dialects: [openai] });
+  assert.deepEqual(names(await host.modelTools()), ["open", "model-only"]);
+  for (const { name } of appOnly) await assert.rejects(host.callFromModel({ name }), { code: "tool-refused" });
+  await host.callFromModel({ name: "open" });
+  for (const name of ["model-only", "app-only-1"]) await ask(url, "tools/call", { name });
+  assert.deepEqual(called, ["open", "app-only-1"]);
+});
+
 test("the policy opens and closes the route as it does a widget", async (t) => {
   const policy = {
     unlistedTools: true,
