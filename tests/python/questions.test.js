@@ -42,9 +42,7 @@ for (const era of ERAS) {
   async function connect({ capabilities }) {
     const versionNegotiation = { mode: era === "modern" ? "auto" : "legacy" };
     const client = new Client({ name: "test", version: "1" }, { capabilities, versionNegotiation });
-    await client.connect(
-      new StdioClientTransport({ command, args }),
-    );
+    await client.connect(new StdioClientTransport({ command, args }));
     spoken[era] = client.getProtocolEra();
     return client;
   }

@@ -137,7 +137,9 @@ test("a widget whose server was down loads when it is back, by itself or by the 
 
 const moveDown = (pixels) => browser.run((pixels) => void (chat.style.paddingTop = `${pixels}px`), pixels);
 const printed = () =>
-  browser.run(() => ["beforeprint", "afterprint"].map((type) => (dispatchEvent(new Event(type)), shownText())));
+  browser.run(() =>
+    ["beforeprint", "afterprint"].map((type) => (dispatchEvent(new Event(type)), shownText())),
+  );
 
 test("a lazy widget prints its text before it has started and while it rests, and not while it runs", async () => {
   await open("localhost");

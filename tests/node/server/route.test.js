@@ -98,7 +98,8 @@ test("a dialect does not open a tool that a gateway's metadata closes", async (t
   };
   const { url, host } = await routeOn(t, account(), { client, dialects: [openai] });
   assert.deepEqual(names(await host.modelTools()), ["open", "model-only"]);
-  for (const { name } of appOnly) await assert.rejects(host.callFromModel({ name }), { code: "tool-refused" });
+  for (const { name } of appOnly)
+    await assert.rejects(host.callFromModel({ name }), { code: "tool-refused" });
   await host.callFromModel({ name: "open" });
   for (const name of ["model-only", "app-only-1"]) await ask(url, "tools/call", { name });
   assert.deepEqual(called, ["open", "app-only-1"]);
