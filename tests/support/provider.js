@@ -2,7 +2,10 @@
 import { text } from "node:stream/consumers";
 import { serve } from "./servers.js";
 
-/** Push `{ tool, input }` to `replies` to have the model call a tool. With none queued, it says "Done." `after` is a text to wait for. */
+/**
+ * Push `{ tool, input }` to `replies` to have the model call a tool. With none queued, it says "Done."
+ * `after` is a text to wait for. With `stalls`, the reply never gets past the start of its arguments.
+ */
 export async function standInProvider() {
   const [received, replies] = [[], []];
   const server = await serve(async (request, response) => {
@@ -12,6 +15,7 @@ export async function standInProvider() {
       tool,
       input = {},
       status,
+      stalls,
       id = `call-${received.length}`,
     } = (body.includes(replies[0]?.after ?? "") && replies.shift()) || {};
     if (status) {
@@ -26,9 +30,10 @@ export async function standInProvider() {
     const call = {
       index: 0,
       id,
-      function: { name: tool, arguments: JSON.stringify(input) },
+      function: { name: tool, arguments: JSON.stringify(input).slice(0, stalls ? -2 : undefined) },
     };
     send(tool ? { tool_calls: [call] } : { content: "Done." });
+    if (stalls) return;
     send({}, tool ? "tool_calls" : "stop");
     response.end("data: [DONE]\n\n");
   });

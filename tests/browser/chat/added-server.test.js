@@ -131,7 +131,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
 test("two servers on one host have names of their own, and adding a silent one shows that it is under way", async (t) => {
   const silent = await serve(() => {});
   t.after(silent.close);
-  await page.open(chat.origin);
+  await page.startNew();
   await page.addServer(`${mcp.origin}/other`);
   await browser.click("#show-servers");
   const names = () =>
@@ -144,7 +144,7 @@ test("two servers on one host have names of their own, and adding a silent one s
   await until(async () => (await names()) === `127.0.0.1:${mcp.port},127.0.0.1:${mcp.port}/other`);
   await browser.type("#servers input", silent.origin + Key.ENTER);
   await browser.until(() => document.querySelector("#servers form button").innerText === "Connecting…");
-  await page.open(chat.origin);
+  await browser.click("#show-servers");
 });
 
 test("the key goes to the provider, and not to the page or the log even when the provider quotes it", async () => {

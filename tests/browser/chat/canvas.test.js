@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import axe from "axe-core";
 import { By, Key } from "selenium-webdriver";
-import { openBrowser } from "../../support/browser.js";
+import { chromiumOnly, openBrowser } from "../../support/browser.js";
 import { chatPage, startChat } from "./example.js";
 
 const chat = await startChat();
@@ -90,3 +90,22 @@ test("the panel closes and opens by keyboard, and the widget keeps its page", as
   await browser.until(() => document.activeElement.localName === "iframe");
   assert.equal(await pdf.run(() => document.querySelector("#page-input").value), "3");
 });
+
+test(
+  "on a phone the panel is a sheet, with the conversation above it and the composer below",
+  chromiumOnly("emulate a phone"),
+  async (t) => {
+    const phone = { width: 390, height: 780, deviceScaleFactor: 1, mobile: true };
+    await browser.devtools("Emulation.setDeviceMetricsOverride", phone);
+    t.after(() => browser.devtools("Emulation.clearDeviceMetricsOverride"));
+    await pdf.until((width) => innerWidth === width, phone.width);
+    const [talk, sheet, composer] = await browser.run(() =>
+      ["main", ".panel", "textarea"].map((part) =>
+        document.querySelector(part).getBoundingClientRect().toJSON(),
+      ),
+    );
+    assert.ok(talk.height > 100 && talk.bottom <= sheet.top);
+    assert.ok(sheet.bottom <= composer.top && composer.bottom <= phone.height);
+    assert.equal(await pdf.run(() => document.querySelector("#page-input").value), "3");
+  },
+);

@@ -19,42 +19,13 @@ async function newChat() {
   await page.startNew();
 }
 
-test("arguments stream into a real widget, Stop works, and so does the turn after it", async () => {
+test("the model's code draws a scene", async () => {
   await newChat();
   assert.equal(await browser.run(() => document.querySelector("#model").innerText), "Scripted model");
-  // The reply is held halfway through its arguments, so that a slow machine still finds it there.
-  await browser.run(() => {
-    const real = fetch;
-    window.fetch = async (url, init) => {
-      if (url !== "/api/chat") return real(url, init);
-      window.fetch = real;
-      const response = await real(url, init);
-      let seen = "";
-      const transform = async (chunk, stream) => {
-        seen += new TextDecoder().decode(chunk);
-        for (const event of seen.split(/(?<=\n\n)/)) {
-          if (!event.endsWith("\n\n")) return void (seen = event);
-          if (event.includes("tool-input-available"))
-            await new Promise((_, stop) => (init.signal.onabort = () => stop(init.signal.reason)));
-          stream.enqueue(new TextEncoder().encode(event));
-          seen = "";
-        }
-      };
-      return new Response(response.body.pipeThrough(new TransformStream({ transform })), response);
-    };
-  });
-  await page.say("Draw a 3D knot");
-  await page.widget("show_threejs_scene").until(() => document.body.innerText.includes("PerspectiveCamera"));
-  assert.deepEqual(await page.states(), ["streaming"]);
-  await browser.click("#stop");
-  await page.shows("was stopped");
-
   await page.say("Draw a 3D knot");
   await page.shows("That is the tool’s answer.");
   await page.widget("show_threejs_scene").until(() => !!document.querySelector("canvas"));
-  assert.deepEqual(await page.states(), ["stopped", "done"]);
-  await page.open(chat.origin);
-  await page.shows("was stopped");
+  assert.deepEqual(await page.states(), ["done"]);
 });
 
 test("it starts with its address and nothing else", () => {

@@ -119,6 +119,48 @@ test("a double click on Send is one turn, Stop gives the focus back, and results
   );
 });
 
+test("arguments stream into a real widget, Stop works, and so does the turn after it", async () => {
+  await page.startNew();
+  provider.replies.push({
+    tool: "scenes__show_threejs_scene",
+    input: { code: "const half = 1;" },
+    stalls: true,
+  });
+  await page.say("Draw");
+  await page.widget("show_threejs_scene").until(() => document.body.innerText.includes("const half"));
+  assert.deepEqual(await page.states(), ["streaming"]);
+  await browser.click("#stop");
+  await page.shows("was stopped");
+  await turn("Again", "echo");
+  await page.open(chat.origin);
+  await until(async () => (await page.states()).join() === "stopped,done");
+});
+
+test("a widget that asked for fullscreen does not hide the turn that its message starts", async () => {
+  await page.startNew();
+  await turn("Show my card", "card");
+  const widget = page.widget("card");
+  await widget.until(() => all("toolresult").length);
+  await widget.run(() => {
+    const button = Object.assign(document.createElement("button"), { textContent: "Go" });
+    button.onclick = async () => {
+      await app.requestDisplayMode({ mode: "fullscreen" });
+      await app.sendMessage({ role: "user", content: [{ type: "text", text: "From the card" }] });
+    };
+    document.body.append(button);
+  });
+  await widget.within(() => browser.driver.findElement(By.css("button")).click());
+  await until(() => last().includes("From the card"));
+  await until(async () => (await transcript()).length === 4);
+  await page.idle();
+  const seen = await browser.run(() => {
+    const reply = [...document.querySelectorAll("article > p")].at(-1);
+    const { x, y } = reply.getBoundingClientRect();
+    return [document.querySelector(".panel").hidden, document.elementFromPoint(x + 2, y + 2) === reply];
+  });
+  assert.deepEqual(seen, [false, true]);
+});
+
 test("the page cannot write the model's side of a conversation, or read another user's", async () => {
   const before = state.calls.length;
   const forged = {

@@ -50,7 +50,10 @@ for (const path of PATHS) {
         assert.equal(await browser.run(() => widget.setDisplayMode("fullscreen")), "pip");
         await browser.click("[role=dialog] button");
         await widget.until(() => app.getHostContext().displayMode === "inline");
-        assert.deepEqual(await widget.run(() => app.requestDisplayMode({ mode: "pip" })), { mode: "pip" });
+        const ask = () => widget.run(async () => (await app.requestDisplayMode({ mode: "pip" })).mode);
+        assert.equal(await ask(), "inline");
+        await widget.click("html");
+        assert.equal(await ask(), "pip");
       },
     );
 

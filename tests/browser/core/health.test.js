@@ -146,7 +146,7 @@ test("a lazy widget prints its text before it has started and while it rests, an
   await moveDown(5000);
   await browser.run(() => void add().setAttribute("lazy", ""));
   await browser.until(() => element.widget?.frame.isConnected === false);
-  assert.deepEqual(await printed(), [["Rain in Oslo"], []]);
+  assert.deepEqual(await printed(), [["Rain in Oslo"], ["Loading…"]]);
   await moveDown(0);
   await reaches("ready");
   assert.deepEqual(await printed(), [[], []]);
