@@ -159,7 +159,7 @@ test("a widget cannot take the guard's listener from the stack, and so forge a k
   await widget.type("input", "a");
   // The widget's own listener is the control: a sloppy function does give itself away.
   assert.deepEqual(
-    await widget.run(() => [...new Set(callers.filter(Boolean))].map((caller) => caller === own)),
+    await widget.run(() => [...new Set(callers.filter(Boolean))].map((caller) => caller === window.own)),
     [true],
   );
 });

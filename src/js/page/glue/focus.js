@@ -71,11 +71,18 @@ export function watchFocus(frame, report) {
     hear();
   } else setTimeout(tellGuards);
   frames.set(frame, { report, invitedAt: -Infinity });
-  frame.focus = (options) => {
+  /** @type {(options?: FocusOptions) => void} */
+  const give = (options) => {
     inviteFocus(frame);
     HTMLElement.prototype.focus.call(frame, options);
     // That reaches only the frame around the widget.
     if (focusedElement() === frame) report("given");
+  };
+  frame.focus = (options) => {
+    give(options);
+    const holder = focusedElement();
+    // Firefox gives no frame of another origin the focus while it handles a key.
+    if (holder !== frame) setTimeout(() => frames.has(frame) && focusedElement() === holder && give(options));
   };
   return () => {
     frames.delete(frame);
