@@ -6,15 +6,22 @@ import { serve } from "./servers.js";
 /** A port that leads to `target` on loopback, and drops each request while it is down. Nothing behind it is cached. */
 export async function gateTo(target) {
   let isUp = true;
+  const refused = [];
   const server = await serve(({ url: path, headers, socket }, response) => {
-    if (!isUp) return socket.destroy();
+    if (!isUp) return (refused.push(path), socket.destroy());
     forward({ host: "127.0.0.1", port: target, path, headers }, (answer) =>
       answer.pipe(response.writeHead(answer.statusCode, { ...answer.headers, "cache-control": "no-store" })),
     )
       .on("error", () => socket.destroy())
       .end();
   });
-  return { port: server.port, down: () => (isUp = false), up: () => (isUp = true), close: server.close };
+  return {
+    port: server.port,
+    refused,
+    down: () => (isUp = false),
+    up: () => (isUp = true),
+    close: server.close,
+  };
 }
 
 /** Chromium only: crashes the process of one of the page's frames, as running out of memory would. */

@@ -30,6 +30,8 @@ export async function runSandbox(...hostOrigins) {
   const child = spawn(process.execPath, [join(root, "dist/cli.js"), ...args], {
     stdio: ["ignore", "pipe", 2],
   });
+  // A proxy that outlived a failed test would hold the runner's output open for ever.
+  process.once("exit", () => child.kill());
   const [line] = await once(child.stdout, "data");
   return { port: Number(/:(\d+)\//.exec(line)[1]), close: () => child.kill() };
 }

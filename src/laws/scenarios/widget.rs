@@ -209,3 +209,16 @@ fn a_servers_error_passes_with_any_code_and_no_other_error_does() {
         rig.assert_no_secret_is_reported();
     }
 }
+
+#[test]
+fn a_frame_that_is_removed_and_put_back_in_silence_rests_and_starts_again() {
+    let (mut rig, widget) = live(json!({}));
+    let mut find = |has_moved, is_in_page| {
+        rig.widgets[widget].has_moved = has_moved;
+        rig.happen(widget, Event::Found { is_in_page });
+        (rig.widgets[widget].session.status().state.name(), rig.widgets[widget].frames)
+    };
+    assert_eq!(find(false, true), ("ready", 1));
+    assert_eq!(find(true, false), ("resting", 1));
+    assert_eq!(find(true, true), ("loading", 2));
+}

@@ -32,6 +32,11 @@ pub enum Event {
     /// The data of a message on the port.
     Port(Json),
     Loaded,
+    /// The page may have moved the frame. In Firefox a removed document can go without a last
+    /// word, and a frame that fails to load fires no `load`.
+    Found {
+        is_in_page: bool,
+    },
     /// The document around the holder has enforced its `frame-src`.
     FrameBlocked {
         origin: Option<String>,

@@ -82,7 +82,10 @@ impl Link {
     pub fn handle(&mut self, event: Event, windows: &dyn Fn() -> Windows) -> Vec<Effect> {
         match event {
             Event::Loaded => self.loaded(&windows()),
+            Event::Found { is_in_page: true } if windows().has_moved => self.retire(Effect::Restart),
             _ if matches!(self.state, State::Retired) => Vec::new(),
+            Event::Found { .. } if windows().has_moved => self.retire(Heard::Detached.into()),
+            Event::Found { .. } => Vec::new(),
             Event::Port(data) => self.hear_port(&data, windows),
             Event::Posted(posted) => {
                 let windows = windows();

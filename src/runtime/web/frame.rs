@@ -115,6 +115,10 @@ impl Frame {
         self.listeners.borrow_mut().push(dom::listen(iframe, "load", Box::new(on_load)));
     }
 
+    pub fn check_place(self: &Rc<Self>) {
+        self.handle(Event::Found { is_in_page: self.element.is_connected() });
+    }
+
     pub fn remove(&self) {
         drop((self.listeners.take(), self.messages.take(), self.port.take()));
         self.element.remove();
@@ -211,6 +215,10 @@ impl Frame {
         let frame = self.clone();
         for effect in effects {
             match effect {
+                Effect::Heard(Heard::Detached) => {
+                    (frame.report)(FrameNews::Heard(Heard::Detached));
+                    frame.check_place();
+                }
                 Effect::Heard(heard) => {
                     if matches!(heard, Heard::Gesture) {
                         dom::invite_focus(&frame.element);

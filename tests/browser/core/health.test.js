@@ -53,8 +53,13 @@ for (const host of ["localhost", "*.localhost"]) {
     await open(host, { handshakeMs: 3000 });
     gate.down();
     await browser.run(() => void add());
-    // At the first mount, and then after a move.
-    for (const isLast of [false, true]) {
+    const move = () => browser.run(() => void document.body.append(element));
+    async function putBackLater() {
+      await browser.run(() => void (window.slot = element.widget.frame.parentNode.parentNode).remove());
+      await reaches("resting");
+      await browser.run(() => void chat.append(slot));
+    }
+    for (const restart of [move, putBackLater, undefined]) {
       await reaches("stalled");
       const found = await browser.run(() => [
         element.widget.state,
@@ -69,9 +74,9 @@ for (const host of ["localhost", "*.localhost"]) {
       if (process.env.SCREENSHOT) await browser.screenshot(process.env.SCREENSHOT);
       gate.up();
       await isBack();
-      if (isLast) break;
+      if (!restart) break;
       gate.down();
-      await browser.run(() => document.body.append(element));
+      await restart();
     }
   });
 
@@ -170,8 +175,9 @@ test("a lazy widget that wakes while the proxy is down shows its text, and heals
   await reaches("resting");
   gate.down();
   await browser.run(() => {
-    window.loaded = new Set();
-    element.shadowRoot.addEventListener("load", ({ target }) => loaded.add(target), true);
+    window.tried = new Set();
+    const note = () => element.widget.frame.isConnected && tried.add(element.widget.frame);
+    new MutationObserver(note).observe(element.shadowRoot, { childList: true, subtree: true });
   });
   await moveDown(0);
   await reaches("stalled");
@@ -180,7 +186,9 @@ test("a lazy widget that wakes while the proxy is down shows its text, and heals
     0,
   ]);
   // Once its one timed try has failed too, only the event can start it.
-  await browser.until(() => loaded.size === 2);
+  const refusals = gate.refused.length;
+  await browser.until(() => tried.size === 2);
+  await until(() => gate.refused.length > refusals);
   gate.up();
   await comeOnline();
   await isBack();

@@ -222,6 +222,7 @@ impl Widget {
         let (width, height) = (self.0.layout.width(), self.0.layout.height());
         self.0.is_measured.set(true);
         self.input(Input::Measured { width, height });
+        self.frame().iter().for_each(Frame::check_place);
     }
 
     pub fn set_context(&self, context: HostContext) {
