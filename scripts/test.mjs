@@ -1,44 +1,64 @@
-// Builds, then runs the named suites, or all of them. ENGINE picks the browser.
+// Builds, then runs the named suites, or all of them. ENGINE picks the browser, or several with commas.
 import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
+import { ensureBrowser } from "./browsers.mjs";
 import { root, run } from "./tools.mjs";
 
-/** A browser test mostly waits for its driver. WebKit's takes a virtual display, and two can race for one. */
-const LANES = Number(
-  process.env.LANES ?? (process.env.ENGINE === "webkit" ? 1 : Math.min(3, availableParallelism())),
-);
+/** @typedef {import("./browsers.mjs").Engine} Engine */
+/** @typedef {{ title: string, engine: Engine, files: string[] }} Job */
+
+const ENGINES = /** @type {Engine[]} */ ((process.env.ENGINE ?? "chromium").split(","));
+const LANES = Number(process.env.LANES ?? Math.min(3, availableParallelism()));
+
+/** @type {(folder: string) => string[]} */
+const testsIn = (folder) =>
+  readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(".test.js"))
+    .map((name) => join(folder, name));
 
 /**
- * The files of one folder may share what they build, so only folders run side by side.
- * @type {(roots: string[]) => Promise<void>}
+ * The files of one folder may share what they build, so only folders run side by side. WebKit's
+ * driver takes a virtual display, and two can race for one, so all of its files are one job.
+ * @type {(engine: Engine, files: string[]) => Job[]}
  */
+function jobsOf(engine, files) {
+  if (engine === "webkit") return [{ title: engine, engine, files }];
+  return [...new Set(files.map(dirname))].map((folder) => ({
+    title: engine === "chromium" ? folder : `${folder} in ${engine}`,
+    engine,
+    files: files.filter((file) => dirname(file) === folder),
+  }));
+}
+
+/** @type {(job: Job) => Promise<boolean>} Whether it passed. */
+function runJob({ title, engine, files }) {
+  console.error(`Testing ${title}`);
+  const args = ["--test", "--test-concurrency=1", "--test-reporter=spec", ...files];
+  const options = { cwd: root, maxBuffer: Infinity, env: { ...process.env, ENGINE: engine } };
+  return new Promise((resolve) =>
+    execFile(process.execPath, args, options, (error, ...output) => {
+      console.error(`\n${title}\n${output.join("")}`);
+      resolve(!error);
+    }),
+  );
+}
+
+/** @type {(roots: string[]) => Promise<void>} */
 async function nodeTests(roots) {
-  const files = roots
-    .flatMap((folder) =>
-      readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((name) =>
-        join(folder, name),
-      ),
-    )
-    .filter((file) => file.endsWith(".test.js"))
-    .toSorted();
-  const waiting = [...new Set(files.map(dirname))];
+  const files = roots.flatMap(testsIn).toSorted();
+  if (files.length === 0) throw new Error(`There are no tests in ${roots.join(", ")}.`);
+  // Two lanes that each installed a missing browser would fight over the package manager's lock.
+  if (files.some((file) => !file.startsWith(join("tests", "node")))) ENGINES.forEach(ensureBrowser);
+  // The largest go first, so that no lane is left with one of them at the end.
+  const waiting = ENGINES.flatMap((engine) => jobsOf(engine, files)).toSorted(
+    (a, b) => b.files.length - a.files.length,
+  );
   /** @type {string[]} */
   const failed = [];
   async function lane() {
-    for (let folder; (folder = waiting.shift());) {
-      const own = files.filter((file) => dirname(file) === folder);
-      const args = ["--test", "--test-concurrency=1", "--test-reporter=spec", ...own];
-      console.error(`Testing ${folder}`);
-      const { error, output } = await new Promise((resolve) =>
-        execFile(process.execPath, args, { cwd: root, maxBuffer: Infinity }, (error, ...output) =>
-          resolve({ error, output }),
-        ),
-      );
-      console.error(`\n${folder}\n${output.join("")}`);
-      if (error) failed.push(folder);
-    }
+    for (let job; (job = waiting.shift());) if (!(await runJob(job))) failed.push(job.title);
   }
   await Promise.all(Array.from({ length: Math.max(1, LANES || 1) }, lane));
   if (failed.length > 0) throw new Error(`Tests failed in ${failed.join(", ")}.`);
@@ -55,11 +75,10 @@ await import("./build.mjs");
 try {
   const names = chosen.length ? chosen : [...Object.keys(suites), "node", "browser"];
   for (const name of names) suites[name]?.();
-  await nodeTests(
-    names
-      .filter((name) => !suites[name])
-      .map((name) => (["node", "browser"].includes(name) ? `tests/${name}` : name)),
-  );
+  const folders = names
+    .filter((name) => !suites[name])
+    .map((name) => (["node", "browser"].includes(name) ? `tests/${name}` : name));
+  if (folders.length > 0) await nodeTests(folders);
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
   process.exitCode = 1;

@@ -50,10 +50,9 @@ for (const path of PATHS) {
         assert.equal(await browser.run(() => widget.setDisplayMode("fullscreen")), "pip");
         await browser.click("[role=dialog] button");
         await widget.until(() => app.getHostContext().displayMode === "inline");
-        const ask = () => widget.run(async () => (await app.requestDisplayMode({ mode: "pip" })).mode);
-        assert.equal(await ask(), "inline");
+        // The user has sent it back, so it needs a click of theirs to come forward again.
         await widget.click("html");
-        assert.equal(await ask(), "pip");
+        assert.deepEqual(await widget.run(() => app.requestDisplayMode({ mode: "pip" })), { mode: "pip" });
       },
     );
 

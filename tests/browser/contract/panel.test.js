@@ -40,6 +40,7 @@ for (const path of PATHS) {
     await browser.run(() =>
       show({ body: '<input id="note" style="position:fixed;inset:0;width:100%;height:100%">' }),
     );
+    await widget.click("#note");
     await widget.type("#note", "draft");
     await browser.run(() => widget.present(box));
     await widget.until(isTold, "fullscreen", 300, 260);

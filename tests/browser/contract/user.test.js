@@ -156,6 +156,7 @@ test("a widget cannot take the guard's listener from the stack, and so forge a k
     addEventListener("keydown", function own(event) { window.own = own; return event.key });
   </script>`;
   await browser.run((body) => show({ body }), body);
+  await widget.click("input");
   await widget.type("input", "a");
   // The widget's own listener is the control: a sloppy function does give itself away.
   assert.deepEqual(
