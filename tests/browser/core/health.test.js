@@ -226,7 +226,13 @@ test("the wheel over a fullscreen widget leaves the page where it was", async ()
     await show(options);
     chat.style.height = "5000px";
   }, FULLSCREEN);
-  const wheel = () => browser.driver.actions().scroll(100, 100, 0, 300).perform();
+  // WebKit's driver scrolls by the difference from its last turn.
+  let turns = 0;
+  const wheel = () =>
+    browser.driver
+      .actions()
+      .scroll(100, 100, 0, 100 * ++turns)
+      .perform();
   await browser.run(() => widget.setDisplayMode("fullscreen"));
   const inner = browser.frame(() => widget.frame);
   await inner.run(() => addEventListener("wheel", () => (window.hasWheeled = true), { passive: true }));
