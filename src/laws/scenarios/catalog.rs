@@ -37,6 +37,24 @@ fn those_who_ask_together_share_one_read_and_a_burst_of_changes_costs_one_more()
 }
 
 #[test]
+fn those_who_joined_a_read_that_lost_its_connection_share_one_more() {
+    let lost = || Err(json!({ "name": "TypeError", "message": "Failed to fetch" }).into());
+    for is_back in [true, false] {
+        let mut rig = Rig::new(in_page(json!({})));
+        let jobs = [(); 3].map(|()| rig.start(Request::Tools(ToolList::All)));
+        rig.answer(rig.operations[0].0, lost());
+        if !is_back {
+            rig.answer(rig.operations[0].0, lost());
+        }
+        rig.settle();
+        assert_eq!(
+            (jobs.map(|job| rig.outcomes[&job].is_ok()), rig.listings()),
+            ([false, is_back, is_back], 2)
+        );
+    }
+}
+
+#[test]
 fn a_list_is_kept_no_longer_than_its_ttl() {
     let mut rig = Rig::new(in_page(json!({})));
     rig.start(Request::Tools(ToolList::All));

@@ -38,9 +38,11 @@ impl<T: Clone + 'static> Cached<T> {
     }
 
     /// Those who ask together share one read, and only one runs at a time. Nobody gets what was
-    /// read before a change that came before they asked. A failure is not kept.
+    /// read before a change that came before they asked. A failure is not kept. A connection that
+    /// was lost under an earlier read says little about the server now, so a latecomer tries again.
     pub async fn get(self: &Rc<Self>, job: &Job, read: &dyn Fn(Job) -> Work<Read<T>>) -> Read<T> {
         let changes_when_asked = self.changes.get();
+        let mut came_late = self.reading.borrow().is_some();
         loop {
             if let Some(kept) = self.kept.borrow().clone().filter(|kept| job.now() < kept.until) {
                 return Ok(kept);
@@ -48,7 +50,9 @@ impl<T: Clone + 'static> Cached<T> {
             let (changes_when_read, shared_job) =
                 self.reading.borrow_mut().get_or_insert_with(|| self.start(job, read)).clone();
             let outcome = job.join(&shared_job).await;
-            if changes_when_read >= changes_when_asked {
+            let tries_again =
+                std::mem::take(&mut came_late) && outcome.as_ref().is_err_and(Fault::is_unreachable);
+            if changes_when_read >= changes_when_asked && !tries_again {
                 return outcome;
             }
         }

@@ -59,6 +59,10 @@ impl Fault {
             || self.problem.code == "list-invalid"
     }
 
+    pub(super) fn is_unreachable(&self) -> bool {
+        self.problem.code == "client-unreachable"
+    }
+
     pub fn closed() -> Self {
         Problem::new("host-closed", "The host is closed.", "Create a new host.").into()
     }

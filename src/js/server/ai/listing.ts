@@ -6,7 +6,8 @@ import type { ServerHost } from "../types.js";
 /** A server that has already kept one turn waiting gets less time from the next, but enough to reconnect. */
 const SECOND_WAIT_MS = 2500;
 const late = new WeakSet<ServerHost>();
-const asked = new WeakSet<ServerHost>();
+/** How many turns wait for each host's tools. */
+const waiting = new WeakMap<ServerHost, number>();
 
 /** The host's tools, or the reason if they do not come in time. */
 export async function listInTime(
@@ -18,10 +19,11 @@ export async function listInTime(
   const done = new AbortController();
   // The host shares a request that is under way, whose failure may be older than this turn.
   const first = host.modelTools();
-  const listing = (asked.has(host) ? first.catch(() => host.modelTools()) : first).finally(
-    () => (late.delete(host), asked.delete(host)),
+  const count = (change: number): unknown => waiting.set(host, (waiting.get(host) ?? 0) + change);
+  const listing = (waiting.get(host) ? first.catch(() => host.modelTools()) : first).finally(
+    () => (late.delete(host), count(-1)),
   );
-  asked.add(host);
+  count(1);
   const timeUp = pause(isLate ? Math.min(waitMs, SECOND_WAIT_MS) : waitMs, done.signal);
   const tools = await Promise.race([listing, timeUp]).finally(() => done.abort());
   if (tools) return tools;
