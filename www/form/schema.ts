@@ -86,7 +86,9 @@ export function shapeOf(given: unknown, utils: SchemaUtilsType, value?: unknown)
 /** What a member starts as. Defaults are filled in, since a widget sees the arguments as sent. */
 export function startOf(shape: Shape, utils: SchemaUtilsType, isWanted: boolean, depth = 0): unknown {
   const { schema, kind, choices, variants } = shape;
-  if (schema.default !== undefined || !isWanted || depth > DEEPEST_START) return schema.default;
+  // Pydantic gives each optional member the default null, which is no value to start from.
+  const suggested = schema.default ?? undefined;
+  if (suggested !== undefined || !isWanted || depth > DEEPEST_START) return suggested;
   if (kind === "union") return startOf(shapeOf(variants[0], utils), utils, true, depth + 1);
   if (kind === "list") return [];
   if (kind !== "object") return choices.length === 1 ? choices[0] : undefined;
