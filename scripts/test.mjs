@@ -12,11 +12,16 @@ import { root, run } from "./tools.mjs";
 const ENGINES = /** @type {Engine[]} */ ((process.env.ENGINE ?? "chromium").split(","));
 const LANES = Number(process.env.LANES ?? Math.min(3, availableParallelism()));
 
-/** @type {(folder: string) => string[]} */
-const testsIn = (folder) =>
-  readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
-    .filter((name) => name.endsWith(".test.js"))
-    .map((name) => join(folder, name));
+/** @type {(path: string) => boolean} */
+const isTest = (path) => path.endsWith(".test.js");
+
+/** @type {(path: string) => string[]} */
+const testsIn = (path) =>
+  isTest(path)
+    ? [path]
+    : readdirSync(join(root, path), { recursive: true, encoding: "utf8" })
+        .filter(isTest)
+        .map((name) => join(path, name));
 
 /**
  * The files of one folder may share what they build, so only folders run side by side. WebKit's
