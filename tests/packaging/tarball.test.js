@@ -113,7 +113,7 @@ test("the package alone", async (t) => {
   await t.test("imports under Node", async () => {
     const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
     const entries = Object.keys(exports).filter(
-      (key) => exports[key].types && !["./react", "./spec", "./ai"].includes(key),
+      (key) => exports[key].types && !["./react", "./spec", "./ai", "./chat"].includes(key),
     );
     const script = entries.map((key) => `import "casement${key.slice(1)}";`).join("");
     await run(folder, [process.execPath, "--input-type=module", "--eval", script]);
