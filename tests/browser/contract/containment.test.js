@@ -169,6 +169,8 @@ for (const path of [...CONTAINED_PATHS, ...DIALECT_PATHS]) {
         server.content.text = puppet;
         await (window.widget = await mount()).ready;
       }, puppet);
+      // In a dialect, `ready` comes before the puppet's own handshake.
+      await widget.until(() => !!window.app);
       await widget.run(() => {
         const forged = [
           {
