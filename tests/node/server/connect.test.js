@@ -103,14 +103,16 @@ test("notifications need no wiring, and a connection that closes comes back unas
 test("a server that is down is tried again with growing pauses, and used once it is up", async (t) => {
   const times = [];
   const { host } = await hostWith(t, async () => {
-    if (times.push(Date.now()) < 4) throw new TypeError("fetch failed");
+    if (times.push(Date.now()) < 5) throw new TypeError("fetch failed");
     return (await connect(account())).client;
   });
-  for (let left = 3; left > 0; left--) {
-    await Promise.all([1, 2].map(() => assert.rejects(host.modelTools(), { code: "client-unreachable" })));
+  // The first to ask makes one attempt, and all who joined it share one more.
+  for (const attempts of [2, 4]) {
+    await Promise.all([1, 2, 3].map(() => assert.rejects(host.modelTools(), { code: "client-unreachable" })));
+    assert.equal(times.length, attempts);
   }
   assert.equal((await host.modelTools()).length, 3);
-  assert.equal(times.length, 4);
+  assert.equal(times.length, 5);
   assert.ok(times[3] - times[2] >= 750, "the third pause is at least its back-off");
 });
 
