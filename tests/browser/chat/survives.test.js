@@ -149,7 +149,7 @@ test("a widget that asked for fullscreen does not hide the turn that its message
     };
     document.body.append(button);
   });
-  await widget.within(() => browser.driver.findElement(By.css("button")).click());
+  await widget.click("button");
   await until(() => last().includes("From the card"));
   await until(async () => (await transcript()).length === 4);
   await page.idle();
