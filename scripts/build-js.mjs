@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync
 import { basename, join } from "node:path";
 import { bundle, bundledFiles, forNode } from "./bundler.mjs";
 import { notices } from "./notices.mjs";
-import { root, run } from "./tools.mjs";
+import { root, run, runAsync } from "./tools.mjs";
 
 const dist = join(root, "dist");
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -25,6 +25,7 @@ export async function buildJs() {
   const external = Object.keys(manifest.peerDependencies);
   const define = { VERSION: JSON.stringify(manifest.version) };
   await Promise.all([
+    runAsync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"]),
     bundle({
       entryPoints: entryPoints(),
       outdir: dist,
@@ -54,6 +55,5 @@ export async function buildJs() {
   ]);
   chmodSync(join(root, manifest.bin.casement), 0o755);
   run(process.execPath, [manifest.bin.casement, "sandbox", "--out", "dist/sandbox"]);
-  run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"]);
   writeFileSync(join(dist, "THIRD-PARTY-NOTICES"), notices(bundledFiles));
 }

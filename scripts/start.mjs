@@ -8,7 +8,7 @@ import { root } from "./tools.mjs";
 const { values } = parseArgs({
   options: { port: { type: "string" }, js: { type: "boolean" }, "no-build": { type: "boolean" } },
 });
-if (!values["no-build"]) await buildAll({ quick: true });
+if (!values["no-build"]) await buildAll({ quick: true, packages: "playground" });
 
 // These need the packages that the build installs.
 const { bundle, forNode } = await import("./bundler.mjs");

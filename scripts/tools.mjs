@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { constants, homedir, setPriority } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -17,9 +17,14 @@ export function run(command, args, options = {}) {
   execFileSync(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options });
 }
 
-/** @type {(command: string, args: string[], options?: import("node:child_process").SpawnOptions) => Promise<void>} */
-export async function runAsync(command, args, options = {}) {
-  const [code] = await once(spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options }), "exit");
+/**
+ * A command that `yields` leaves the processor to others that want it.
+ * @type {(command: string, args: string[], options?: import("node:child_process").SpawnOptions & { yields?: boolean }) => Promise<void>}
+ */
+export async function runAsync(command, args, { yields, ...options } = {}) {
+  const child = spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options });
+  if (yields && child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+  const [code] = await once(child, "exit");
   if (code !== 0) throw new Error(`Command failed: ${command} ${args.join(" ")}`);
 }
 
@@ -60,10 +65,18 @@ export function ensureWasmTarget() {
   if (!targets.includes("wasm32-unknown-unknown")) run("rustup", ["target", "add", "wasm32-unknown-unknown"]);
 }
 
-export function ensurePackages() {
-  if (!existsSync(join(root, "node_modules", "esbuild"))) {
-    run("npm", ["ci", "--ignore-scripts", "--include=dev"], { shell: process.platform === "win32" });
-  }
+/** @typedef {"playground" | "all"} Packages The playground does without those of tools/packages. */
+
+/** @type {(which: Packages) => boolean} */
+export const hasPackages = (which) =>
+  existsSync(join(root, "node_modules", which === "all" ? "binaryen" : "esbuild"));
+
+/** @type {(which: Packages) => Promise<void>} */
+export function installPackages(which) {
+  const args = ["ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"];
+  if (which === "playground") args.push("--workspaces=false");
+  // Much of the core's compiling can use only one processor, so that goes first.
+  return runAsync("npm", args, { shell: process.platform === "win32", yields: true });
 }
 
 /**
