@@ -8,7 +8,7 @@ import { ZodError } from "zod";
 import type { Session } from "../shared.js";
 import { chatRoutes } from "./chats.js";
 import type { Connections } from "./connections.js";
-import { addedServer, BUILT_IN, createHostFor, type McpServer } from "./servers.js";
+import { addedServer, createHostFor, type McpServer } from "./servers.js";
 import type { Store } from "./store.js";
 import type { Assistant } from "./turn.js";
 import { addedUrls, isWebUrl, saveAddedUrls, signIn, userOf } from "./user.js";
@@ -20,6 +20,7 @@ interface AppOptions extends Assistant {
   modelName: string | null;
   connections: Connections;
   store: Store;
+  builtIn: McpServer[];
   canAddServers: boolean;
   pageFolder: string;
 }
@@ -30,11 +31,12 @@ export function createApp({
   modelName,
   connections,
   store,
+  builtIn,
   canAddServers,
   pageFolder,
 }: AppOptions): Hono {
   const serversOf = (c: Context): McpServer[] => [
-    ...BUILT_IN,
+    ...builtIn,
     ...(canAddServers ? addedUrls(c) : []).map(addedServer),
   ];
   const keyOf = (c: Context, id: string): string => `${userOf(c)} ${id}`;

@@ -5,12 +5,14 @@ import { serve } from "@hono/node-server";
 import { createApp } from "./app.js";
 import { Connections } from "./connections.js";
 import { chooseModel } from "./model.js";
+import { BUILT_IN } from "./servers.js";
 import { Store } from "./store.js";
 
 const { values } = parseArgs({
   options: {
     port: { type: "string", default: process.env.PORT ?? "0" },
     "allow-adding-servers": { type: "boolean", default: false },
+    "only-added-servers": { type: "boolean", default: false },
     "ask-first": { type: "boolean", default: false },
     data: { type: "string", default: process.env.CHAT_DATA ?? "chat-data/chats.sqlite" },
     "no-build": { type: "boolean" },
@@ -23,7 +25,8 @@ const app = createApp({
   asksFirst: values["ask-first"],
   connections,
   store: new Store(values.data),
-  canAddServers: values["allow-adding-servers"],
+  builtIn: values["only-added-servers"] ? [] : BUILT_IN,
+  canAddServers: values["allow-adding-servers"] || values["only-added-servers"],
   pageFolder: "build/chat/page",
 });
 

@@ -42,7 +42,7 @@ const state = {
   },
 };
 const [mcp, provider] = [await overHttp(state), await standInProvider()];
-const chat = await startChat(["--allow-adding-servers"], {
+const chat = await startChat(["--only-added-servers"], {
   CHAT_BASE_URL: provider.origin,
   CHAT_MODEL: "stand-in",
 });

@@ -8,7 +8,7 @@ import { questionForm } from "../../support/questions.js";
 import { chatPage, startChat } from "./example.js";
 
 const [mcp, provider] = [await askingServer(), await standInProvider()];
-let chat = await startChat(["--allow-adding-servers"], {
+let chat = await startChat(["--only-added-servers"], {
   CHAT_BASE_URL: provider.origin,
   CHAT_MODEL: "stand-in",
 });

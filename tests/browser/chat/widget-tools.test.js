@@ -36,7 +36,7 @@ const state = {
   html: "<button>Save</button>" + inlineScript(`(${offer})()`) + (await puppetScript()),
 };
 const [mcp, provider] = [await withSessions(state), await standInProvider()];
-let chat = await startChat(["--allow-adding-servers"], {
+let chat = await startChat(["--only-added-servers"], {
   CHAT_BASE_URL: provider.origin,
   CHAT_MODEL: "stand-in",
 });
@@ -111,7 +111,7 @@ test("Stop cancels a call in the widget, and the next turn works", async () => {
 
 test("after a reload the model is told that the widget has started anew, and an approved call runs in it", async () => {
   await chat.kill();
-  chat = await chat.again(["--allow-adding-servers", "--ask-first"]);
+  chat = await chat.again(["--only-added-servers", "--ask-first"]);
   await page.open(chat.origin);
   await widget.until(() => all("toolresult").length);
   call("read");
