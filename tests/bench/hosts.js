@@ -1,11 +1,13 @@
 // Casement beside AppBridge, on each render path. Arguments name engines, ROUNDS sets the repeats,
-// and MEASURES picks among the keys below.
+// and MEASURES picks among the keys below. AGAINST names another built checkout to be the peer.
 import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
+import { root } from "../../scripts/tools.mjs";
 import { openBrowser } from "../support/browser.js";
 import { bundleFile } from "../support/bundle.js";
 import { send, serve } from "../support/servers.js";
-import { inlineScript, runSandbox } from "../support/stage.js";
+import { inlineScript, runSandbox, runSandboxOf } from "../support/stage.js";
 import { ratioOf, short } from "./ratios.js";
 
 const LABELS = {
@@ -18,12 +20,12 @@ const LABELS = {
 };
 const MEASURES = process.env.MEASURES?.split(",") ?? Object.keys(LABELS);
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const other = process.env.AGAINST && resolve(process.env.AGAINST);
 const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "firefox", "webkit"];
 
 // The SDK logs every message, which a driver makes slow. No host pays for that here.
-const bundleQuietly = (name, options) =>
-  bundleFile(`tests/bench/hosts/${name}.js`, { drop: ["console"], ...options });
-const read = (path) => readFile(new URL(path, import.meta.url));
+const bundleQuietly = (name, options, checkout = root) =>
+  bundleFile(join(checkout, `tests/bench/hosts/${name}.js`), { drop: ["console"], ...options });
 
 const files = new Map();
 const add = (path, type, body) => files.set(path, [type, gzipSync(body)]);
@@ -32,42 +34,43 @@ add(
   "text/html",
   `<!doctype html><body>${inlineScript(await bundleQuietly("widget", { format: "iife" }))}`,
 );
-add("/casement.wasm", "application/wasm", await read("../../dist/casement.wasm"));
 add("/blank", "text/html", "");
-for (const host of ["casement", "appbridge"]) {
-  add(`/${host}.js`, "text/javascript", await bundleQuietly(host));
-  add(
-    `/${host}`,
-    "text/html",
-    `<!doctype html><main id="chat"></main><script type="module" src="${host}.js"></script>`,
-  );
+async function addHost(folder, name, checkout = root) {
+  const page = `<!doctype html><main id="chat"></main><script type="module" src="host.js"></script>`;
+  add(`/${folder}/`, "text/html", page);
+  add(`/${folder}/host.js`, "text/javascript", await bundleQuietly(name, {}, checkout));
+  add(`/${folder}/casement.wasm`, "application/wasm", await readFile(join(checkout, "dist/casement.wasm")));
 }
+await addHost("ours", "casement");
+await (other ? addHost("peer", "casement", other) : addHost("peer", "appbridge"));
 const site = await serve((_, response, { pathname }) => {
   if (!files.has(pathname)) return response.writeHead(404).end();
   send(response, ...files.get(pathname), { "content-encoding": "gzip", "cache-control": "no-store" });
 });
 
-const proxyPage = await read("hosts/proxy.html");
+const proxyPage = await readFile(new URL("hosts/proxy.html", import.meta.url));
 const proxyHeaders = {
   "content-security-policy": "default-src 'none'; script-src 'unsafe-inline'",
   "cache-control": "no-store",
 };
-const theirProxy = await serve((_, response) => send(response, "text/html", proxyPage, proxyHeaders));
+const theirProxy = await (other
+  ? runSandboxOf(other, site.origin)
+  : serve((_, response) => send(response, "text/html", proxyPage, proxyHeaders)));
 const ourProxy = await runSandbox(site.origin);
 const behind = ({ port }) => `?sandbox=http://localhost:${port}/`;
-/** Casement's page, then AppBridge's. */
+/** Casement's page, then the peer's. */
 const PATHS = {
-  sandbox: [`casement${behind(ourProxy)}`, `appbridge${behind(theirProxy)}`],
-  srcdoc: ["casement", "appbridge"],
+  sandbox: [`ours/${behind(ourProxy)}`, `peer/${behind(theirProxy)}`],
+  srcdoc: ["ours/", "peer/"],
 };
 const PAGES = Object.values(PATHS).flat();
 
 async function timePage(browser, page, measures) {
   await browser.goto(`${site.origin}/blank`);
-  await browser.run(() => new Promise((resolve) => setTimeout(resolve, 500)));
+  await browser.run(() => new Promise((done) => setTimeout(done, 500)));
   await browser.goto(`${site.origin}/${page}`);
   return browser.run(async (keys) => {
-    while (!window.bench) await new Promise((resolve) => setTimeout(resolve, 100));
+    while (!window.bench) await new Promise((done) => setTimeout(done, 100));
     const all = {};
     for (const key of keys) all[key] = await bench[key]();
     return all;
@@ -93,7 +96,7 @@ async function timeEngine(name) {
 }
 
 console.log(
-  `Median ms of ${ROUNDS} rounds, Casement / AppBridge. A ratio (quartiles) is taken within each round.\n`,
+  `Median ms of ${ROUNDS} rounds, Casement / ${other ?? "AppBridge"}. A ratio (quartiles) is taken within each round.\n`,
 );
 console.log("| Engine | Measure | Sandbox path | Ratio | srcdoc path | Ratio |\n|---|---|---|---|---|---|");
 for (const engine of engines) await timeEngine(engine);

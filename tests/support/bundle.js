@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, resolve } from "node:path";
 import { build } from "esbuild";
 import { root } from "../../scripts/tools.mjs";
 
@@ -17,6 +17,9 @@ export async function bundle(contents, { resolveDir = root, format = "esm", ...m
   return outputFiles[0].text;
 }
 
-/** `path` is from the root of the checkout. */
+/** `path` is absolute, or from the root of the checkout. */
 export const bundleFile = async (path, options) =>
-  bundle(await readFile(join(root, path), "utf8"), { resolveDir: dirname(join(root, path)), ...options });
+  bundle(await readFile(resolve(root, path), "utf8"), {
+    resolveDir: dirname(resolve(root, path)),
+    ...options,
+  });

@@ -25,9 +25,11 @@ export const puppetScript = async () =>
   inlineScript(await bundleFile("tests/support/puppet.js", { format: "iife" }));
 
 /** Runs the packaged `casement sandbox`. */
-export async function runSandbox(...hostOrigins) {
+export const runSandbox = (...hostOrigins) => runSandboxOf(root, ...hostOrigins);
+
+export async function runSandboxOf(checkout, ...hostOrigins) {
   const args = ["sandbox", "--port", "0", ...hostOrigins.flatMap((origin) => ["--host-origin", origin])];
-  const child = spawn(process.execPath, [join(root, "dist/cli.js"), ...args], {
+  const child = spawn(process.execPath, [join(checkout, "dist/cli.js"), ...args], {
     stdio: ["ignore", "pipe", 2],
   });
   // A proxy that outlived a failed test would hold the runner's output open for ever.
