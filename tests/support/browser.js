@@ -5,6 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Builder, By } from "selenium-webdriver";
 import { findFreePort } from "selenium-webdriver/net/portprober.js";
 import { CHROMIUM_FLAGS, ensureBrowser } from "../../scripts/browsers.mjs";
+import { connectDevtools } from "./devtools.js";
 
 export const engine = process.env.ENGINE ?? "chromium";
 /** Options for a test that needs what only Chromium's driver has. `need` says what that is. */
@@ -12,6 +13,9 @@ export const chromiumOnly = (need) => ({
   skip: engine !== "chromium" && `Only Chromium's driver can ${need}.`,
 });
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+const SCRIPT_MS = 90_000;
+/** Finds the next of Casement's own frames. */
+const INNER_FRAME = `() => document.querySelector("html[data-casement] iframe")`;
 
 /** Polls until `check` gives something truthy, and returns that. */
 export async function until(check, what = String(check), patience = PATIENCE_MS) {
@@ -53,12 +57,25 @@ function launchPlan(name, port, flags, prefs, app) {
 }
 
 // Values cross as JSON text, which every driver passes alike.
-const wrap = (fn) => `
-  const [input, done] = arguments;
+const wrap = (fn) => `(input) =>
   Promise.resolve().then(() => (${fn})(...JSON.parse(input))).then(
-    (value) => done(JSON.stringify({ value })),
-    (error) => done(JSON.stringify({ error: { message: String(error?.message ?? error), code: error?.code, hint: error?.hint } })),
-  ).catch((error) => done(JSON.stringify({ error: { message: "Not JSON: " + error } })));`;
+    (value) => JSON.stringify({ value }),
+    (error) => JSON.stringify({ error: { message: String(error?.message ?? error), code: error?.code, hint: error?.hint } }),
+  ).catch((error) => JSON.stringify({ error: { message: "Not JSON: " + error } }))`;
+
+/** `evaluate` takes the source of a function and its one argument, and gives its result. */
+function runner(evaluate) {
+  async function run(fn, ...input) {
+    const { value, error } = JSON.parse(await evaluate(wrap(fn), JSON.stringify(input)));
+    if (error) throw Object.assign(new Error(error.message), error);
+    return value;
+  }
+  return {
+    /** Runs `fn` in the browser. It cannot see the test's variables: pass them as arguments. */
+    run,
+    until: (fn, ...input) => until(() => run(fn, ...input), String(fn)),
+  };
+}
 
 export async function openBrowser({ name = engine, flags = [], prefs = {}, env = {}, app } = {}) {
   const port = String(await findFreePort("127.0.0.1"));
@@ -70,58 +87,55 @@ export async function openBrowser({ name = engine, flags = [], prefs = {}, env =
   await until(async () => (await fetch(`${url}/status`)).ok, `the ${name} driver`);
   const builder = new Builder().disableEnvironmentOverrides().usingServer(url);
   const driver = await builder.withCapabilities({ ...capabilities, acceptInsecureCerts: true }).build();
-  await driver.manage().setTimeouts({ script: 90_000 });
+  await driver.manage().setTimeouts({ script: SCRIPT_MS });
+  const debugging = (await driver.getCapabilities()).get("goog:chromeOptions")?.debuggerAddress;
+  const direct = debugging && (await connectDevtools(debugging, SCRIPT_MS));
 
-  const run = async (fn, ...input) => {
-    const { value, error } = JSON.parse(await driver.executeAsyncScript(wrap(fn), JSON.stringify(input)));
-    if (error) throw Object.assign(new Error(error.message), error);
-    return value;
-  };
+  const evaluate = (source, input) =>
+    driver.executeAsyncScript(`(${source})(arguments[0]).then(arguments[1])`, input);
+  const pointer = (within) => ({
+    click: (selector) => within(() => driver.findElement(By.css(selector)).click()),
+    type: (selector, keys) => within(() => driver.findElement(By.css(selector)).sendKeys(keys)),
+  });
 
-  /** Acts in the page or frame that `enter` switches to, and comes back to the top. */
-  const scope = (enter) => {
-    const within = async (action) => {
+  /**
+   * The document inside an iframe, given as a selector or as a function that returns it. It goes
+   * down through Casement's own frames to the widget, or only `depth` levels.
+   */
+  function frame(outermost = "iframe", depth = Infinity) {
+    const isSelector = typeof outermost === "string";
+    const outer = isSelector
+      ? `() => document.querySelector(${JSON.stringify(outermost)})`
+      : String(outermost);
+    /** Has the driver act in the frame, and come back to the top. */
+    async function within(action) {
       try {
-        await enter();
-        return await action();
-      } finally {
-        if (enter !== stay) await driver.switchTo().defaultContent();
-      }
-    };
-    const find = (selector) => driver.findElement(By.css(selector));
-    return {
-      within,
-      /** Runs `fn` in the browser. It cannot see the test's variables: pass them as arguments. */
-      run: (fn, ...input) => within(() => run(fn, ...input)),
-      until: (fn, ...input) => until(() => within(() => run(fn, ...input)), String(fn)),
-      click: (selector) => within(() => find(selector).click()),
-      type: (selector, keys) => within(() => find(selector).sendKeys(keys)),
-    };
-  };
-  const stay = async () => {};
-
-  return {
-    ...scope(stay),
-    driver,
-    goto: (address) => driver.get(address),
-    /**
-     * The document inside an iframe, given as a selector or as a function that returns it. It goes
-     * down through Casement's own frames to the widget, or only `depth` levels.
-     */
-    frame: (outermost = "iframe", depth = Infinity) =>
-      scope(async () => {
-        const isSelector = typeof outermost === "string";
-        const script = isSelector ? "return document.querySelector(arguments[0])" : `return (${outermost})()`;
-        let next = await driver.executeScript(script, String(outermost));
-        if (!next) throw new Error(`No frame matches ${outermost}`);
+        let next = await driver.executeScript(`return (${outer})()`);
+        if (!next) throw new Error(`No frame matches ${outer}`);
         for (let level = 0; next !== null && level < depth; level++) {
           await driver.switchTo().frame(next);
           // By index, since WebKit's driver cannot return an element that another window made.
-          next = await driver.executeScript(
-            "return document.querySelector('html[data-casement] iframe') && 0",
-          );
+          next = await driver.executeScript(`return (${INNER_FRAME})() && 0`);
         }
-      }),
+        return await action();
+      } finally {
+        await driver.switchTo().defaultContent();
+      }
+    }
+    async function evaluateInFrame(source, input) {
+      if (!direct) return within(() => evaluate(source, input));
+      const tab = await driver.getWindowHandle();
+      return direct.runInFrame({ tab, outer, inner: INNER_FRAME, depth }, source, input);
+    }
+    return { within, ...runner(evaluateInFrame), ...pointer(within) };
+  }
+
+  return {
+    ...runner(evaluate),
+    ...pointer((action) => action()),
+    driver,
+    frame,
+    goto: (address) => driver.get(address),
     /** Chromium only. */
     consoleLines: async () => (await driver.manage().logs().get("browser")).map((entry) => entry.message),
     /** Chromium only: one command of the DevTools protocol. */
@@ -132,6 +146,7 @@ export async function openBrowser({ name = engine, flags = [], prefs = {}, env =
     },
     screenshot: async (path) => writeFile(path, await driver.takeScreenshot(), "base64"),
     async close() {
+      direct?.close();
       await driver.quit().finally(kill);
       process.off("exit", kill);
     },
