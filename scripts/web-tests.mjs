@@ -33,6 +33,8 @@ const cargo = spawn(
     stdio: "inherit",
     env: {
       ...process.env,
+      // The runner would spend most of its time reading the debug information.
+      CARGO_PROFILE_TEST_DEBUG: "false",
       CHROMEDRIVER: driver,
       WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
       WASM_BINDGEN_TEST_TIMEOUT: "120",
