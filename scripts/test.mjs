@@ -1,8 +1,10 @@
 // Builds, then runs the named suites, or all of them. ENGINE picks the browser, or several with commas.
+// With no name, tests repeat on fewer render paths, unless --every-path is given.
 import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
+import { parseArgs } from "node:util";
 import { ensureBrowser } from "./browsers.mjs";
 import { root, run } from "./tools.mjs";
 
@@ -75,7 +77,11 @@ const suites = {
   web: () => run(process.execPath, ["scripts/web-tests.mjs"]),
 };
 
-const chosen = process.argv.slice(2);
+const { values, positionals: chosen } = parseArgs({
+  options: { "every-path": { type: "boolean" } },
+  allowPositionals: true,
+});
+if (chosen.length === 0 && !values["every-path"]) process.env.FEWER_PATHS = "1";
 await import("./build.mjs");
 try {
   const names = chosen.length ? chosen : [...Object.keys(suites), "node", "browser"];

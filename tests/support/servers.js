@@ -20,6 +20,7 @@ export async function serve(handler, { tls = false, host = "127.0.0.1" } = {}) {
   if (tls)
     certificate ??= await selfsigned.generate([{ name: "commonName", value: "localhost" }], {
       algorithm: "sha256",
+      keyType: "ec",
     });
   const server = tls
     ? https.createServer({ key: certificate.private, cert: certificate.cert })

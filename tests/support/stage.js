@@ -9,16 +9,20 @@ import { openBrowser } from "./browser.js";
 import { bundleFile } from "./bundle.js";
 import { hostSite, listener, send, serve } from "./servers.js";
 
+/** Paths on which tests only run again. A bare `npm test` leaves them to CI. */
+export const repeats = (...paths) => (process.env.FEWER_PATHS ? [] : paths);
+
 /** `site` is the sandbox path with a wildcard. */
-export const PATHS = ["srcdoc", "sandbox", "site", "page"];
-export const CONTAINED_PATHS = PATHS.slice(0, 3);
+export const EVERY_CONTAINED_PATH = ["srcdoc", "sandbox", "site"];
+export const CONTAINED_PATHS = ["srcdoc", ...repeats("sandbox"), "site"];
+export const PATHS = [...CONTAINED_PATHS, "page"];
 
 /** Once a widget has started, the contained paths all talk over one port. This `test` runs once for each kind of channel. */
 export const perChannel = (path) => ({ test: ["srcdoc", "page"].includes(path) ? test : () => {} });
 
 /** A contained path with a dialect on, in which the server then declares its widget. */
 export const inEachDialect = (path) => ["openai", "mcpUi"].map((name) => `${path} in the ${name} dialect`);
-export const DIALECT_PATHS = ["srcdoc in the openai dialect", "site in the mcpUi dialect"];
+export const DIALECT_PATHS = repeats("srcdoc in the openai dialect", "site in the mcpUi dialect");
 
 export const inlineScript = (code) => `<script>${code.replaceAll("</script", "<\\/script")}</script>`;
 export const puppetScript = async () =>
@@ -62,7 +66,7 @@ export async function openStage({ routes = {}, browser: browserOptions } = {}) {
     site: { sandboxUrl: `http://*.localhost:${sandbox.port}/` },
     page: { pageOrigin: pages.origin },
   };
-  for (const name of CONTAINED_PATHS.flatMap(inEachDialect)) {
+  for (const name of EVERY_CONTAINED_PATH.flatMap(inEachDialect)) {
     const [, path, dialect] = /(\w+) in the (\w+)/.exec(name);
     setups[name] = { ...setups[path], dialect };
   }

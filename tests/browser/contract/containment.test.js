@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { beforeEach, describe, test } from "node:test";
 import { until } from "../../support/browser.js";
-import { CONTAINED_PATHS, DIALECT_PATHS, useStage } from "../../support/stage.js";
+import { DIALECT_PATHS, EVERY_CONTAINED_PATH, useStage } from "../../support/stage.js";
 
 const { browser, widget, load, outside, puppet } = await useStage();
 const reached = () =>
@@ -31,7 +31,7 @@ for (const [name, markup] of Object.entries(ESCAPES)) {
   });
 }
 
-for (const path of [...CONTAINED_PATHS, ...DIALECT_PATHS]) {
+for (const path of [...EVERY_CONTAINED_PATH, ...DIALECT_PATHS]) {
   describe(path, () => {
     beforeEach(() => load(path));
 

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { until } from "../../support/browser.js";
 import { seeded } from "../../support/random.js";
 import { listener } from "../../support/servers.js";
-import { useStage } from "../../support/stage.js";
+import { repeats, useStage } from "../../support/stage.js";
 
 const { browser, load, outside } = await useStage();
 const COUNT = Number(process.env.MUTATIONS ?? 60);
@@ -69,7 +69,7 @@ test("control: with the policy put after the first <head> in the text, some get 
   await browser.until(() => runs.includes(false));
 });
 
-for (const path of ["srcdoc", "sandbox"]) {
+for (const path of ["srcdoc", ...repeats("sandbox")]) {
   test(`${path}: the policy and the guard come first in ${COUNT} mutated documents`, async () => {
     await load(path);
     await browser.run(listen);

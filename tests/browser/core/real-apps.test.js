@@ -8,7 +8,7 @@ import { engine } from "../../support/browser.js";
 import { bundleFile } from "../../support/bundle.js";
 import { pdfWithPages } from "../../support/pdf.js";
 import { realServers } from "../../support/real-servers.js";
-import { useStage } from "../../support/stage.js";
+import { repeats, useStage } from "../../support/stage.js";
 
 const folder = await mkdtemp(join(tmpdir(), "casement-"));
 const pdf = join(folder, "two-pages.pdf");
@@ -48,13 +48,14 @@ const needsWebGl = { skip: engine === "firefox" && "Headless Firefox has no WebG
 
 const STRICT = `default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; frame-src http://localhost:${sandbox.port} http://*.localhost:${sandbox.port}; require-trusted-types-for 'script'`;
 const HOSTS = {
-  "srcdoc, on a page with no CSP": ["srcdoc", {}],
-  "sandbox, on a strict page with Trusted Types": ["sandbox", { csp: STRICT }],
-  "site, on a strict page with Trusted Types": ["site", { csp: STRICT }],
+  srcdoc: ["a page with no CSP", {}],
+  sandbox: ["a strict page with Trusted Types", { csp: STRICT }],
+  site: ["a strict page with Trusted Types", { csp: STRICT }],
 };
 
-for (const [name, [path, query]] of Object.entries(HOSTS)) {
-  describe(name, () => {
+for (const path of [...repeats("srcdoc", "sandbox"), "site"]) {
+  const [page, query] = HOSTS[path];
+  describe(`${path}, on ${page}`, () => {
     beforeEach(() => load(path, query));
     afterEach(async () => {
       const violations = await browser.run(() => violations);
