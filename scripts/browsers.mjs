@@ -14,6 +14,8 @@ const DEBIAN_PACKAGES = {
 export const CHROMIUM_FLAGS = [
   "--disable-background-networking",
   "--disable-component-update",
+  // Otherwise each start spends a second on drawing the address bar's menus.
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
   "--disable-quic",
   "--disable-sync",
   "--no-first-run",
