@@ -14,7 +14,7 @@ export const repeats = (...paths) => (process.env.FEWER_PATHS ? [] : paths);
 
 /** `site` is the sandbox path with a wildcard. */
 export const EVERY_CONTAINED_PATH = ["srcdoc", "sandbox", "site"];
-export const CONTAINED_PATHS = ["srcdoc", ...repeats("sandbox"), "site"];
+export const CONTAINED_PATHS = ["srcdoc", ...repeats("sandbox", "site")];
 export const PATHS = [...CONTAINED_PATHS, "page"];
 
 /** Once a widget has started, the contained paths all talk over one port. This `test` runs once for each kind of channel. */

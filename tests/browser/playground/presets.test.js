@@ -4,6 +4,7 @@ import { after, before, test } from "node:test";
 import { openBrowser, until } from "../../support/browser.js";
 import { cli, playgroundPage, probeServer, startPlayground } from "../../support/playground.js";
 import { listener } from "../../support/servers.js";
+import { repeats } from "../../support/stage.js";
 
 let browser, page, playground, standIns, origins;
 before(async () => {
@@ -62,7 +63,7 @@ const TABLE = [
   ["claude", "everything", [loaded, loaded, loaded, loaded, loaded, loaded]],
 ];
 
-for (const path of ["srcdoc", "sandbox"]) {
+for (const path of ["srcdoc", ...repeats("sandbox")]) {
   for (const [preset, declares, expected] of TABLE) {
     test(`six probes like ${preset}, with ${declares} declared, on the ${path} path`, async () => {
       await openUnder(preset, path);
