@@ -19,7 +19,7 @@ const LABELS = {
   restored: "Restored conversation",
 };
 const MEASURES = process.env.MEASURES?.split(",") ?? Object.keys(LABELS);
-const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const ROUNDS = Number(process.env.ROUNDS ?? 8);
 const other = process.env.AGAINST && resolve(process.env.AGAINST);
 const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "firefox", "webkit"];
 
@@ -63,7 +63,6 @@ const PATHS = {
   sandbox: [`ours/${behind(ourProxy)}`, `peer/${behind(theirProxy)}`],
   srcdoc: ["ours/", "peer/"],
 };
-const PAGES = Object.values(PATHS).flat();
 
 async function timePage(browser, page, measures) {
   await browser.goto(`${site.origin}/blank`);
@@ -79,11 +78,18 @@ async function timePage(browser, page, measures) {
 
 async function timeEngine(name) {
   const browser = await openBrowser({ name });
-  for (const page of PAGES) await timePage(browser, page, ["mount"]);
-  const times = new Map(PAGES.map((page) => [page, []]));
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const page of PAGES.map((_, index) => PAGES[(index + round) % PAGES.length]))
-      times.get(page).push(await timePage(browser, page, MEASURES));
+  const times = new Map();
+  // A page pays for clearing up the one before it. So the paths do not mix, and each host follows
+  // the other as often as it follows itself.
+  for (const pages of Object.values(PATHS)) {
+    for (const page of pages) {
+      await timePage(browser, page, ["mount"]);
+      times.set(page, []);
+    }
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const page of round % 2 ? pages.toReversed() : pages)
+        times.get(page).push(await timePage(browser, page, MEASURES));
+    }
   }
   await browser.close();
   for (const key of MEASURES) {

@@ -1,4 +1,8 @@
-const quantile = (values, part) => values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * part)];
+function quantile(values, part) {
+  const [sorted, place] = [values.toSorted((a, b) => a - b), (values.length - 1) * part];
+  const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  return below + (above - below) * (place % 1);
+}
 
 /** A quantile, with as many digits as a time has meaning. */
 export function short(values, part) {
