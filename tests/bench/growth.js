@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { engine } from "../support/browser.js";
+import { median } from "./ratios.js";
 
 const RUNS = 7;
 const MOST_RATIO = 15;
 
-const median = (times) => times.toSorted((a, b) => a - b)[RUNS >> 1];
 const rounded = (value) => Number(value.toFixed(1));
 
 /** Prints what `time(shape, factor)` gives at the factors 1 and 10, and fails if it grows too fast. */

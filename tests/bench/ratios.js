@@ -4,6 +4,8 @@ function quantile(values, part) {
   return below + (above - below) * (place % 1);
 }
 
+export const median = (values) => quantile(values, 0.5);
+
 /** A quantile, with as many digits as a time has meaning. */
 export function short(values, part) {
   const value = quantile(values, part);

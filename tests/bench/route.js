@@ -1,6 +1,7 @@
 // The widgets' route beside the same call made directly, and its memory. Run with --expose-gc.
 import { createServerHost } from "casement/server";
 import { account, connect } from "../support/account-server.js";
+import { median } from "./ratios.js";
 
 const [ROUNDS, CALLS_IN_ROUND, CALLS, HOSTS] = [9, 1000, 100_000, 1000];
 const call = { name: "echo", arguments: { city: "Oslo" } };
@@ -44,7 +45,6 @@ for (let round = -1; round < ROUNDS; round++) {
     await new Promise(setImmediate);
   }
 }
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 for (const [name, all] of Object.entries(times)) {
   const added = median(all.map((time, round) => time - times["client.callTool"][round]));
   console.log(`${name}: ${median(all).toFixed(3)} ms, ${added.toFixed(3)} added`);

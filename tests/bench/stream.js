@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { engine, openBrowser } from "../support/browser.js";
 import { hostSite } from "../support/servers.js";
+import { median } from "./ratios.js";
 
 const RUNS = 5;
 const SIZES = [50_000, 500_000];
@@ -25,7 +26,9 @@ function documentOf([start, item], size) {
 /** From the first chunk until `end()` resolves. Each chunk has a task of its own, `busyMs` longer than needed. */
 async function measure(text, busyMs = 0) {
   const { createWidget } = await import("/dist/generative.js");
-  const widget = await createWidget({ container: document.querySelector("#chat"), csp: { cdnOrigins: [] } });
+  const container = document.querySelector("#chat");
+  // These documents are taller than `limits.frameHeight`, which is reported unless a height is set.
+  const widget = await createWidget({ container, csp: { cdnOrigins: [] }, maxHeight: 10_000 });
   widget.write('<div style="height:50px"></div>');
   while (widget.frame.offsetHeight !== 50) await new Promise(requestAnimationFrame);
   const longTasks = [];
@@ -38,40 +41,44 @@ async function measure(text, busyMs = 0) {
     if (busyMs) for (const until = performance.now() + busyMs; performance.now() < until;);
     await new Promise((next) => ((port1.onmessage = next), port2.postMessage(0)));
   }
-  const { ok } = await widget.end();
+  const { diagnostics } = await widget.end();
   const ms = performance.now() - start;
   longTasks.push(...observer.takeRecords());
   observer.disconnect();
   await widget.close();
-  return { ok, ms, longTasks: longTasks.map(({ duration }) => duration) };
+  return { diagnostics, ms, longTasks: longTasks.map(({ duration }) => duration) };
 }
+
+const medianMs = (runs) => median(runs.map(({ ms }) => ms));
 
 const site = await hostSite();
 const browser = await openBrowser();
 try {
   await browser.goto(site.origin);
-  const median = (runs) => runs.map(({ ms }) => ms).sort((a, b) => a - b)[RUNS >> 1];
   // The texts take turns, so that a change in the machine's load weighs on all alike.
   const repeat = async (...texts) => {
     const runs = texts.map(() => []);
     for (let round = 0; round < RUNS; round++) {
-      for (const [index, text] of texts.entries()) runs[index].push(await browser.run(measure, text));
+      for (const [index, text] of texts.entries()) {
+        const run = await browser.run(measure, text);
+        assert.deepEqual(run.diagnostics, [], `${text.length} bytes: ${JSON.stringify(run.diagnostics)}`);
+        runs[index].push(run);
+      }
     }
-    assert.ok(runs.flat().every(({ ok }) => ok));
     return runs;
   };
   const control = await browser.run(measure, "x".repeat(60), 60);
   const seesLongTasks = control.longTasks.length > 0;
   assert.ok(seesLongTasks || engine !== "chromium", "A deliberate long task went unseen.");
   // The fixed cost of end() would flatter the ratio.
-  const fixed = median((await repeat(""))[0]);
+  const fixed = medianMs((await repeat(""))[0]);
   const rows = {};
   for (const [name, shape] of Object.entries(SHAPES)) {
     const [small, large] = await repeat(...SIZES.map((size) => documentOf(shape, size)));
     rows[name] = {
-      "50 kB, ms": Math.round(median(small) - fixed),
-      "500 kB, ms": Math.round(median(large) - fixed),
-      ratio: Number(((median(large) - fixed) / (median(small) - fixed)).toFixed(1)),
+      "50 kB, ms": Math.round(medianMs(small) - fixed),
+      "500 kB, ms": Math.round(medianMs(large) - fixed),
+      ratio: Number(((medianMs(large) - fixed) / (medianMs(small) - fixed)).toFixed(1)),
       ...(seesLongTasks && { "long tasks": [...small, ...large].flatMap((run) => run.longTasks).length }),
     };
   }
