@@ -199,6 +199,22 @@ test("a scrollbar shows only when the frame can grow no further", async () => {
   await until(async () => (await frame.run(scrollbar)) === "auto");
 });
 
+for (const [maxHeight, codes] of [
+  [undefined, ["limit-exceeded"]],
+  [200, []],
+]) {
+  test(`content past the height limit is reported only if no maxHeight holds it (${maxHeight})`, async () => {
+    await start({ limits: { frameHeight: 200 }, maxHeight });
+    await write('<div style="height:300px">a</div>');
+    await browser.until(() => widget.frame.offsetHeight === 200);
+    const { diagnostics } = await browser.run(() => widget.end());
+    assert.deepEqual(
+      diagnostics.map(({ code }) => code),
+      codes,
+    );
+  });
+}
+
 test("a page that is always taller than its frame does not grow without end", async () => {
   await show('<div style="min-height:100vh;margin:20px">a</div>');
   await frame.run(async () => {
