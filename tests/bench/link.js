@@ -15,7 +15,7 @@ import { slowLink } from "./link/slow-link.js";
 import { ratioOf, short } from "./ratios.js";
 
 const PAGES = { element: "The element", plain: "The plain API", appbridge: "AppBridge" };
-const ROUNDS = Number(process.env.ROUNDS ?? 7);
+const ROUNDS = Number(process.env.ROUNDS ?? 12);
 const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "firefox", "webkit"];
 const read = (path) => readFile(new URL(path, import.meta.url));
 
