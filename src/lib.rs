@@ -15,9 +15,7 @@ mod api;
 #[cfg(all(not(target_arch = "wasm32"), any(test, feature = "laws")))]
 #[doc(hidden)]
 pub mod laws;
-mod released;
 
 #[cfg(all(target_arch = "wasm32", feature = "rust-api"))]
 pub use api::*;
-pub use released::*;
-pub use runtime::problem::{Details, Problem};
+use runtime::problem::Problem;

@@ -11,7 +11,7 @@ use casement::{
 use serde_json::{Map, Value, json};
 use std::cell::RefCell;
 use std::rc::Rc;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use wasm_bindgen_test::*;
 use web_sys::Element;
@@ -105,6 +105,43 @@ async fn the_example_shows_its_widget() {
     assert!(container.query_selector("iframe").unwrap().is_some());
 }
 
+#[wasm_bindgen(inline_js = r#"
+const text = `<script>
+  const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
+  send({ id: 1, method: "ui/initialize", params: { appInfo: { name: "a" }, protocolVersion: "1" } });
+  onmessage = ({ data: { id, method, result } }) => {
+    if (id === 1) send({ method: "ui/notifications/initialized" });
+    if (method === "ui/notifications/tool-result") send({ id: 2, method: "tools/call", params: { name: "hidden" } });
+    if (id === 2) send({ id: 3, method: "ui/update-model-context", params: result });
+    if (method === "ui/resource-teardown") send({ id, result: {} });
+  };
+</script>`;
+export const client = () => ({
+  listTools: async () => ({ tools: [
+    { name: "show", _meta: { ui: { resourceUri: "ui://a" } } },
+    { name: "hidden", _meta: { ui: { visibility: ["app"] } } },
+  ] }),
+  readResource: async ({ uri }) => ({ contents: [{ uri, text, mimeType: "text/html;profile=mcp-app" }] }),
+  callTool: async ({ name }) => ({ structuredContent: { name } }),
+});
+"#)]
+extern "C" {
+    fn client() -> JsValue;
+}
+
+#[wasm_bindgen_test]
+async fn a_javascript_client_serves_a_widget_whose_context_goes_with_its_host() {
+    let (host, container) = (Host::builder("Test", "1").js_client(&client()).build().unwrap(), container());
+    assert_eq!((host.tools().await.unwrap().len(), host.model_tools().await.unwrap().len()), (2, 1));
+    let outcome = host.call_from_model(&call("show"), Some(Placement::inside(&container))).await.unwrap();
+    event(&outcome.widget.unwrap(), "modelcontext").await;
+    let frame = container.query_selector("iframe").unwrap().unwrap();
+    assert_eq!(frame.get_attribute("sandbox").unwrap(), "allow-scripts");
+    assert_eq!(host.model_context()[0]["structuredContent"]["name"], "hidden");
+    host.close().await;
+    assert_eq!((container.child_element_count(), host.model_context().len()), (0, 0));
+}
+
 #[wasm_bindgen_test]
 async fn a_client_a_policy_and_a_handler_in_rust_serve_a_widget() {
     let (server, heard) = (Server::default(), Rc::new(RefCell::new(None)));
@@ -128,6 +165,7 @@ async fn a_client_a_policy_and_a_handler_in_rust_serve_a_widget() {
     let (content, key) = heard.take().unwrap();
     assert_eq!((&content[0]["text"], key.as_deref()), (&json!("hidden -32000 7"), Some("k")));
     assert_eq!(*server.0.borrow(), ["show", "hidden", "broken"]);
+    assert_eq!(widget.set_display_mode(DisplayMode::Fullscreen), DisplayMode::Inline);
     assert_eq!(widget.set_display_mode(DisplayMode::Pip), DisplayMode::Pip);
     host.close().await;
 }

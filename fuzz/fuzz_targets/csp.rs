@@ -5,5 +5,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parts = text.splitn(3, '~');
     let mut list = || parts.next().unwrap_or_default().split('|').collect::<Vec<_>>();
     let (asked, approved) = (list(), list());
-    laws::csp(&asked, &approved, parts.next());
+    casement::laws::csp(&asked, &approved, parts.next());
 });

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| laws::origin(text));
+libfuzzer_sys::fuzz_target!(|text: &str| casement::laws::origin(text));

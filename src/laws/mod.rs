@@ -2,6 +2,7 @@
 //! fuzz targets feed these laws, and the scenarios pin down single cases on the same rig.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
+mod grammar;
 mod judged;
 mod rig;
 mod route;
@@ -10,6 +11,7 @@ mod scenarios;
 mod way;
 mod withheld;
 
+pub use grammar::{csp, envelope, origin};
 pub use route::route;
 pub use way::{message, way};
 pub use {judged::judged, withheld::withheld};

@@ -25,7 +25,9 @@ pub use approval::{Approval, Feature, Permission, SandboxFlag};
 pub use containment::{Containment, Path};
 pub use csp::Csp;
 pub use deadline::{Deadline, earliest};
-pub use download::{Download, MOST_FILES, safe_file_name};
+#[cfg(not(target_arch = "wasm32"))]
+pub use download::safe_file_name;
+pub use download::{Download, MOST_FILES};
 pub use grant::Grant;
 pub use limits::Limits;
 pub use link::check_link;

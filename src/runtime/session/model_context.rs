@@ -1,6 +1,6 @@
 //! What a widget has told the model, and when the model gets it.
 
-use super::{Effect, Phase, Session, Ticket};
+use super::{Effect, Session, Ticket};
 use crate::Problem;
 use crate::runtime::protocol::Json;
 
@@ -12,11 +12,6 @@ pub(super) struct ModelContext {
 }
 
 impl Session {
-    /// The latest update that the host accepted, while the widget runs.
-    pub fn model_context(&self) -> Json {
-        (self.phase != Phase::Closed).then_some(&self.model_context.update).into()
-    }
-
     /// That update and its time, if the model is to have it now. It outlasts a widget that closes
     /// itself, but counts only while the widget's place is in the page, where the user can see it.
     pub fn context_for_model(&self, is_in_page: bool) -> Option<(f64, Json)> {

@@ -183,23 +183,8 @@ test("under a wildcard, another proxy's widget starts, stays opaque, and says wh
   assert.ok(await browser.run(() => diagnostic("sandbox-foreign")));
 });
 
-test("a proxy that was deployed from version 0.1.0 serves this host, on both of its paths", async () => {
-  const page = await readFile(new URL("../../released/proxy-0.1.0.html", import.meta.url), "utf8");
-  const { port } = await serveProxy(page.replace('content=""', `content="${site.origin}"`));
-  for (const host of ["localhost", "*.localhost"]) {
-    for (const options of [granted, {}]) {
-      await showThrough(`http://${host}:${port}/`, options);
-      await widget.run((url) => attempt(fetch(url).then(() => {})), `${outside.origin}/data`);
-      assert.deepEqual(reached(), options.policy ? ["/data"] : []);
-      const echo = await widget.run(() => app.callServerTool({ name: "echo", arguments: { a: 1 } }));
-      assert.deepEqual(echo.structuredContent, { a: 1 });
-    }
-  }
-  assert.match(await widget.run(() => origin), /^http:\/\/[\da-f]{32}\.localhost:/);
-});
-
 // Browsers keep a widget's storage under this name. If this fails, users lose what they stored.
-test("a site's name under a stable salt is that of version 0.1.0", async () => {
+test("a site's name under a stable salt never changes", async () => {
   const hash = (...parts) => createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
   const cdn = "https://cdn.example.com";
   const policies = new Map([

@@ -20,14 +20,14 @@ const server = await createServerHost({
 });
 after(() => server.close());
 
-let asked, wasm, isOld;
+let asked, wasm, ignoresTool;
 async function route(request) {
   const url = new URL(request.url);
   asked.push(
     request.method === "GET" ? decodeURIComponent(url.search) : (await request.clone().json()).method,
   );
-  // A route of an earlier release does not know that parameter.
-  if (isOld) url.searchParams.delete("tool");
+  // A route that is written by hand may not know that parameter.
+  if (ignoresTool) url.searchParams.delete("tool");
   return server.handle(new Request(url, request));
 }
 const { browser, load } = await useStage({
@@ -39,7 +39,7 @@ const { browser, load } = await useStage({
 });
 
 beforeEach(async () => {
-  [asked, wasm, isOld] = [[], () => void asked.push("wasm"), false];
+  [asked, wasm, ignoresTool] = [[], () => void asked.push("wasm"), false];
   await load();
   await browser.run(async () => {
     const [{ lazyHost }, { remoteClient }] = await Promise.all([
@@ -76,7 +76,7 @@ test("nothing is fetched until a widget comes, and then all of it at once", asyn
 });
 
 test("with a route that knows no tool parameter, the widget is read by its address", async () => {
-  isOld = true;
+  ignoresTool = true;
   assert.ok(await browser.run(hasBorder));
   assert.deepEqual(asked.slice(3), [`?uri=${URI}`, "resources/list"]);
 });

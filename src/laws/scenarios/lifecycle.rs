@@ -1,13 +1,12 @@
 //! Plays a session from bytes, as a widget, a driver and a host that all do as they like.
 
-use casement::Json;
-use casement::policy::Limits;
-use casement::protocol::{DisplayMode, RpcError};
-use casement::session::{Effect, Input, Offers, Service, Session, Setup, Ticket};
-use serde_json::{Value, json};
+use super::*;
+use crate::runtime::link::Heard;
+use crate::runtime::policy::Limits;
+use crate::runtime::protocol::context::HostContext;
+use crate::runtime::protocol::{DisplayMode, Json, RpcError, Word};
+use crate::runtime::session::{Input, Offers, Service, Session, Setup, Ticket, WidgetRequest};
 use std::collections::HashSet;
-
-const SECRET: &str = "hunter2";
 
 #[derive(Default)]
 struct Play {
@@ -37,25 +36,17 @@ fn started() -> Play {
         save_state: true,
         ..Offers::default()
     };
-    let limits = Limits { calls_in_flight: 6, frame_height: 900, ..Limits::default() };
-    let context = json!({ "availableDisplayModes": ["inline", "fullscreen"] }).into();
+    // With no pulse and no retries, a session that is left alone has an end.
+    let limits =
+        Limits { calls_in_flight: 6, frame_height: 900, pulse_ms: 0, retries: 0, ..Limits::default() };
+    let context = HostContext::read(json!({ "availableDisplayModes": ["inline", "fullscreen"] }).into());
     let session = Session::new(Setup { offers, limits, ..Setup::default() }, context);
     let mut play = Play { session, ..Play::default() };
     play.give(Input::Started);
     play
 }
 
-/// One message of any shape, to a live session.
-pub(super) fn hear(message: Json) {
-    let mut play = started();
-    play.handshake();
-    assert!(play.is_live);
-    let effects = play.session.handle(0.0, Input::Message { message, by_window: false });
-    let is_reply = |effect: &&Effect| matches!(effect, Effect::Send(sent) if sent.get("method").is_absent());
-    assert!(effects.iter().filter(is_reply).count() <= 1);
-}
-
-pub fn session(script: &[u8]) {
+pub(super) fn play(script: &[u8]) {
     let mut play = started();
     for step in script.chunks_exact(2) {
         play.step(step[0], step[1]);
@@ -103,20 +94,22 @@ impl Play {
             19 => self.give(Input::Arguments(Json::object())),
             20 => self.give(Input::Result(json!({ "content": [], "_meta": meta }).into())),
             21 => self.give(Input::Cancel(Json::absent())),
-            22 => self.give(Input::Context(json!({ "locale": detail.to_string() }).into())),
+            22 => {
+                self.give(Input::Context(HostContext::read(json!({ "locale": detail.to_string() }).into())))
+            }
             23 => self.give(Input::SetMode(mode)),
             24 => {
                 self.last_id = ticket;
                 self.asked.insert(ticket);
-                self.give(Input::Ask(ticket, "tools/list", Json::object()));
+                self.give(Input::Ask(ticket, WidgetRequest::ListTools, Json::object()));
             }
             25 => {
                 let ids = [json!("casement-teardown"), json!("casement-probe"), json!(earlier)];
                 self.post(json!({ "id": ids[usize::from(detail % 3)], "result": { "tools": [] } }));
             }
-            26 => self.give(Input::Reloaded),
-            27 => self.give(if detail < 128 { Input::Started } else { Input::Detached }),
-            28 => self.give(if detail < 128 { Input::SecondDocument } else { Input::Rest }),
+            26 => self.give(Input::Heard(Heard::Reloaded)),
+            27 => self.give(if detail < 128 { Input::Started } else { Input::Heard(Heard::Detached) }),
+            28 => self.give(if detail < 128 { Input::Heard(Heard::SecondDocument) } else { Input::Rest }),
             29 if detail < 64 => self.give(Input::Close),
             _ => {
                 self.now += f64::from(detail).powi(2);
@@ -154,7 +147,8 @@ impl Play {
 
     fn post(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        self.give(Input::Message { message: message.into(), by_window: false });
+        self.give(Input::Heard(Heard::Gesture));
+        self.give(Input::Heard(Heard::Message { message: message.into(), by_window: false }));
     }
 
     fn change_document(&mut self, has_document: bool) {
@@ -163,7 +157,7 @@ impl Play {
     }
 
     fn give(&mut self, input: Input) {
-        if matches!(input, Input::Started | Input::Detached) {
+        if matches!(input, Input::Started | Input::Heard(Heard::Detached)) {
             self.change_document(matches!(input, Input::Started));
         }
         let effects = self.session.handle(self.now, input);
@@ -174,15 +168,16 @@ impl Play {
     fn check(&mut self, effect: Effect) {
         let may_outlast = matches!(
             effect,
-            Effect::Serve(_, Service::SaveState(_))
+            Effect::Serve { service: Service::SaveState(_), .. }
+                | Effect::Status(_)
                 | Effect::Settled(..)
                 | Effect::Abort(_)
                 | Effect::Diagnostic(_)
         );
         assert!(!self.is_closed || may_outlast, "after closing: {effect:?}");
         match effect {
-            Effect::Send(message) => self.check_sent(&message),
-            Effect::Serve(ticket, _) => self.jobs.push(ticket),
+            Effect::Send(message) => self.check_sent(&value(&message)),
+            Effect::Serve { ticket, .. } => self.jobs.push(ticket),
             Effect::Settled(ticket, _) => assert!(self.asked.remove(&ticket)),
             Effect::Resize(height) => assert!(height <= 900),
             Effect::Mode(mode) => assert_ne!(mode, DisplayMode::Pip, "the host does not offer it"),
@@ -198,14 +193,14 @@ impl Play {
         }
     }
 
-    fn check_sent(&mut self, message: &Json) {
+    fn check_sent(&mut self, message: &Value) {
         assert!(self.has_document, "sent with no document: {message:?}");
-        let Some(method) = message.get("method").text() else {
-            let id = message.get("id").number().unwrap() as u32;
+        let Some(method) = message["method"].as_str() else {
+            let id = message["id"].as_u64().unwrap() as u32;
             return assert!(self.owed.remove(&id), "an answer that was not owed: {message:?}");
         };
         assert!(self.is_live, "sent before initialized: {message:?}");
-        match method.as_str() {
+        match method {
             "ui/notifications/tool-input" => assert!(!std::mem::replace(&mut self.has_input, true)),
             "ui/notifications/tool-input-partial" => assert!(!self.has_input),
             "ui/notifications/tool-result" => assert!(self.has_input),

@@ -1,17 +1,22 @@
-#![cfg(not(target_arch = "wasm32"))]
+//! What a policy grants, and what a widget may open or save.
 
-use casement::policy::*;
-use serde_json::{Value, json};
+use super::*;
+use crate::runtime::policy::{Csp, Grant, Origin, Policy, Requested, Tools, check_link, safe_file_name};
+use crate::runtime::protocol::Json;
 
-fn policy(options: Value) -> Policy {
-    Policy::read(&options.into()).unwrap()
+pub(super) fn policy(options: Value) -> Policy {
+    Policy::read(&handle(options)).unwrap()
+}
+
+/// What a resource with this `_meta.ui` gets, in a page on `chat.own.example`.
+pub(super) fn grant(ui: Value, policy: &Policy) -> Grant {
+    let host = Origin::parse("https://chat.own.example").unwrap();
+    Grant::decide(&Requested::read(&Json::from(ui).shape()), policy, &Default::default(), &[host])
 }
 
 fn connect(asked: &[&str], approved: &[&str]) -> Vec<String> {
-    let requested = Requested::read(&json!({ "csp": { "connectDomains": asked } }).into());
-    let host = Origin::parse("https://chat.own.example").unwrap();
-    let grant = Grant::decide(&requested, &policy(json!({ "connect": approved })), &[host]);
-    grant.connect.iter().map(Origin::to_string).collect()
+    let grant = grant(json!({ "csp": { "connectDomains": asked } }), &policy(json!({ "connect": approved })));
+    grant.allowed.connect.iter().map(Origin::to_string).collect()
 }
 
 #[test]
@@ -19,7 +24,7 @@ fn the_default_policy_allows_inline_code_and_data_images_alone() {
     let expected = "default-src 'none'; script-src 'unsafe-inline' 'report-sample'; style-src 'unsafe-inline'; img-src data:; \
                     font-src data:; media-src data:; connect-src 'none'; frame-src 'none'; form-action 'none'; \
                     object-src 'none'; base-uri 'none'";
-    assert_eq!(Csp::build(&Grant::default(), &Policy::default()).inner, expected);
+    assert_eq!(Csp::enforcing(&Default::default(), &Policy::default(), &[]).0.inner, expected);
 }
 
 #[test]

@@ -1,23 +1,15 @@
 //! The ContextForge gateway's conventions, under `policy.conventions`.
-#![cfg(not(target_arch = "wasm32"))]
 
-use casement::Json;
-use casement::policy::{Grant, Policy, Requested, Resource, Tools, ui_meta};
-use serde_json::{Value, json};
+use super::policy::{grant, policy as standard};
+use super::*;
+use crate::runtime::policy::{Policy, Resource, Tools};
+use crate::runtime::protocol::declarations::Meta;
 
 const UI: &str = "io.modelcontextprotocol/ui";
-
-fn standard(options: Value) -> Policy {
-    Policy::read(&options.into()).unwrap()
-}
 
 fn gateway(mut options: Value) -> Policy {
     options["conventions"] = "contextforge".into();
     standard(options)
-}
-
-fn grant(ui: Value, policy: &Policy) -> Grant {
-    Grant::decide(&Requested::read(&ui.into()), policy, &[])
 }
 
 fn tools(mut tool: Value) -> Tools {
@@ -88,11 +80,11 @@ fn snake_case_keys_and_permission_tokens_are_read() {
         "csp": { "connect_domains": ["https://api.example.com"] },
         "permissions": ["clipboard-write", "camera", "usb"],
     });
-    let item = Json::from(json!({ "extension_metadata": { UI: ui } }));
+    let item = json!({ "extension_metadata": { UI: ui } }).into();
     let policy =
         gateway(json!({ "connect": ["https://api.example.com"], "permissions": ["clipboardWrite"] }));
-    let granted = Grant::decide(&Resource::read(&ui_meta(&item)).requested, &policy, &[]);
-    assert_eq!(granted.connect[0].to_string(), "https://api.example.com");
+    let granted = grant(value(&Meta::of(&item).ui), &policy);
+    assert_eq!(granted.allowed.connect[0].to_string(), "https://api.example.com");
     assert_eq!(granted.allow(), "clipboard-write");
 }
 
@@ -106,7 +98,8 @@ fn sources_that_the_gateway_rejects_are_not_granted_even_if_approved() {
         let asked = json!([source, "https://a.example.com"]);
         let csp = json!({ "connectDomains": asked, "resourceDomains": asked, "frameDomains": asked, "baseUriDomains": asked });
         let granted = grant(json!({ "csp": csp }), &gateway(policy.clone()));
-        for origins in [granted.connect, granted.media, granted.script, granted.frame, granted.base_uri] {
+        let allowed = granted.allowed;
+        for origins in [allowed.connect, allowed.media, allowed.script, allowed.frame, allowed.base_uri] {
             assert_eq!(
                 origins.iter().map(ToString::to_string).collect::<Vec<_>>(),
                 ["https://a.example.com"],
@@ -115,7 +108,7 @@ fn sources_that_the_gateway_rejects_are_not_granted_even_if_approved() {
         }
         assert_eq!(granted.refusals.len(), 4, "{source}");
         let elsewhere = grant(json!({ "csp": csp }), &standard(policy));
-        assert_eq!(elsewhere.connect.iter().any(|origin| origin.is_wildcard()), source == wildcard);
+        assert_eq!(elsewhere.allowed.connect.iter().any(|origin| origin.is_wildcard()), source == wildcard);
     }
 }
 
@@ -134,7 +127,7 @@ fn same_origin_and_popups_can_be_neither_approved_nor_granted() {
     for token in
         ["allow-same-origin", "allow-popups", "allow-popups-to-escape-sandbox", "allow-forms allow-popups"]
     {
-        assert!(Policy::read(&json!({ "sandbox": [token] }).into()).is_err(), "{token}");
+        assert!(Policy::read(&handle(json!({ "sandbox": [token] }))).is_err(), "{token}");
         let granted = grant(json!({ "sandbox": [token] }), &widest);
         assert_eq!(
             (granted.sandbox(false).as_str(), granted.refusals[0].code),
@@ -146,7 +139,7 @@ fn same_origin_and_popups_can_be_neither_approved_nor_granted() {
 #[test]
 fn a_resource_without_csp_or_sandbox_is_refused_here_only() {
     let (csp, sandbox) = (json!({ "connectDomains": [] }), json!(["allow-scripts"]));
-    let check = |ui: &Value, policy: Policy| Resource::read(&ui.clone().into()).check(&policy);
+    let check = |ui: &Value, policy: Policy| policy.conventions.check(&Resource::read(&ui.clone().into()));
     assert_eq!(check(&json!({ "csp": csp, "sandbox": sandbox }), gateway(json!({}))), Ok(()));
     for ui in [
         json!(null),

@@ -1,30 +1,27 @@
-//! What must hold for any input. The property tests and the fuzz targets both feed these.
+//! Whatever text comes as a message, an origin or a policy, only its allowed form is let through.
 
-mod session;
-
-pub use session::session;
-
-use casement::Json;
-use casement::policy::{Csp, Grant, Origin, Policy, Requested, SandboxUrl, check_link, safe_file_name};
-use casement::protocol::{Message, Url, leading_id, summarize};
+use super::rig::{handle, value};
+use crate::runtime::policy::{Csp, Grant, Origin, Policy, Requested, SandboxUrl, check_link, safe_file_name};
+use crate::runtime::protocol::rpc::{leading_id, summarize};
+use crate::runtime::protocol::{Json, Message, Url};
 use serde_json::json;
 
 pub fn envelope(text: &str) {
     let id = leading_id(text);
     assert!(id.is_absent() || id.is_string() || id.number().is_some());
-    let Some(message) = Json::parse(text) else { return };
+    let message = Json::from(text).decoded();
+    let sent = value(&message);
     assert!(summarize(&message).fits(4096), "a summary holds no payload");
     match Message::read(&message) {
         Ok(Message::Request { id, params, .. }) => {
             assert!(params.is_object() && (id.is_string() || id.number().is_some()));
         }
         Ok(Message::Notification { params, .. }) => {
-            assert!(params.is_object() && message.get("id").is_absent())
+            assert!(params.is_object() && sent.get("id").is_none())
         }
-        Ok(Message::Response { .. }) => assert!(message.get("method").is_absent()),
-        Err(malformed) => assert!(!malformed.id.is_some() || malformed.id == message.get("id")),
+        Ok(Message::Response { .. }) => assert!(sent.get("method").is_none()),
+        Err(malformed) => assert!(!malformed.id.is_some() || value(&malformed.id) == sent["id"]),
     }
-    session::hear(message);
 }
 
 pub fn origin(text: &str) {
@@ -59,10 +56,11 @@ pub fn csp(asked: &[&str], approved: &[&str], whole: Option<&str>) {
     let host = Origin::parse("https://host.a.example").unwrap();
     let mut options = json!({ "connect": approved, "media": approved, "frame": approved });
     whole.inspect(|whole| options["csp"] = json!(whole));
-    let Ok(policy) = Policy::read(&options.into()) else { return };
+    let Ok(policy) = Policy::read(&handle(options)) else { return };
     let ui = json!({ "csp": { "connectDomains": asked, "resourceDomains": asked, "frameDomains": asked } });
-    let grant = Grant::decide(&Requested::read(&ui.into()), &policy, std::slice::from_ref(&host));
-    let Csp { inner, outer } = Csp::build(&grant, &policy);
+    let (requested, reserved) = (Requested::read(&Json::from(ui).shape()), [host.clone()]);
+    let grant = Grant::decide(&requested, &policy, &Default::default(), &reserved);
+    let (Csp { inner, outer }, _) = Csp::enforcing(&grant.allowed, &policy, &reserved);
     assert!(inner.starts_with(&outer) && !inner.contains([',', '\n', '\r']));
 
     let directives: Vec<Vec<_>> = inner.split(';').map(|part| part.split_whitespace().collect()).collect();
