@@ -17,7 +17,7 @@ export async function sandbox(args: string[]): Promise<void> {
   });
   const hostOrigins = values["host-origin"].map((text) => readHostOrigin(text, "--host-origin"));
   if (values.out !== undefined) {
-    const page = proxyPage(hostOrigins);
+    const page = proxyPage(hostOrigins, "static");
     await mkdir(values.out, { recursive: true });
     return writeFile(join(values.out, "index.html"), page);
   }

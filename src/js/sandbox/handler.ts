@@ -49,7 +49,7 @@ function readOptions(options: SandboxHandlerOptions): Required<SandboxHandlerOpt
 /** Serves the sandbox proxy, on any host name, with each widget's policy in its headers. */
 export function sandboxHandler(options: SandboxHandlerOptions): (request: Request) => Promise<Response> {
   const { hostOrigins, path } = readOptions(options);
-  const page = proxyPage(hostOrigins);
+  const page = proxyPage(hostOrigins, "served");
   return async (request) => {
     const url = new URL(request.url);
     if ((url.pathname || "/") !== path) return refusal(404, "Not found");

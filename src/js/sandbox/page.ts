@@ -14,8 +14,8 @@ export function readHostOrigin(text: string, option: string): string {
 }
 
 /** One file with its script inline, so that a widget's origin has nothing else to load. */
-export const proxyPage = (hostOrigins: string[]): string => `<!doctype html>
-<html lang="en" data-casement>
+export const proxyPage = (hostOrigins: string[], kind: "served" | "static"): string => `<!doctype html>
+<html lang="en" data-casement="${kind}">
 <meta charset="utf-8">
 <!-- The origins that may use this proxy, separated by spaces. -->
 <meta name="${HOST_ORIGINS_META}" content="${hostOrigins.join(" ")}">

@@ -351,7 +351,10 @@ impl Job {
         let (origin, src) = url
             .and_then(|url| Some((url.page_origin()?, url.href)))
             .ok_or_else(|| Problem::option("sandboxUrl", "a URL"))?;
-        Ok(if sandbox.gives_sites() { Path::Site { src, origin } } else { Path::Sandbox { src, origin } })
+        if !sandbox.gives_sites() {
+            return Ok(Path::Sandbox { src, origin });
+        }
+        Ok(Path::Site { src, origin, is_stable: settings.stable_salt.is_some() })
     }
 
     /// Browsers keep a widget's storage under this name, and deployed proxies check it, so its form

@@ -119,7 +119,7 @@ impl Link {
         match (&self.containment.path, self.loads) {
             _ if windows.has_moved => self.retire(Effect::Restart),
             _ if matches!(self.state, State::Retired) => Vec::new(),
-            (Path::Site { src, origin }, 1) => vec![proxy::wrap(src, origin)],
+            (Path::Site { src, origin, .. }, 1) => vec![proxy::wrap(src, origin)],
             (Path::Sandbox { .. }, 1) | (Path::Site { .. }, 2) if !self.proxy_has_spoken => {
                 vec![Heard::ProxyLoaded.into()]
             }

@@ -9,9 +9,12 @@ use crate::runtime::protocol::{Json, object};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Ready {
     /// Only our own proxy sets it.
     casement: Json,
+    /// The page is a file, and no server checks the names that it is loaded under.
+    is_static: Json,
 }
 
 impl Link {
@@ -19,11 +22,16 @@ impl Link {
         let Envelope { method, params, .. } = posted.data.shape();
         if method.is("ui/notifications/sandbox-proxy-ready") {
             let has_spoken = std::mem::replace(&mut self.proxy_has_spoken, true);
-            let is_ours = params.shape::<Ready>().casement.is_some();
+            let Ready { casement, is_static } = params.shape();
             if has_spoken {
                 return self.document_gone(windows);
             }
-            [Heard::ProxySpoke.into()].into_iter().chain(self.hand_over(is_ours)).collect()
+            // Threat: one mount loads its site again under a wider policy, which only a server can
+            // refuse, and another mount on that site scripts it. Cost: a static proxy keeps no storage.
+            if is_static.is_some() && matches!(self.containment.path, Path::Site { is_stable: true, .. }) {
+                return self.retire(Heard::Fail(static_site()).into());
+            }
+            [Heard::ProxySpoke.into()].into_iter().chain(self.hand_over(casement.is_some())).collect()
         } else if matches!(self.state, State::BoundToWindow) {
             self.hear_value(posted)
         } else {
@@ -40,7 +48,7 @@ impl Link {
             },
             // Threat: a widget on its proxy's origin can act in the proxy's realm, and another proxy
             // may have no policy there. So the widget stays opaque. Cost: it has no storage.
-            Path::Site { src, origin } => {
+            Path::Site { src, origin, .. } => {
                 let path = Path::Sandbox { src: src.clone(), origin: origin.clone() };
                 let opaque = Box::new(Containment { path, grant: grant.clone(), csp: csp.clone() });
                 self.state = State::Retired;
@@ -85,6 +93,14 @@ pub(super) fn refused() -> Problem {
         "sandbox-refused",
         "The proxy does not serve this host origin, or its name is not the hash that it should be.",
         "Give the proxy this page's origin with --host-origin, and check sandboxUrl.",
+    )
+}
+
+fn static_site() -> Problem {
+    Problem::new(
+        "sandbox-static",
+        "The proxy at sandboxUrl is a static file, under which a widget that keeps its site could escape its CSP.",
+        "Serve the proxy with casement sandbox or sandboxHandler. Or leave out stableSalt, or a generated widget's id.",
     )
 }
 

@@ -16,6 +16,8 @@ pub enum Path {
     Site {
         src: String,
         origin: String,
+        /// `stableSalt` names it, so other mounts of the widget share it.
+        is_stable: bool,
     },
     Page(TrustedPage),
 }

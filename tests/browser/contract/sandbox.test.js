@@ -157,6 +157,23 @@ test("the static proxy enforces the policy with no header", async () => {
   }
 });
 
+test("a static proxy is refused a site that mounts would share", async () => {
+  const shipped = await readFile(new URL("../../../dist/sandbox/index.html", import.meta.url), "utf8");
+  const { port } = await serveProxy(shipped.replace('content=""', `content="${site.origin}"`));
+  await load("srcdoc");
+  const error = await browser.run(async (sandboxUrl) => {
+    await start({ sandboxUrl, stableSalt: "server-a" });
+    return failure((await mount()).ready);
+  }, `http://*.localhost:${port}/`);
+  assert.equal(error?.code, "sandbox-static");
+  assert.match(error.hint, /casement sandbox.*stableSalt/);
+  assert.deepEqual(await browser.run(() => seen.traffic), []);
+
+  // With no wildcard the widget is opaque, so the salt names nothing.
+  await showThrough(`http://localhost:${port}/`, { stableSalt: "server-a" });
+  assert.equal(await widget.run(() => origin), "null");
+});
+
 /** It follows the spec's handshake, and sets no CSP. */
 const foreignProxy = await serveProxy(`<html data-casement><body><script>
   const inner = document.body.appendChild(document.createElement("iframe"));

@@ -73,8 +73,10 @@ addEventListener("message", function takeResource({ source, origin, data }) {
   void show(data.params, origin);
 });
 
+const isServed = document.documentElement.dataset.casement === "served";
+const params = isServed ? { casement: 1 } : { casement: 1, isStatic: true };
 // The browser delivers this only if the parent has that origin.
-const ready = { jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params: { casement: 1 } };
+const ready = { jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params };
 for (const origin of hostOrigins) {
   try {
     parent.postMessage(ready, origin);

@@ -119,7 +119,7 @@ export function widgetTool(options: PromptOptions = {}): WidgetTool {
   };
 }
 
-const HOST_FAULTS = ["sandbox-silent", "sandbox-refused"];
+const HOST_FAULTS = ["sandbox-silent", "sandbox-refused", "sandbox-static"];
 
 /** Hints are left out: they speak of the host's options, which the model cannot change. */
 export function feedbackFor(diagnostics: Diagnostic[], directives: Directives): string {
