@@ -23,7 +23,7 @@ afterEach(() => {
   site.tamper = upstream.gate = undefined;
 });
 
-async function openHost(options, grants, page = site) {
+async function openHost(options, grants = {}, page = site) {
   await browser.goto(page.origin);
   await browser.until(() => !!window.openHost);
   site.exchanges.length = upstream.calls.length = 0;
@@ -109,6 +109,18 @@ describe("through a same-origin proxy", () => {
     }
     assert.match((await call("demo-open-counter")).message, /not open to the app/);
     assert.equal(upstream.calls.length, 1);
+  });
+
+  test("a tool that allowCall denies cannot be called by its other name", async () => {
+    await openHost({}, { denied: ["both", "app_only"] });
+    await show();
+    for (const name of ["both", "demo-both", "app_only", "demo-app-only"]) await call(name, 1);
+    assert.deepEqual([ran("both"), ran("app_only")], [[], []]);
+
+    await openHost({}, { denied: [] });
+    await show();
+    for (const name of ["both", "demo-both", "app_only"]) await count(name, 2);
+    assert.deepEqual([ran("both"), ran("app_only")], [[2, 2], [2]]);
   });
 
   test("a wrong MCP session is refused, after one new session and no more", async () => {

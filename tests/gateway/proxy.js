@@ -9,9 +9,10 @@ const PAGE = `
   window.connectContextForge = connectContextForge;
   window.diagnostics = [];
   window.widgets = [];
-  window.openHost = async (options, grants) => {
+  window.openHost = async (options, { denied, ...grants } = {}) => {
     const { client, policy } = await connectContextForge({ ...options, token: async () => options.token });
     const onDiagnostic = (diagnostic) => diagnostics.push(diagnostic);
+    if (denied) grants.allowCall = ({ name }) => !denied.includes(name);
     window.client = client;
     window.host = await createHost({ hostInfo: { name: "Test", version: "1" }, client, policy: { ...policy, ...grants }, onDiagnostic });
   };

@@ -5,6 +5,7 @@ mod consent;
 mod contextforge;
 mod declarations;
 mod elicit;
+mod gateway;
 mod health;
 mod judged;
 mod lifecycle;

@@ -6,6 +6,7 @@ use super::consent::{Consent, Question};
 use super::elicit::Replies;
 use super::{Fault, WidgetProfile};
 use crate::Problem;
+use crate::runtime::policy::vendors::ToolNames;
 use crate::runtime::policy::{Rule, Tool, Tools, is_ui_uri};
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::{
@@ -142,11 +143,20 @@ impl UserCheck {
 
 /// Visibility comes first, then `allowCall`, then the user.
 pub(super) fn review_call(
-    call: ToolCall,
+    mut call: ToolCall,
     widget: &WidgetProfile,
     tools: &Tools,
     consent: Option<&Consent>,
 ) -> Review {
+    let names = match widget.policy.allow_call {
+        Some(_) => widget.policy.conventions.names_of(&call.name, tools),
+        None => Ok(ToolNames::only(&call.name)),
+    };
+    let ToolNames { for_policy, for_server } = match names {
+        Ok(names) => names,
+        Err(problem) => return Review::Refused(problem.into(), Rule::AllowCall),
+    };
+    call.name = for_server;
     let tool = match tools.check_widget_call(&call.name, &widget.policy) {
         Ok(tool) => tool,
         Err(problem) => return Review::Refused(problem.into(), Rule::Visibility),
@@ -159,11 +169,11 @@ pub(super) fn review_call(
         Review::Allowed(permit, if tool.is_some() { Rule::Visibility } else { Rule::Policy })
     };
     let Some(callback) = widget.policy.allow_call.clone() else { return last };
-    let message = format!("The host refused the widget's call to {}.", quote(&call.name));
+    let message = format!("The host refused the widget's call to {}.", quote(&for_policy));
     Review::ByEmbedder(EmbedderCheck {
         callback,
         rule: Rule::AllowCall,
-        subject: call.params(),
+        subject: call.params().with("name", for_policy.into()),
         tool: tool.cloned(),
         refusal: Problem::new("tool-refused", &message, "Have policy.allowCall return true for it."),
         next: Box::new(last),

@@ -20,12 +20,12 @@ export async function connectContextForge(
     async listTools(params, request) {
       // With MCP Apps switched off since, the list would hold app-only tools, unmarked.
       await session.initialize();
-      const page = await session.request<{ tools: Tool[] }>(
-        "tools/list",
-        { cursor: params?.cursor },
-        request,
-      );
-      return { ...page, tools: page.tools.map(leaveAudienceToGateway) };
+      const place = { cursor: params?.cursor };
+      const [page, records] = await Promise.all([
+        session.request<{ tools: Tool[] }>("tools/list", place, request),
+        session.request<{ tools: ToolRecord[] }>("list_tools", place, request),
+      ]);
+      return { ...page, tools: withUpstreamNames(page.tools, records.tools).map(leaveAudienceToGateway) };
     },
     async readResource({ uri }, request) {
       const result = await session.request<{ contents: ResourceContent[] }>(
@@ -48,6 +48,27 @@ export async function connectContextForge(
   };
   // The gateway lists no app-only tool, and prefixes the names that it does list.
   return { client, policy: { conventions: "contextforge", unlistedTools: true } };
+}
+
+/** The gateway's own record of a listed tool. Its other members name owners and addresses. */
+interface ToolRecord {
+  name: string;
+  originalName: string;
+  customNameSlug: string;
+}
+
+/** Gives the core each tool's other name. A tool that came between the two lists waits for the next. */
+function withUpstreamNames(tools: Tool[], records: ToolRecord[]): Tool[] {
+  const byName = new Map(records.map((record) => [record.name, record]));
+  return tools.flatMap((tool) => {
+    const record = byName.get(tool.name);
+    if (!record) return [];
+    const names = {
+      "casement/upstreamName": record.originalName,
+      "casement/namePrefix": tool.name.slice(0, -record.customNameSlug.length),
+    };
+    return { ...tool, _meta: { ...tool._meta, ...names } };
+  });
 }
 
 /**

@@ -6,4 +6,4 @@ mod contextforge;
 #[cfg(feature = "rust-api")]
 pub use apostra::{Brand, Corner};
 pub use apostra::{PageParams, TrustedPage};
-pub use contextforge::Conventions;
+pub use contextforge::{Conventions, ToolNames};
