@@ -19,6 +19,7 @@ words! {
         PointerLock = "pointer-lock",
         ScreenCapture = "screen-capture",
         FilePicker = "file-picker",
+        WebRtc = "webrtc",
         ClipboardRead = "clipboard-read",
         Clipboard = "clipboardWrite",
         Camera = "camera",
@@ -85,6 +86,11 @@ pub(super) fn lack(report: Lacking, setup: &Setup) -> Option<Problem> {
             "method-unavailable",
             "The widget called a file picker of the File System API, which browsers refuse to such frames.",
             "The widget can open a file with <input type=\"file\">, and save one with <a download>.",
+        ),
+        Lack::WebRtc => (
+            "method-unavailable",
+            "The widget tried to use WebRTC, which no widget may do.",
+            "No option allows it. The widget can open a WebSocket to one of its csp.connectDomains.",
         ),
         Lack::ClipboardRead => (
             "method-unavailable",

@@ -1,4 +1,4 @@
-// What the proxy's Connection-Allowlist closes, and that it closes nothing that was granted.
+// What the guard and the proxy's Connection-Allowlist close, and that nothing granted is closed.
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
@@ -7,11 +7,12 @@ import { after, test } from "node:test";
 import { WebSocketServer } from "ws";
 import { engine, until } from "../../support/browser.js";
 import { listener, serve } from "../../support/servers.js";
-import { runSandbox, useStage } from "../../support/stage.js";
+import { EVERY_CONTAINED_PATH, runSandbox, useStage } from "../../support/stage.js";
 
 const { browser, widget, load, outside, site } = await useStage({
   browser: { flags: ["--allow-loopback-in-peer-connection"] },
 });
+const withWebRtc = { skip: engine === "webkit" && "WebKitGTK is built without WebRTC." };
 const withHeader = { skip: engine !== "chromium" && "Only Chromium knows the header." };
 
 /** A STUN port and a TURN port that count what arrives. */
@@ -42,13 +43,39 @@ function dialFromFrame(code, iceServers) {
   document.body.append(Object.assign(document.createElement("iframe"), { srcdoc }));
 }
 
-const WAYS = {
-  "a widget": (ice) => widget.run(dial, ice).catch(() => {}),
-  "a frame nested in a widget": (ice) => widget.run(dialFromFrame, String(dial), ice),
-};
+for (const path of EVERY_CONTAINED_PATH) {
+  test(
+    `${path}: a widget that tries WebRTC gets an error and lives, and the host is told`,
+    withWebRtc,
+    async () => {
+      await load(path);
+      await browser.run(() => show());
+      const refusals = await widget.run(() => {
+        const kinds = [
+          RTCPeerConnection,
+          RTCPeerConnection.prototype.constructor,
+          window.webkitRTCPeerConnection,
+        ];
+        return kinds.filter(Boolean).map((Kind) => {
+          try {
+            return String(new Kind());
+          } catch (error) {
+            return error.name;
+          }
+        });
+      });
+      assert.deepEqual([...new Set(refusals)], ["NotAllowedError"]);
+      assert.deepEqual(await widget.run(() => ask("ping")), {});
+      assert.match(await browser.until(() => diagnostic("method-unavailable")?.message), /WebRTC/);
+    },
+  );
+}
 
-for (const [who, attempt] of Object.entries(WAYS)) {
-  test(`behind the proxy, ${who} sends nothing to a STUN or TURN server`, withHeader, async (t) => {
+test(
+  "behind the proxy, a frame that has no guard sends nothing to a STUN or TURN server",
+  withHeader,
+  async (t) => {
+    const attempt = (ice) => widget.run(dialFromFrame, String(dial), ice);
     await load("srcdoc");
     await browser.run(() => show());
     const control = await iceListeners(t);
@@ -65,8 +92,8 @@ for (const [who, attempt] of Object.entries(WAYS)) {
       await until(() => later.heard.stun > 2 && later.heard.turn);
       assert.deepEqual(closed.heard, { stun: 0, turn: 0 }, path);
     }
-  });
-}
+  },
+);
 
 for (const path of ["sandbox", "site"]) {
   test(`${path}: what is granted loads, through a wildcard, a WebSocket and a redirect`, async (t) => {

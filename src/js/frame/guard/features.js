@@ -36,6 +36,25 @@ function watchUnavailable() {
   }
 }
 
+/**
+ * No CSP governs WebRTC, and under the proxy's Connection-Allowlist Chromium ends the whole process
+ * of a page that tries it. An error is something that a widget can catch.
+ */
+function refuseWebRtc() {
+  const original = window.RTCPeerConnection;
+  if (!original) return;
+  const refusing = new Proxy(original, {
+    construct() {
+      const error = new DOMException("A widget may not use WebRTC.", "NotAllowedError");
+      reportLack("webrtc", error);
+      throw error;
+    },
+  });
+  original.prototype.constructor = refusing;
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"])
+    if (name in window) Reflect.set(window, name, refusing);
+}
+
 /** With no base to resolve it against, such an address fails before the CSP would report it. */
 function watchRelativeRequests() {
   /** @type {(url: unknown) => boolean} */
@@ -66,6 +85,7 @@ export function watchFeatures(hasModals) {
     wanted?.video ? "camera" : "microphone",
   );
   watchUnavailable();
+  refuseWebRtc();
   watchRelativeRequests();
   for (const name of ["getCurrentPosition", "watchPosition"]) {
     wrap(window.Geolocation?.prototype, name, (locate, _, onFound, onError, options) => {
