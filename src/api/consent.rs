@@ -2,7 +2,7 @@
 
 use super::{Calls, Feature, Policy, argument, text, to_value};
 use crate::runtime::host::{self, Store};
-use crate::runtime::protocol::{Callback, Handle, Json};
+use crate::runtime::protocol::{Callback, Handle, Json, shapes};
 use crate::runtime::web::js;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -62,6 +62,12 @@ pub trait ConsentStore: 'static {
     async fn set(&self, key: String, value: Option<String>) -> Result<(), String>;
 }
 
+shapes! {
+    struct Signalled {
+        signal: Handle = "signal",
+    }
+}
+
 #[must_use]
 pub struct Consent(pub(super) host::Consent);
 
@@ -77,7 +83,7 @@ impl Consent {
                 whole.pointer("/widget/title").and_then(Value::as_str).unwrap_or_default().into();
             let answer =
                 async move { Ok(Json::from(ask(Question { subject, widget_title }).await.name()).into()) };
-            Ok(js::abortable(Box::pin(answer), asked.shape::<js::Signalled>().signal))
+            Ok(js::abortable(Box::pin(answer), asked.shape::<Signalled>().signal))
         });
         Self(host::Consent { ask, store: None, calls: Calls::default(), ceiling: None, features: Vec::new() })
     }

@@ -1,7 +1,7 @@
 //! A tool's questions. `docs/elicitation.md` describes them.
 
 use super::{HostBuilder, WidgetInfo, argument, to_json, to_value};
-use crate::runtime::protocol::{Callback, Handle, Json};
+use crate::runtime::protocol::{Callback, Handle, Json, shapes};
 use crate::runtime::web::js;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -34,11 +34,12 @@ pub enum ElicitResult {
     Cancel,
 }
 
-#[derive(Default, Deserialize)]
-struct Context {
-    tool: Json,
-    widget: Handle,
-    signal: Handle,
+shapes! {
+    struct Context {
+        tool: Json = "tool",
+        widget: Handle = "widget",
+        signal: Handle = "signal",
+    }
 }
 
 impl HostBuilder {

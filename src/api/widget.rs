@@ -1,7 +1,6 @@
 use super::{DisplayMode, Error, ToolCall, to_json, to_value, to_values};
-use crate::runtime::protocol::{Field, Handle, Json};
+use crate::runtime::protocol::{Field, Handle, Json, shapes};
 use crate::runtime::web::widget;
-use serde::Deserialize;
 use serde_json::Value;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, EventTarget};
@@ -19,19 +18,18 @@ pub struct WidgetInfo {
     pub key: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Members {
-    id: Field<String>,
-    resource_uri: Field<String>,
-    tool: Field<String>,
-    key: Field<String>,
-}
+shapes! {
+    struct Members {
+        id: Field<String> = "id",
+        resource_uri: Field<String> = "resourceUri",
+        tool: Field<String> = "tool",
+        key: Field<String> = "key",
+    }
 
-#[derive(Default, Deserialize)]
-struct Health {
-    state: Field<WidgetState>,
-    error: Handle,
+    struct Health {
+        state: Field<WidgetState> = "state",
+        error: Handle = "error",
+    }
 }
 
 impl WidgetInfo {

@@ -196,7 +196,7 @@ impl Job {
 
     /// `places` starts with the content item. Metadata comes whole from the first place that has it.
     pub(super) async fn source_from(&self, uri: &str, places: &[Json]) -> Result<Source, Fault> {
-        let html = self.html_of(uri, places.first().map(Json::shape).unwrap_or_default()).await?;
+        let html = self.html_of(uri, Json::from(places.first()).shape()).await?;
         let first = |read: fn(Meta) -> Json| {
             Json::from(places.iter().map(Meta::of).map(read).find(Json::is_some)).snapshot()
         };

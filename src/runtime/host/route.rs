@@ -9,22 +9,21 @@ use crate::Problem;
 use crate::runtime::link::wire;
 use crate::runtime::policy::{Action, Rule};
 use crate::runtime::protocol::{
-    Field, Json, Listing, Message, Method, RpcError, ServerRequest, Url, Word, object, split_scheme,
+    Field, Json, Listing, Message, Method, RpcError, ServerRequest, Url, Word, object, shapes, split_scheme,
 };
-use serde::Deserialize;
 
-/// What is known of an HTTP request before its body is read.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Head {
-    method: Json,
-    url: Field<String>,
-    host: Field<String>,
-    origin: Field<String>,
-    /// `Sec-Fetch-Site`.
-    fetch_site: Json,
-    content_type: Field<String>,
-    content_length: Field<String>,
+shapes! {
+    /// What is known of an HTTP request before its body is read.
+    pub struct Head {
+        method: Json = "method",
+        url: Field<String> = "url",
+        host: Field<String> = "host",
+        origin: Field<String> = "origin",
+        /// `Sec-Fetch-Site`.
+        fetch_site: Json = "fetchSite",
+        content_type: Field<String> = "contentType",
+        content_length: Field<String> = "contentLength",
+    }
 }
 
 #[derive(Debug)]
@@ -35,19 +34,17 @@ pub struct Refusal {
     pub cors_origin: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Labelled {
-    caller: Json,
-    takes_questions: Json,
-}
+shapes! {
+    struct Labelled {
+        caller: Json = "caller",
+        takes_questions: Json = "takesQuestions",
+    }
 
-/// What the page says about the widget. Anyone can write it, so no verdict rests on it.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Caller {
-    widget_id: Field<String>,
-    resource_uri: Field<String>,
+    /// What the page says about the widget. Anyone can write it, so no verdict rests on it.
+    struct Caller {
+        widget_id: Field<String> = "widgetId",
+        resource_uri: Field<String> = "resourceUri",
+    }
 }
 
 impl Host {

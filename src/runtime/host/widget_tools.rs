@@ -12,8 +12,7 @@ use crate::runtime::policy::{Action, Rule, Tool, Tools};
 use crate::runtime::problem::{clip, quote};
 use crate::runtime::protocol::content::for_model;
 use crate::runtime::protocol::declarations::ToolDefinition;
-use crate::runtime::protocol::{Json, ToolCall, object};
-use serde::Deserialize;
+use crate::runtime::protocol::{Json, ToolCall, object, shapes};
 use std::rc::Rc;
 
 const PREFIX: &str = "widget_";
@@ -66,10 +65,11 @@ pub struct WidgetCall {
     pub listed: Json,
 }
 
-#[derive(Default, Deserialize)]
-struct Members {
-    _widget: Json,
-    properties: Json,
+shapes! {
+    struct Members {
+        _widget: Json = "_widget",
+        properties: Json = "properties",
+    }
 }
 
 /// FNV-1a. It only tells names apart: whoever could force a clash could as well use the same URI.

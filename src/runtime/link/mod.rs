@@ -18,8 +18,7 @@ use crate::Problem;
 use crate::runtime::policy::{Containment, Limits, Path};
 use crate::runtime::protocol::Field;
 use crate::runtime::protocol::context::Theme;
-use crate::runtime::protocol::{Handle, Json, words};
-use serde::Deserialize;
+use crate::runtime::protocol::{Handle, Json, shapes, words};
 use std::rc::Rc;
 
 /// A link only moves forward through these. A new document needs a new frame and a new link.
@@ -45,11 +44,12 @@ words! {
     }
 }
 
-#[derive(Default, Deserialize)]
-struct Report {
-    casement: Field<Signal>,
-    nonce: Field<String>,
-    proof: Field<f64>,
+shapes! {
+    struct Report {
+        casement: Field<Signal> = "casement",
+        nonce: Field<String> = "nonce",
+        proof: Field<f64> = "proof",
+    }
 }
 
 #[derive(Debug)]

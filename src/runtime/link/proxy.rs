@@ -5,16 +5,15 @@ use super::{Effect, Heard, Link, Posted, State, Windows};
 use crate::Problem;
 use crate::runtime::policy::{Containment, Path};
 use crate::runtime::protocol::rpc::{Envelope, notification};
-use crate::runtime::protocol::{Json, object};
-use serde::Deserialize;
+use crate::runtime::protocol::{Json, object, shapes};
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Ready {
-    /// Only our own proxy sets it.
-    casement: Json,
-    /// The page is a file, and no server checks the names that it is loaded under.
-    is_static: Json,
+shapes! {
+    struct Ready {
+        /// Only our own proxy sets it.
+        casement: Json = "casement",
+        /// The page is a file, and no server checks the names that it is loaded under.
+        is_static: Json = "isStatic",
+    }
 }
 
 impl Link {

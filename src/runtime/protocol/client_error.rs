@@ -1,21 +1,20 @@
 //! What an MCP client threw.
 
-use super::{Field, Handle, Json, RpcError, words};
+use super::{Field, Handle, Json, RpcError, shapes, words};
 use crate::runtime::problem::mentions;
-use serde::Deserialize;
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Thrown {
-    name: Json,
-    code: Json,
-    message: Field<String>,
-    data: Json,
-    /// Where the 2.x client and the AI SDK's put an HTTP status. The 1.x client has it in `code`.
-    status: Json,
-    status_code: Json,
-    /// On an error of `remoteClient`: the answer that the server host wrote for the widget.
-    reply: Json,
+shapes! {
+    struct Thrown {
+        name: Json = "name",
+        code: Json = "code",
+        message: Field<String> = "message",
+        data: Json = "data",
+        /// Where the 2.x client and the AI SDK's put an HTTP status. The 1.x client has it in `code`.
+        status: Json = "status",
+        status_code: Json = "statusCode",
+        /// On an error of `remoteClient`: the answer that the server host wrote for the widget.
+        reply: Json = "reply",
+    }
 }
 
 /// The names that the SDKs give to a server's own JSON-RPC error.

@@ -1,7 +1,6 @@
 //! Content blocks and results: what a widget may add to the conversation, and who may see what.
 
-use super::{Field, Json, object, words};
-use serde::Deserialize;
+use super::{Field, Json, object, shapes, words};
 
 pub const MOST_BLOCKS: u32 = 1000;
 
@@ -16,26 +15,24 @@ words! {
     }
 }
 
-#[derive(Default, Deserialize)]
-pub struct Block {
-    #[serde(rename = "type")]
-    pub kind: Field<ContentType>,
-    text: Json,
-    data: Json,
-    pub resource: Json,
-    pub uri: Json,
-    pub name: Json,
-    annotations: Json,
-}
+shapes! {
+    pub struct Block {
+        pub kind: Field<ContentType> = "type",
+        text: Json = "text",
+        data: Json = "data",
+        pub resource: Json = "resource",
+        pub uri: Json = "uri",
+        pub name: Json = "name",
+        annotations: Json = "annotations",
+    }
 
-/// A tool's result, a message or an update of the model's context.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Body {
-    pub role: Json,
-    pub content: Json,
-    pub structured_content: Json,
-    pub is_error: Field<bool>,
+    /// A tool's result, a message or an update of the model's context.
+    pub struct Body {
+        pub role: Json = "role",
+        pub content: Json = "content",
+        pub structured_content: Json = "structuredContent",
+        pub is_error: Field<bool> = "isError",
+    }
 }
 
 /// The block types that a host accepts from widgets.
@@ -79,9 +76,10 @@ impl ContentTypes {
     }
 }
 
-#[derive(Default, Deserialize)]
-struct BlockAnnotations {
-    audience: Json,
+shapes! {
+    struct BlockAnnotations {
+        audience: Json = "audience",
+    }
 }
 
 /// Applies `edit` to each object that the protocol defines in a block, and never to its data.

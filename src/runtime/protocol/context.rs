@@ -1,8 +1,7 @@
 //! The host context. SDK widgets fail their handshake on one bad field, so the host hears first.
 
-use super::{Field, Json, Leaf, Options, words};
+use super::{Field, Json, Leaf, Options, shapes, words};
 use crate::Problem;
-use serde::Deserialize;
 
 words! {
     #[derive(Default)]
@@ -40,33 +39,29 @@ words! {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Given {
-    theme: Field<Theme>,
-    available_display_modes: Field<Vec<DisplayMode>>,
-    container_dimensions: Json,
-    styles: Json,
-}
+shapes! {
+    struct Given {
+        theme: Field<Theme> = "theme",
+        available_display_modes: Field<Vec<DisplayMode>> = "availableDisplayModes",
+        container_dimensions: Json = "containerDimensions",
+        styles: Json = "styles",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct GivenDimensions {
-    width: Field<f64>,
-    max_width: Field<f64>,
-    height: Field<f64>,
-    max_height: Field<f64>,
-}
+    struct GivenDimensions {
+        width: Field<f64> = "width",
+        max_width: Field<f64> = "maxWidth",
+        height: Field<f64> = "height",
+        max_height: Field<f64> = "maxHeight",
+    }
 
-#[derive(Default, Deserialize)]
-struct Styles {
-    variables: Json,
-    css: Json,
-}
+    struct Styles {
+        variables: Json = "variables",
+        css: Json = "css",
+    }
 
-#[derive(Default, Deserialize)]
-struct Css {
-    fonts: Json,
+    struct Css {
+        fonts: Json = "fonts",
+    }
 }
 
 /// The sizes that the host has set itself, in CSS pixels.

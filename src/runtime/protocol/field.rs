@@ -4,16 +4,14 @@
 //! its reader can choose between a default, a refusal and an error that names it.
 
 use super::{Handle, Json, Kind};
-
-use serde::de::{Deserialize, Deserializer};
 use std::marker::PhantomData;
 
 /// A member that should be a `T`. It is converted only when it is asked for.
 pub struct Field<T>(Json, PhantomData<T>);
 
-impl<T> Default for Field<T> {
-    fn default() -> Self {
-        Self(Json::absent(), PhantomData)
+impl<T> From<Json> for Field<T> {
+    fn from(value: Json) -> Self {
+        Self(value, PhantomData)
     }
 }
 
@@ -26,13 +24,6 @@ impl<T: Leaf> Field<T> {
     /// Left out, or `null`.
     pub fn is_missing(&self) -> bool {
         !self.0.is_some()
-    }
-}
-
-impl<'de, T> Deserialize<'de> for Field<T> {
-    #[inline(always)]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Json::deserialize(deserializer).map(|value| Self(value, PhantomData))
     }
 }
 

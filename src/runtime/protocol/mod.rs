@@ -26,6 +26,8 @@ pub use methods::{Change, Method, Notice};
 pub use options::Options;
 pub use request::{Listing, ServerRequest, ToolCall, VendorMeta, required};
 pub use rpc::{Malformed, Message, RpcError};
+pub use shape::Shape;
+pub(crate) use shape::shapes;
 pub use url::{Url, split_scheme};
 
 pub const VERSION: &str = "2026-01-26";

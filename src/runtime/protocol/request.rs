@@ -4,8 +4,7 @@
 //! in for `name` on a server that ignores case. So a request is read into these closed types, and
 //! what is sent is written anew from them. Cost: a new member of the protocol must be added here.
 
-use super::{Field, Json, Method, RpcError, object};
-use serde::Deserialize;
+use super::{Field, Json, Method, RpcError, object, shapes};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Listing {
@@ -15,19 +14,18 @@ pub enum Listing {
     Prompts,
 }
 
-#[derive(Default, Deserialize)]
-struct Params {
-    name: Field<String>,
-    arguments: Json,
-    uri: Field<String>,
-    cursor: Field<String>,
-    _meta: Json,
-}
+shapes! {
+    struct Params {
+        name: Field<String> = "name",
+        arguments: Json = "arguments",
+        uri: Field<String> = "uri",
+        cursor: Field<String> = "cursor",
+        _meta: Json = "_meta",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Progressing {
-    progress_token: Json,
+    struct Progressing {
+        progress_token: Json = "progressToken",
+    }
 }
 
 /// A request's `_meta`, without the keys by which the protocol speaks for the client.

@@ -1,8 +1,7 @@
 //! JSON-RPC 2.0 envelopes. Parameters and results stay opaque.
 
-use super::{Field, Json, Method, object};
+use super::{Field, Json, Method, object, shapes};
 use crate::runtime::problem::clip;
-use serde::Deserialize;
 
 /// `{ code, message, data? }`.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,14 +51,15 @@ impl From<RpcError> for Json {
     }
 }
 
-#[derive(Default, Deserialize)]
-pub struct Envelope {
-    pub jsonrpc: Json,
-    pub id: Json,
-    pub method: Json,
-    pub params: Json,
-    result: Json,
-    error: Json,
+shapes! {
+    pub struct Envelope {
+        pub jsonrpc: Json = "jsonrpc",
+        pub id: Json = "id",
+        pub method: Json = "method",
+        pub params: Json = "params",
+        result: Json = "result",
+        error: Json = "error",
+    }
 }
 
 #[derive(Debug)]
@@ -124,15 +124,15 @@ pub fn leading_id(head: &str) -> Json {
     values.find(|value| !value.is_absent()).filter(is_id).into()
 }
 
-#[derive(Default, Deserialize)]
-pub struct Named {
-    pub name: Json,
-}
+shapes! {
+    pub struct Named {
+        pub name: Json = "name",
+    }
 
-#[derive(Default, Deserialize)]
-pub struct Coded {
-    pub message: Json,
-    pub code: Field<f64>,
+    pub struct Coded {
+        pub message: Json = "message",
+        pub code: Field<f64> = "code",
+    }
 }
 
 /// A message without its payload, fit for a log.

@@ -3,25 +3,22 @@
 use super::pending::Reply;
 use super::{Effect, Phase, Session, State, rate};
 use crate::runtime::protocol::rpc::{Named, success};
-use crate::runtime::protocol::{DisplayMode, RpcError, VERSION};
+use crate::runtime::protocol::{DisplayMode, RpcError, VERSION, shapes};
 use crate::runtime::protocol::{Json, object};
-use serde::Deserialize;
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Greeting {
-    app_info: Json,
-    /// The spec's sample without an SDK uses MCP's own names.
-    client_info: Json,
-    protocol_version: Json,
-    app_capabilities: Json,
-}
+shapes! {
+    struct Greeting {
+        app_info: Json = "appInfo",
+        /// The spec's sample without an SDK uses MCP's own names.
+        client_info: Json = "clientInfo",
+        protocol_version: Json = "protocolVersion",
+        app_capabilities: Json = "appCapabilities",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Capabilities {
-    tools: Json,
-    available_display_modes: Json,
+    struct Capabilities {
+        tools: Json = "tools",
+        available_display_modes: Json = "availableDisplayModes",
+    }
 }
 
 impl Session {

@@ -5,8 +5,7 @@ use super::Setup;
 use super::reports::file_name;
 use crate::Problem;
 use crate::runtime::policy::Permission;
-use crate::runtime::protocol::{Field, Json, words};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, Json, shapes, words};
 
 words! {
     Lack {
@@ -28,17 +27,17 @@ words! {
     }
 }
 
-#[derive(Default, Deserialize)]
-pub(super) struct Lacking {
-    what: Field<Lack>,
-}
+shapes! {
+    pub(super) struct Lacking {
+        what: Field<Lack> = "what",
+    }
 
-#[derive(Default, Deserialize)]
-pub(super) struct FailedLoad {
-    /// The name of the element that asked.
-    kind: Json,
-    url: Field<String>,
-    relative: Field<bool>,
+    pub(super) struct FailedLoad {
+        /// The name of the element that asked.
+        kind: Json = "kind",
+        url: Field<String> = "url",
+        relative: Field<bool> = "relative",
+    }
 }
 
 pub(super) fn lack(report: Lacking, setup: &Setup) -> Option<Problem> {

@@ -2,26 +2,23 @@
 
 use super::pending::Reply;
 use super::{Effect, Service, Session, lacks, rate, reports};
-use crate::runtime::protocol::{DisplayMode, Field, Json, Notice, Word, object};
-use serde::Deserialize;
+use crate::runtime::protocol::{DisplayMode, Field, Json, Notice, Word, object, shapes};
 
-#[derive(Default, Deserialize)]
-struct Size {
-    width: Field<f64>,
-    height: Field<f64>,
-}
+shapes! {
+    struct Size {
+        width: Field<f64> = "width",
+        height: Field<f64> = "height",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Cancelled {
-    request_id: Json,
-}
+    struct Cancelled {
+        request_id: Json = "requestId",
+    }
 
-#[derive(Default, Deserialize)]
-struct Log {
-    level: Field<String>,
-    logger: Field<String>,
-    data: Json,
+    struct Log {
+        level: Field<String> = "level",
+        logger: Field<String> = "logger",
+        data: Json = "data",
+    }
 }
 
 impl Session {

@@ -5,8 +5,7 @@ use crate::Problem;
 use crate::runtime::policy::{Deadline, earliest};
 use crate::runtime::protocol::content::for_widget;
 use crate::runtime::protocol::rpc::{failure, is_id, success};
-use crate::runtime::protocol::{DisplayMode, Field, Json, RpcError, object};
-use serde::Deserialize;
+use crate::runtime::protocol::{DisplayMode, Field, Json, RpcError, object, shapes};
 
 const REASSURE_MS: f64 = 2000.0;
 
@@ -49,11 +48,12 @@ pub(super) struct Pending {
     reassure_at: Option<f64>,
 }
 
-#[derive(Default, Deserialize)]
-struct Progress {
-    progress: Field<f64>,
-    total: Field<f64>,
-    message: Field<String>,
+shapes! {
+    struct Progress {
+        progress: Field<f64> = "progress",
+        total: Field<f64> = "total",
+        message: Field<String> = "message",
+    }
 }
 
 #[derive(Debug, Default)]

@@ -8,27 +8,25 @@ use super::Setup;
 use crate::Problem;
 use crate::runtime::policy::{Feature, Origin};
 use crate::runtime::problem::{clip, mentions};
-use crate::runtime::protocol::{Field, Json, Url};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, Json, Url, shapes};
 
-#[derive(Default, Deserialize)]
-pub(super) struct Violation {
-    directive: Field<String>,
-    blocked: Field<String>,
-    /// The policy that blocked it is the host page's.
-    inherited: Field<bool>,
-}
+shapes! {
+    pub(super) struct Violation {
+        directive: Field<String> = "directive",
+        blocked: Field<String> = "blocked",
+        /// The policy that blocked it is the host page's.
+        inherited: Field<bool> = "inherited",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct ScriptError {
-    name: Json,
-    message: Field<String>,
-    line: Field<f64>,
-    /// The address of the script, unless it is part of the resource.
-    file: Field<String>,
-    /// The line is counted from the start of a script that the browser did not name.
-    in_script: Field<bool>,
+    pub(super) struct ScriptError {
+        name: Json = "name",
+        message: Field<String> = "message",
+        line: Field<f64> = "line",
+        /// The address of the script, unless it is part of the resource.
+        file: Field<String> = "file",
+        /// The line is counted from the start of a script that the browser did not name.
+        in_script: Field<bool> = "inScript",
+    }
 }
 
 const DIRECTIVES: [&str; 11] = [

@@ -8,27 +8,24 @@ use crate::runtime::problem::quote;
 use crate::runtime::protocol::content::{Body, MOST_BLOCKS, for_model};
 use crate::runtime::protocol::rpc::{failure, success};
 use crate::runtime::protocol::{
-    DisplayMode, Field, Json, Method, RpcError, ServerRequest, VendorMeta, Word, object, required,
+    DisplayMode, Field, Json, Method, RpcError, ServerRequest, VendorMeta, Word, object, required, shapes,
 };
-use serde::Deserialize;
 
-/// The parameters of the requests that take just one.
-#[derive(Default, Deserialize)]
-struct Params {
-    url: Field<String>,
-    mode: Field<String>,
-    contents: Json,
-    state: Json,
-}
+shapes! {
+    /// The parameters of the requests that take just one.
+    struct Params {
+        url: Field<String> = "url",
+        mode: Field<String> = "mode",
+        contents: Json = "contents",
+        state: Json = "state",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Sampling {
-    messages: Json,
-    max_tokens: Field<f64>,
-    tools: Json,
-    #[serde(rename = "_meta")]
-    meta: Json,
+    struct Sampling {
+        messages: Json = "messages",
+        max_tokens: Field<f64> = "maxTokens",
+        tools: Json = "tools",
+        meta: Json = "_meta",
+    }
 }
 
 const SAMPLING_MEMBERS: [&str; 8] = [

@@ -4,9 +4,8 @@ use super::js::Watch;
 use crate::Problem;
 use crate::runtime::host::{Permit, ServerOffers};
 use crate::runtime::protocol::{
-    Answer, Field, Function, Handle, Json, Listing, RpcError, ServerRequest, object,
+    Answer, Field, Function, Handle, Json, Listing, RpcError, ServerRequest, object, shapes,
 };
-use serde::Deserialize;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
@@ -40,33 +39,30 @@ pub trait Transport {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Methods {
-    call_tool: Field<Function>,
-    read_resource: Field<Function>,
-    list_tools: Field<Function>,
-    list_resources: Field<Function>,
-    list_resource_templates: Field<Function>,
-    list_prompts: Field<Function>,
-}
+shapes! {
+    struct Methods {
+        call_tool: Field<Function> = "callTool",
+        read_resource: Field<Function> = "readResource",
+        list_tools: Field<Function> = "listTools",
+        list_resources: Field<Function> = "listResources",
+        list_resource_templates: Field<Function> = "listResourceTemplates",
+        list_prompts: Field<Function> = "listPrompts",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Extras {
-    subscribe: Field<Function>,
-    get_server_capabilities: Field<Function>,
-    /// Every 1.x client has these two, and only 2.x has the third.
-    assert_capability_for_method: Field<Function>,
-    get_server_version: Field<Function>,
-    get_protocol_era: Field<Function>,
-}
+    struct Extras {
+        subscribe: Field<Function> = "subscribe",
+        get_server_capabilities: Field<Function> = "getServerCapabilities",
+        /// Every 1.x client has these two, and only 2.x has the third.
+        assert_capability_for_method: Field<Function> = "assertCapabilityForMethod",
+        get_server_version: Field<Function> = "getServerVersion",
+        get_protocol_era: Field<Function> = "getProtocolEra",
+    }
 
-#[derive(Default, Deserialize)]
-struct Capabilities {
-    tools: Json,
-    resources: Json,
-    prompts: Json,
+    struct Capabilities {
+        tools: Json = "tools",
+        resources: Json = "resources",
+        prompts: Json = "prompts",
+    }
 }
 
 /// A JavaScript client, of either SDK generation or hand-made.

@@ -1,7 +1,6 @@
 use crate::Problem;
 use crate::runtime::host::Fault;
-use crate::runtime::protocol::{Field, Handle, Json, object};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, Handle, Json, object, shapes};
 use std::fmt;
 use wasm_bindgen::prelude::*;
 
@@ -19,15 +18,15 @@ extern "C" {
 #[derive(Clone, Debug)]
 pub struct Error(pub(crate) Handle);
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Words {
-    code: Field<String>,
-    message: Field<String>,
-    hint: Field<String>,
-    fixes: Json,
-    stops_script: Field<bool>,
-    tool: Field<String>,
+shapes! {
+    struct Words {
+        code: Field<String> = "code",
+        message: Field<String> = "message",
+        hint: Field<String> = "hint",
+        fixes: Json = "fixes",
+        stops_script: Field<bool> = "stopsScript",
+        tool: Field<String> = "tool",
+    }
 }
 
 /// Something that was refused or went wrong while the host goes on.

@@ -55,12 +55,6 @@ pub fn abortable(mut task: Task<Answer>, signal: Handle) -> Handle {
     }))
 }
 
-#[cfg(feature = "rust-api")]
-#[derive(Default, serde::Deserialize)]
-pub struct Signalled {
-    pub signal: Handle,
-}
-
 /// Waits for a value that may be a promise. `None` if one of the signals aborts first.
 pub async fn settled(value: &Handle, signals: &[Handle]) -> Option<Answer> {
     let pair = JsFuture::from(race(value.js(), Handle::list(signals).js())).await;

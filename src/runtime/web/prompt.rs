@@ -1,8 +1,7 @@
 //! The words of the prompt for a link or a file.
 
 use crate::runtime::host::{Confirmation, Labels};
-use crate::runtime::protocol::{Field, Json, object};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, Json, object, shapes};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
@@ -12,10 +11,11 @@ extern "C" {
     pub fn confirm(panel: &HtmlElement, words: &JsValue, deaf_ms: u32, signal: &JsValue) -> JsValue;
 }
 
-#[derive(Default, Deserialize)]
-struct File {
-    name: Field<String>,
-    size: Field<u32>,
+shapes! {
+    struct File {
+        name: Field<String> = "name",
+        size: Field<u32> = "size",
+    }
 }
 
 pub fn words(confirmation: Confirmation, widget: &str, labels: &Labels) -> Json {

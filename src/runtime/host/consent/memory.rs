@@ -10,8 +10,7 @@ use crate::Problem;
 use crate::runtime::host::jobs::{Job, SharedJob};
 use crate::runtime::host::{Argument, Effect, Fault, Operation};
 use crate::runtime::policy::{Approval, Policy};
-use crate::runtime::protocol::{Callback, Field, Handle, Json, object, words};
-use serde::Deserialize;
+use crate::runtime::protocol::{Callback, Field, Handle, Json, object, shapes, words};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -25,18 +24,18 @@ words! {
     }
 }
 
-#[derive(Default, Deserialize)]
-struct Stored {
-    version: Field<u32>,
-    allowed: Json,
-}
+shapes! {
+    struct Stored {
+        version: Field<u32> = "version",
+        allowed: Json = "allowed",
+    }
 
-#[derive(Default, Deserialize)]
-struct StoredEntry {
-    id: Field<String>,
-    kind: Field<Kind>,
-    tool: Field<String>,
-    grant: Handle,
+    struct StoredEntry {
+        id: Field<String> = "id",
+        kind: Field<Kind> = "kind",
+        tool: Field<String> = "tool",
+        grant: Handle = "grant",
+    }
 }
 
 #[derive(Clone)]
@@ -169,8 +168,7 @@ impl Job {
             Some(store) => self.use_store(&store.get, None).await?,
             None => self.shared.consent.memory.text.borrow().clone(),
         };
-        let Stored { version, allowed } =
-            if text.is_string() { text.decoded().shape() } else { Stored::default() };
+        let Stored { version, allowed } = Json::from(text.is_string().then(|| text.decoded())).shape();
         match version.given() {
             Some(VERSION) => return Ok(allowed.items().filter_map(Entry::read).collect()),
             Some(later) if later > VERSION => {

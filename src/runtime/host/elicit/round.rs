@@ -3,8 +3,7 @@
 use super::schema::{fits, is_form};
 use crate::Problem;
 use crate::runtime::policy::check_link;
-use crate::runtime::protocol::{Field, Handle, Json, object, words};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, Handle, Json, object, shapes, words};
 
 const MOST_QUESTIONS: usize = 8;
 /// For a round's questions, and again for each answer.
@@ -18,32 +17,30 @@ words! {
     }
 }
 
-/// A result that asks, or the members of a call that answers.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Exchange {
-    pub result_type: Json,
-    input_requests: Json,
-    pub input_responses: Json,
-    pub request_state: Json,
-    /// These two come from the client of a server that asks in the middle of a call.
-    pub withdraw: Handle,
-    pub is_uncertain: Json,
-    /// In a sealed round: how many there have been.
-    pub rounds: Field<u32>,
-}
+shapes! {
+    /// A result that asks, or the members of a call that answers.
+    pub(super) struct Exchange {
+        pub result_type: Json = "resultType",
+        input_requests: Json = "inputRequests",
+        pub input_responses: Json = "inputResponses",
+        pub request_state: Json = "requestState",
+        /// These two come from the client of a server that asks in the middle of a call.
+        pub withdraw: Handle = "withdraw",
+        pub is_uncertain: Json = "isUncertain",
+        /// In a sealed round: how many there have been.
+        pub rounds: Field<u32> = "rounds",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Members {
-    method: Json,
-    params: Json,
-    mode: Json,
-    message: Json,
-    requested_schema: Json,
-    url: Field<String>,
-    action: Field<Choice>,
-    content: Json,
+    struct Members {
+        method: Json = "method",
+        params: Json = "params",
+        mode: Json = "mode",
+        message: Json = "message",
+        requested_schema: Json = "requestedSchema",
+        url: Field<String> = "url",
+        action: Field<Choice> = "action",
+        content: Json = "content",
+    }
 }
 
 pub(super) struct Round {

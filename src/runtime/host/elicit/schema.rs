@@ -1,29 +1,25 @@
 //! The flat schemas of a server's form, and whether an answer fits one.
 
-use crate::runtime::protocol::{Field, Json, Url};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, Json, Url, shapes};
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Schema {
-    #[serde(rename = "type")]
-    kind: Json,
-    properties: Json,
-    required: Json,
-    format: Json,
-    items: Json,
-    #[serde(rename = "enum")]
-    listed: Json,
-    one_of: Json,
-    any_of: Json,
-    #[serde(rename = "const")]
-    constant: Json,
-    minimum: Field<f64>,
-    maximum: Field<f64>,
-    min_length: Field<f64>,
-    max_length: Field<f64>,
-    min_items: Field<f64>,
-    max_items: Field<f64>,
+shapes! {
+    struct Schema {
+        kind: Json = "type",
+        properties: Json = "properties",
+        required: Json = "required",
+        format: Json = "format",
+        items: Json = "items",
+        listed: Json = "enum",
+        one_of: Json = "oneOf",
+        any_of: Json = "anyOf",
+        constant: Json = "const",
+        minimum: Field<f64> = "minimum",
+        maximum: Field<f64> = "maximum",
+        min_length: Field<f64> = "minLength",
+        max_length: Field<f64> = "maxLength",
+        min_items: Field<f64> = "minItems",
+        max_items: Field<f64> = "maxItems",
+    }
 }
 
 fn is_between(number: f64, least: &Field<f64>, most: &Field<f64>) -> bool {

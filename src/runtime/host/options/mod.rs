@@ -14,8 +14,7 @@ use super::consent::Consent;
 use crate::Problem;
 use crate::runtime::policy::{Limits, Policy, SandboxUrl};
 use crate::runtime::protocol::content::ContentTypes;
-use crate::runtime::protocol::{Callback, Field, Handle, Json, Kind, Options, Url, object};
-use serde::Deserialize;
+use crate::runtime::protocol::{Callback, Field, Handle, Json, Kind, Options, Url, object, shapes};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -124,11 +123,12 @@ pub struct Settings {
     pub context: Json,
 }
 
-#[derive(Default, Deserialize)]
-struct Names {
-    id: Field<String>,
-    name: Field<String>,
-    version: Field<String>,
+shapes! {
+    struct Names {
+        id: Field<String> = "id",
+        name: Field<String> = "name",
+        version: Field<String> = "version",
+    }
 }
 
 impl Handlers {

@@ -4,8 +4,7 @@ use crate::Problem;
 use crate::runtime::policy::{Origin, Policy};
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::context::Theme;
-use crate::runtime::protocol::{Field, Json, Url, words};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, Json, Url, shapes, words};
 
 words! {
     #[derive(Default)]
@@ -30,11 +29,11 @@ pub struct PageParams {
     pub corner: Option<Corner>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct GivenParams {
-    product_brand: Field<Brand>,
-    host_corner: Field<Corner>,
+shapes! {
+    struct GivenParams {
+        product_brand: Field<Brand> = "product-brand",
+        host_corner: Field<Corner> = "host-corner",
+    }
 }
 
 impl PageParams {
@@ -48,17 +47,15 @@ impl PageParams {
     }
 }
 
-#[derive(Default, Deserialize)]
-struct PageMeta {
-    #[serde(rename = "scope3/widget-page")]
-    page: Json,
-}
+shapes! {
+    struct PageMeta {
+        page: Json = "scope3/widget-page",
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Declared {
-    url: Field<String>,
-    appearance_params: Json,
+    struct Declared {
+        url: Field<String> = "url",
+        appearance_params: Json = "appearanceParams",
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,8 +4,7 @@ use crate::Problem;
 use crate::runtime::policy::{Requested, Resource, Tool, Tools};
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::declarations::Meta;
-use crate::runtime::protocol::{Field, words};
-use serde::Deserialize;
+use crate::runtime::protocol::{Field, shapes, words};
 
 words! {
     #[derive(Default)]
@@ -16,14 +15,13 @@ words! {
     }
 }
 
-/// What `casement/contextforge` adds to the `_meta` of each tool that the gateway lists.
-#[derive(Default, Deserialize)]
-struct Naming {
-    #[serde(rename = "casement/upstreamName")]
-    upstream: Field<String>,
-    /// What the gateway puts before the names of all the tools of that upstream server.
-    #[serde(rename = "casement/namePrefix")]
-    prefix: Field<String>,
+shapes! {
+    /// What `casement/contextforge` adds to the `_meta` of each tool that the gateway lists.
+    struct Naming {
+        upstream: Field<String> = "casement/upstreamName",
+        /// What the gateway puts before the names of all the tools of that upstream server.
+        prefix: Field<String> = "casement/namePrefix",
+    }
 }
 
 impl Naming {

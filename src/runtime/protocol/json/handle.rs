@@ -1,7 +1,7 @@
 //! What is not JSON: a window, a port, a signal, a promise, an element, or the embedder's own object.
 
 use super::Json;
-use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use crate::runtime::protocol::Shape;
 
 #[cfg(not(target_arch = "wasm32"))]
 type Referent = std::rc::Rc<Json>;
@@ -24,15 +24,8 @@ impl Handle {
     }
 
     /// The members that `T` names, as [`Json::shape`] gives them.
-    pub fn shape<T: DeserializeOwned + Default>(&self) -> T {
+    pub fn shape<T: Shape>(&self) -> T {
         self.json().shape()
-    }
-}
-
-impl<'de> Deserialize<'de> for Handle {
-    #[inline(always)]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Json::deserialize(deserializer).map(Self::from)
     }
 }
 

@@ -125,6 +125,12 @@ impl Json {
         self.pairs().items().map(|pair| (pair.at(0).text().unwrap_or_default(), pair.at(1))).collect()
     }
 
+    /// The keys that have a value, and are not among `names`.
+    pub fn keys_outside(&self, names: &[&str]) -> Vec<String> {
+        let given = self.entries().into_iter().filter(|(_, value)| value.is_some());
+        given.map(|(key, _)| key).filter(|key| !names.contains(&key.as_str())).collect()
+    }
+
     /// The value of one such key.
     pub fn entry(&self, key: &str) -> Self {
         self.entries().into_iter().find(|(known, _)| known == key).map(|(_, value)| value).into()
