@@ -42,7 +42,6 @@ export class HttpUpstream implements Upstream {
   ) {
     this.#sdk = new StreamableHTTPClientTransport(url, {
       ...authOptions(signIn),
-      redirectPolicy: "follow",
       fetch: (address, init) => this.#fetch(address, init),
     });
     this.#sdk.onmessage = (message) => {
@@ -148,7 +147,8 @@ export class HttpUpstream implements Upstream {
   async #fetch(address: string | URL, init: RequestInit = {}): Promise<Response> {
     const headers = new Headers(init.headers);
     // The user's headers are for the server. Its authorization server may be somebody else's.
-    if (new URL(address).origin === this.url.origin)
+    // The SDK follows a redirect only within the origin, or from its http to its https.
+    if ([this.url.origin, this.url.origin.replace(/^http:/, "https:")].includes(new URL(address).origin))
       this.headers.forEach((value, name) => headers.set(name, value));
     const isOAuth = !headers.get("accept")?.includes("text/event-stream") && init.method !== "DELETE";
     if (isOAuth) return fetch(address, { ...init, headers });

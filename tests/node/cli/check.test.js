@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "../../../scripts/tools.mjs";
 import { runCheck, startHttpProbe } from "../../support/playground.js";
-import { serve } from "../../support/servers.js";
+import { listener, serve } from "../../support/servers.js";
 
 const APP = { mimeType: "text/html;profile=mcp-app", text: "<p>Hi" };
 const withUi = (ui) => ({ ...APP, _meta: { ui } });
@@ -105,4 +106,27 @@ test("a server that cannot be checked fails, in JSON too", async (t) => {
     assert.equal(status, 1);
     assert.match(JSON.parse(stdout).errors[0].message, cause);
   }
+});
+
+test("a header follows a redirect within the origin, and goes to no other", async (t) => {
+  const [probe, elsewhere] = [await startHttpProbe(), await listener()];
+  const keys = [];
+  const server = await serve((request, response, { pathname }) => {
+    const location = { "/moved": "/mcp", "/away": `${elsewhere.origin}/mcp?secret=1` }[pathname];
+    if (location) return response.writeHead(307, { location }).end();
+    keys.push(request.headers["x-api-key"]);
+    const { method, headers } = request;
+    const pass = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    request.pipe(httpRequest(probe.url, { method, headers }, pass).on("error", () => response.destroy()));
+  });
+  t.after(() => Promise.all([server.close(), elsewhere.close(), probe.stop()]));
+  const checkAt = async (path) =>
+    JSON.parse((await runCheck(["--json", server.origin + path, "--header", "X-API-Key: key"])).stdout);
+
+  assert.ok((await checkAt("/moved")).tools.length > 0);
+  assert.deepEqual([...new Set(keys)], ["key"]);
+
+  const { errors } = await checkAt("/away");
+  assert.deepEqual(elsewhere.requests, []);
+  assert.ok(errors[0].message.includes(`${elsewhere.origin}/mcp `), errors[0].message);
 });
