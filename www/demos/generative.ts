@@ -86,7 +86,6 @@ export async function play(container: HTMLElement, options: PlayOptions): Promis
     createWidget({
       container,
       title,
-      csp: { cdnOrigins: [] },
       sandboxUrl,
       theme: { colorScheme: theme, variables },
       widgetState,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { engine, until } from "../../support/browser.js";
+import { until } from "../../support/browser.js";
 import { bundle } from "../../support/bundle.js";
 import { codesOf, openHost } from "./host.js";
 
@@ -167,13 +167,24 @@ test("a widget whose sandbox does not answer says so, and end() still resolves",
   assert.match(await browser.run(() => widget.outcome.feedback), /code is not at fault/);
 });
 
-test("by default a link opens in a new tab that has no opener or referrer", async () => {
+test("by default a link that the user declines goes nowhere", async () => {
+  await show(
+    `<button onclick="openLink('${elsewhere.origin}/declined').catch(() => (window.refused = true))">go</button>`,
+  );
+  await frame.click("button");
+  const asked = await browser.until(() => document.querySelector("[role=alertdialog]")?.textContent);
+  assert.ok(asked.includes(`${elsewhere.origin}/declined`));
+  await browser.click("[role=alertdialog] button");
+  await frame.until(() => window.refused);
+  assert.equal(elsewhere.requests.includes("/declined"), false);
+});
+
+test("a link that the user agrees to opens in a new tab that has no opener or referrer", async () => {
   const { driver } = browser;
   const own = await driver.getWindowHandle();
   await show(`<a href="${elsewhere.origin}/opened">link</a>`);
   await frame.click("a");
-  if (engine === "webkit")
-    await until(() => browser.click("[role=alertdialog] button:last-child").then(() => true));
+  await until(() => browser.click("[role=alertdialog] button:last-child").then(() => true));
   await until(() => elsewhere.requests.includes("/opened"));
   await driver
     .switchTo()

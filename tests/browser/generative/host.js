@@ -13,7 +13,6 @@ window.start = async (options = {}, handlers = []) => {
   const record = (name) => (value) => (heard.push([name, value]), { content: [{ type: "text", text: "pong" }] });
   window.widget = await createWidget({
     container: document.querySelector("#chat"),
-    csp: { cdnOrigins: [] },
     onDiagnostic: (diagnostic) => reported.push(diagnostic),
     ...JSON.parse(new URLSearchParams(location.search).get("setup")),
     ...Object.fromEntries(handlers.map((name) => [name, record(name)])),

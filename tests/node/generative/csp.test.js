@@ -1,7 +1,7 @@
 // A server builds the policy and the prompt too, so the entry must load without a browser.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { buildCsp, DEFAULT_CDN_ORIGINS, widgetPrompt } from "../../../dist/generative.js";
+import { buildCsp, DEFAULT_CDN_ORIGINS, widgetPrompt, widgetTool } from "../../../dist/generative.js";
 
 const directive = (name, options) =>
   buildCsp(options)
@@ -10,12 +10,20 @@ const directive = (name, options) =>
     .split(" ")
     .slice(1);
 
-test("the default admits four CDNs, and no connections, frames or eval", () => {
-  assert.equal(DEFAULT_CDN_ORIGINS.length, 4);
-  assert.deepEqual(directive("script-src"), ["'unsafe-inline'", ...DEFAULT_CDN_ORIGINS]);
+test("the default admits no origin and no eval, and the model is told of none", () => {
+  assert.deepEqual(directive("script-src"), ["'unsafe-inline'"]);
   for (const name of ["default-src", "connect-src", "frame-src"])
     assert.deepEqual(directive(name), ["'none'"]);
-  for (const origin of DEFAULT_CDN_ORIGINS) assert.ok(widgetPrompt().includes(origin));
+  for (const text of [buildCsp(), widgetPrompt(), widgetTool().description])
+    assert.doesNotMatch(text, /https:/);
+  assert.match(widgetPrompt(), /External scripts: blocked/);
+});
+
+test("the four CDNs are open to a host that names them", () => {
+  const csp = { cdnOrigins: DEFAULT_CDN_ORIGINS };
+  assert.equal(DEFAULT_CDN_ORIGINS.length, 4);
+  assert.deepEqual(directive("script-src", csp), ["'unsafe-inline'", ...DEFAULT_CDN_ORIGINS]);
+  for (const origin of DEFAULT_CDN_ORIGINS) assert.ok(widgetPrompt({ csp }).includes(origin));
 });
 
 test("only plain origins and five keywords pass the source filter", () => {

@@ -1,6 +1,7 @@
 // Writes options as a policy, and reads one to describe it to the model. The core enforces it.
 import { misuse } from "../embedder.js";
 
+/** To opt in with, as `cdnOrigins`. Anyone can publish to these, and an address can carry data to them. */
 export const DEFAULT_CDN_ORIGINS: readonly string[] = Object.freeze([
   "https://cdnjs.cloudflare.com",
   "https://cdn.jsdelivr.net",
@@ -9,7 +10,7 @@ export const DEFAULT_CDN_ORIGINS: readonly string[] = Object.freeze([
 ]);
 
 export interface CspOptions {
-  /** May serve scripts, styles, fonts and images. Default `DEFAULT_CDN_ORIGINS`. */
+  /** May serve scripts, styles, fonts and images. Default: none. */
   cdnOrigins?: readonly string[];
   connectOrigins?: readonly string[];
   imageOrigins?: readonly string[];
@@ -45,7 +46,7 @@ export function buildCsp(options: CspOptions | string = {}): string {
   if (typeof options === "string") return options;
   check(options);
   const keep = (sources: readonly string[] = []): string[] => sources.map(tidy).filter(isSource);
-  const cdns = keep(options.cdnOrigins ?? DEFAULT_CDN_ORIGINS);
+  const cdns = keep(options.cdnOrigins);
   const directives = Object.entries({
     "default-src": [],
     "script-src": ["'unsafe-inline'", ...(options.allowEval ? ["'unsafe-eval'"] : []), ...cdns],

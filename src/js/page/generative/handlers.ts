@@ -4,13 +4,6 @@ import type { WidgetMessage } from "../../shared/types/widget.js";
 import { PROMPT_MARK } from "../../shared/generative-methods.js";
 import type { WidgetHandlers, WidgetOptions } from "./types.js";
 
-const openTab = (url: string): void => void open(url, "_blank", "noopener,noreferrer");
-/**
- * WebKit blocks a tab that is opened for a click which came over a port, and gives no sign of it.
- * There the core's prompt supplies a click in the host page.
- */
-const defaultOpenLink = () => (navigator.vendor.startsWith("Apple") ? undefined : openTab);
-
 function routeMessages({ onPrompt, onMessage }: WidgetHandlers): HostOptions["onMessage"] {
   if (!onPrompt && !onMessage) return undefined;
   return (message: WidgetMessage) => {
@@ -33,13 +26,7 @@ function clientFor(onCallTool: NonNullable<WidgetHandlers["onCallTool"]>): Plain
 
 /** The host options that give each handler its meaning, and its default when it is left out. */
 export function hostHandlers(options: WidgetOptions): Partial<HostOptions> {
-  const {
-    onOpenLink = defaultOpenLink(),
-    onCallTool,
-    onUpdateModelContext,
-    onRequestDisplayMode,
-    onWidgetState,
-  } = options;
+  const { onOpenLink, onCallTool, onUpdateModelContext, onRequestDisplayMode, onWidgetState } = options;
   let state = options.widgetState ?? null;
   return {
     onMessage: routeMessages(options),

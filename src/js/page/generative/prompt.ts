@@ -61,7 +61,7 @@ function functionLines(options: PromptOptions): string[] {
   return [
     (options.onPrompt || options.onMessage) &&
       "sendPrompt(text) sends a chat message as the user. Call it only in answer to a click.",
-    "openLink(url) opens an http or https address. Ordinary links do the same.",
+    `openLink(url) ${options.onOpenLink ? "opens" : "asks the user whether to open"} an http or https address. Ordinary links do the same.`,
     options.onCallTool && "callTool(name, arguments) calls one of the host's tools and gives its result.",
     options.onUpdateModelContext &&
       "updateModelContext(textOrObject) tells you what the user did, without starting a turn.",

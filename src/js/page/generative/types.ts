@@ -24,7 +24,7 @@ export interface WidgetHandlers {
   onPrompt?(text: string): unknown;
   /** An SDK widget's messages, and `sendPrompt` if there is no `onPrompt`. */
   onMessage?(message: WidgetMessage): unknown;
-  /** Default: opens a new tab without asking. */
+  /** Default: shows the user the address, and opens a new tab if they agree. */
   onOpenLink?(url: string): unknown;
   /** The widget chooses the name and the arguments: check both. */
   onCallTool?(call: ToolCall, options: { signal?: AbortSignal }): ToolResult | Promise<ToolResult>;
