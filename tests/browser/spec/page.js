@@ -7,6 +7,7 @@ export const catalog = schema.createCatalog({
     Box: { props: z.object({}), slots: ["default", "footer"] },
     Text: { props: z.object({ text: z.string() }) },
     Field: { props: z.object({ value: z.string().max(5), checks: z.any().optional() }) },
+    Note: { props: z.object({ value: z.string(), checks: z.any() }) },
     Button: { props: z.object({ id: z.string() }), events: ["press"] },
     Broken: { props: z.object({}) },
   },
@@ -30,6 +31,7 @@ const components = {
     const element = make("input", { oninput: () => setProp("value", element.value) });
     return { element, update: ({ value }) => Object.assign(element, { value, title: check().join() }) };
   },
+  Note: ({ check }) => make("p", { textContent: check().join() }),
   Button: ({ props, emit }) =>
     make("button", { id: props.id, textContent: "go", onclick: () => emit("press") }),
   Broken() {

@@ -356,3 +356,65 @@ test("after each of a seeded run of patches, the page is what a fresh render of 
 test("a misspelt option is named", async () => {
   assert.deepEqual((await show(specOf({}), { onconfirm: 1 })).codes, ["option-unknown"]);
 });
+
+const patternCheck = (pattern) => ({ type: "pattern", args: { pattern }, message: "no" });
+/** Shows each value under its check, as "no" if it fails and "" if it passes. */
+const showChecked = (cases) => {
+  const note = ([check], at) => [
+    `n${at}`,
+    { type: "Note", props: { value: { $bindState: `/v/${at}` }, checks: [check] } },
+  ];
+  return show(specOf(Object.fromEntries(cases.map(note)), { v: cases.map(([, value]) => value) }));
+};
+
+test("pattern and email checks agree with the browser's own expressions", async () => {
+  const { below, pick } = seededChoices(7);
+  const atoms = ["a", "b", ".", "[ab]", "[^a]", "[\\]|(]", "\\d", "\\W", "\\x61", "\\.", "{", "/"];
+  const counts = ["", "", "", "*", "+", "?", "{2}", "{0,2}", "{1,}", "+?"];
+  const term = (depth) => {
+    const kind = below(depth ? 8 : 5);
+    if (kind < 4) return pick(atoms) + pick(counts);
+    if (kind === 4) return pick(["^", "$", "\\b", "\\B"]);
+    if (kind === 5) return `${pick(["(?=", "(?!", "(?<=", "(?<!"])}${choice(depth - 1)})`;
+    return `${pick(["(", "(?:"])}${choice(depth - 1)})${pick(counts)}`;
+  };
+  const some = (least, most, make) => Array.from({ length: least + below(most - least + 1) }, make);
+  const choice = (depth) => some(1, 2, () => some(0, 3, () => term(depth)).join("")).join("|");
+  const cases = some(1500, 1500, () => {
+    const pattern = below(2) ? `^(?<all>${choice(2)})$` : choice(2);
+    const value = some(0, 5, () => pick([..."aaabb1.|{/"])).join("");
+    return [patternCheck(pattern), value, new RegExp(pattern).test(value)];
+  });
+  for (const value of some(
+    1000,
+    1000,
+    () => `${pick(["a@", "a@", ""])}${some(0, 5, () => pick([..."aaa..@ "])).join("")}`,
+  ))
+    cases.push([{ type: "email", message: "no" }, value, /^[^\s@]+@[^\s@]+\.[^\s@]+$/.test(value.trim())]);
+  const { texts, codes } = await showChecked(cases);
+  assert.deepEqual([codes, texts.length], [[], cases.length]);
+  assert.deepEqual(
+    cases.filter(([, , passes], at) => passes !== (texts[at] === "")),
+    [],
+  );
+});
+
+test("no check or template of a spec can freeze the page", async () => {
+  const nearly = `${"a".repeat(60)}!`;
+  const slow = await showChecked([
+    [patternCheck("(a+)+$"), nearly],
+    [{ ...patternCheck("^(a|a)*$"), type: ["pattern"] }, nearly],
+    [patternCheck("^(?=.*\\d)(?=.*[a-z]).{8,}$"), "letters and 1"],
+    [{ type: "email", message: "no" }, `a@${".".repeat(1_000_000)}@`],
+  ]);
+  assert.deepEqual([slow.texts, slow.codes], [["no", "no", "", "no"], []]);
+
+  for (const pattern of ["((a?){99999}){99999}", "(a+)+\\1$", "("]) {
+    const { texts, codes } = await showChecked(Array(2000).fill([patternCheck(pattern), nearly]));
+    assert.deepEqual([...new Set([...texts, ...codes])], ["no", "spec-pattern-refused"], pattern);
+  }
+
+  const unclosed = add("/elements/t/props/text/$template", "${".repeat(500_000));
+  const { codes } = await show(specOf({ t: text({ $template: "" }) }) + lines(unclosed));
+  assert.deepEqual(codes, ["spec-template-invalid"]);
+});

@@ -7,6 +7,12 @@ const OPERATIONS = ["add", "remove", "replace", "move", "copy", "test"];
 const SPEC_PATH = /^\/(root$|(elements|state)(\/|$))/;
 const PROTOTYPE_PATH = /(^|[/{])(__proto__|constructor\/prototype)($|[/}])/;
 const HOLDS_PATH = /^(\$(state|item|bindState|bindItem|template)|statePath)$/;
+const HOLDS_TEMPLATE = /^(\$template|title|message)$/;
+const MOST_UNCLOSED = 32;
+
+/** json-render reads a template to its end for each `${` that is never closed. */
+const isSlowTemplate = (text: string): boolean =>
+  text.slice(text.lastIndexOf("}") + 1).split("${", MOST_UNCLOSED + 1).length > MOST_UNCLOSED;
 
 const inState = (path: string): string => `/state/${path.replace(/^\//, "")}`;
 
@@ -71,7 +77,7 @@ export class SpecDocument {
     if (op === "test") return void applySpecPatch(this.spec, patch);
     if (op === "remove") return this.#write(op, path);
     // json-render's own copy shares the value, which lets a spec come to contain itself.
-    const value = this.#copy(needsValue ? patch.value : getByPath(this.spec, from));
+    const value = this.#copy(needsValue ? patch.value : getByPath(this.spec, from), keysOf(path).at(-1));
     if (op === "move") this.#write("remove", from);
     this.#write(op === "replace" ? op : "add", path, value);
   }
@@ -110,11 +116,21 @@ export class SpecDocument {
     this.#listeners.changed(movesItems ? keys.slice(0, -1) : keys);
   }
 
-  #copy(value: unknown): unknown {
+  /** `name` is the key that the value will have. */
+  #copy(value: unknown, name = ""): unknown {
     if (value === undefined) return undefined;
     const { report } = this.#listeners;
     return JSON.parse(meter(this.#limit)(value), (key, member: unknown) => {
       if (PROTOTYPE_PATH.test(key)) return report(refusedPath(key));
+      if (typeof member === "string" && HOLDS_TEMPLATE.test(key || name) && isSlowTemplate(member)) {
+        report(
+          problem(
+            "spec-template-invalid",
+            `${quote(member)} opens many \${ and closes none, so it is left out.`,
+          ),
+        );
+        return "";
+      }
       // Such a read finds nothing, and setState refuses such a write.
       if (typeof member === "string" && HOLDS_PATH.test(key) && PROTOTYPE_PATH.test(member)) {
         report(refusedPath(member));

@@ -1,13 +1,13 @@
 import {
   getByPath,
   resolveBindings,
-  runValidation,
   type PropResolutionContext as Scope,
   type UIElement,
   type ValidationCheck,
 } from "@json-render/core";
 import { CasementError } from "../../shared/error.js";
 import type { Bindings } from "./actions.js";
+import { failedChecks } from "./checks.js";
 import { own, problem, quote, validate, type Report } from "./problems.js";
 import type { Component, ComponentView, Settings } from "./types.js";
 
@@ -108,6 +108,6 @@ export class Instance {
     const [path] = Object.values(this.#bindings() ?? {});
     if (!Array.isArray(checks) || path === undefined) return [];
     const { stateModel } = this.scope;
-    return runValidation({ checks }, { value: getByPath(stateModel, path), stateModel }).errors.map(String);
+    return failedChecks(checks, getByPath(stateModel, path), stateModel, this.#effects.report);
   }
 }

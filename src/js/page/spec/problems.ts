@@ -17,6 +17,8 @@ const HINTS = {
     "Use only setState, pushState, removeState and the catalog's actions. The host must handle each.",
   "spec-params-invalid": "Give the params that the catalog lists for this action.",
   "spec-action-failed": "The host's handler threw. Add onError to the binding to show that.",
+  "spec-pattern-refused": "Use a short, simple regular expression, with no backreference.",
+  "spec-template-invalid": "Close each ${ with }.",
   "spec-limit": "Make the spec smaller, or have the host raise the limit.",
 };
 
