@@ -6,12 +6,27 @@ import { writeFrameScripts } from "./frame-scripts.mjs";
 import { root, run } from "./tools.mjs";
 
 const out = join(root, "build", "wasm");
+const WASM_OPT = join(root, "node_modules/binaryen/bin/wasm-opt");
+const PASSES = [
+  "--one-caller-inline-max-function-size",
+  "60",
+  "-Oz",
+  "--flatten",
+  "--rereloop",
+  "-Oz",
+  "-Oz",
+  "--zero-filled-memory",
+  "--low-memory-unused",
+  "--strip-debug",
+  "--strip-producers",
+  "--strip-target-features",
+];
 
 /** @type {(path: string) => number} */
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
 
 /**
- * `quick` neither optimizes nor shrinks, which takes minutes and changes no behaviour.
+ * `quick` does not optimize, which takes minutes and changes no behaviour.
  * @type {(options: { quick: boolean }) => Promise<void>}
  */
 export async function buildWasm({ quick }) {
@@ -19,16 +34,16 @@ export async function buildWasm({ quick }) {
   const { module, bindgen } = await compile({ quick });
 
   const plain = join(out, quick ? "quick" : "plain");
-  const [shrunk, chosen] = [join(out, "shrunk"), join(out, "casement")];
+  const [optimized, chosen] = [join(out, "optimized.wasm"), join(out, "casement")];
   if (changedAt(`${plain}.js`) < changedAt(module)) {
     run(bindgen, [module, out]);
     renameSync(`${chosen}_bg.wasm`, `${plain}.wasm`);
     renameSync(`${chosen}.js`, `${plain}.js`);
   }
-  if (!quick && changedAt(`${shrunk}.js`) <= changedAt(`${plain}.js`)) {
-    console.error("Shrinking the module. This takes about a minute.");
-    const { optimize } = await import("./optimize-wasm.mjs");
-    optimize(plain, shrunk);
+  if (!quick && changedAt(optimized) <= changedAt(`${plain}.js`)) {
+    console.error("Optimizing the module. This takes about a minute.");
+    run(process.execPath, [WASM_OPT, ...PASSES, `${plain}.wasm`, "-o", optimized]);
   }
-  for (const ending of [".wasm", ".js"]) copyFileSync((quick ? plain : shrunk) + ending, chosen + ending);
+  copyFileSync(quick ? `${plain}.wasm` : optimized, `${chosen}.wasm`);
+  copyFileSync(`${plain}.js`, `${chosen}.js`);
 }

@@ -40,10 +40,10 @@ export async function downloads() {
   return [
     {
       name: "The core: wasm and JavaScript",
-      budget: 188_000,
+      budget: 200_000,
       files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
     },
-    { name: "The core's JavaScript alone", budget: 16_500, files: script },
+    { name: "The core's JavaScript alone", budget: 19_500, files: script },
     {
       name: "The README's chat before its first widget",
       budget: 20_000,
