@@ -51,7 +51,7 @@ impl Client for Server {
             { "name": "show", "_meta": { "ui": { "resourceUri": "ui://a" } } },
             { "name": "hidden", "_meta": { "ui": { "visibility": ["app"] } } },
             { "name": "vetoed" }, { "name": "broken" }, { "name": "expired" }, { "name": "hangs" },
-            { "name": "asks" },
+            { "name": "asks" }, { "name": "odd" },
         ] }))
     }
 
@@ -71,6 +71,7 @@ impl Client for Server {
                     json!({ "resultType": "input_required", "inputRequests": { "ok": { "method": "elicitation/create", "params": params } } })
                 }
             }),
+            "odd" => Ok(json!({ "structuredContent": call.arguments })),
             "hangs" => {
                 let _dropped = Dropped(self.clone());
                 std::future::pending().await
@@ -185,6 +186,28 @@ async fn each_failure_has_its_own_code_and_a_late_call_is_dropped() {
         assert_eq!(host.call_from_model(&call(name), None).await.err().unwrap().code(), code);
     }
     assert!(server.0.borrow().contains(&"dropped".into()));
+}
+
+#[wasm_bindgen_test]
+async fn values_and_diagnostics_cross_into_rust_whole() {
+    let host = Host::builder("Test", "1").client(Server::default()).build().unwrap();
+    let odd =
+        json!({ "__proto__": { "a": 1 }, "numbers": [0, -1, 0.5, 1e300], "none": null, "é😀": [[], {}] });
+    let outcome = host.call_from_model(&ToolCall::new("odd", odd.as_object().unwrap().clone()), None).await;
+    assert_eq!(outcome.unwrap().result["structuredContent"], odd);
+
+    let heard = Rc::new(RefCell::new(Vec::new()));
+    let fixes = heard.clone();
+    let host = Host::builder("Test", "1")
+        .on_diagnostic(move |diagnostic| fixes.borrow_mut().extend(diagnostic.fixes()))
+        .build()
+        .unwrap();
+    let meta = json!({ "ui": { "csp": { "connectDomains": ["https://a.example"] } } });
+    let content =
+        json!({ "uri": "ui://a", "mimeType": "text/html;profile=mcp-app", "text": "<p>", "_meta": meta });
+    host.mount_resource(&content, Placement::inside(&container())).await.unwrap();
+    assert_eq!(*heard.borrow(), [json!({ "connect": ["https://a.example"] })]);
+    host.close().await;
 }
 
 #[wasm_bindgen_test]

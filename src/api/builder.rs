@@ -1,7 +1,7 @@
 use super::client::RustClient;
 use super::{
     Client, Consent, ContentType, DisplayMode, Error, Host, Limits, ModelResult, Policy, Strings, argument,
-    to_json, to_value,
+    read, to_json,
 };
 use crate::runtime::host::{self, ChosenPolicies, PolicySource, Server, Settings};
 use crate::runtime::protocol::content::ContentTypes;
@@ -94,7 +94,7 @@ impl HostBuilder {
         let kept = chosen.clone();
         let callback = Callback::new(move |arguments| {
             let (choose, kept, resource) =
-                (choose.clone(), kept.clone(), to_value(&argument(arguments, 0).json()));
+                (choose.clone(), kept.clone(), read(&argument(arguments, 0).json()));
             Ok(js::promise(Box::pin(async move { Ok(kept.keep(choose(resource).await.0)) })))
         });
         self.settings.policy = PolicySource::PerResource(callback, chosen);
@@ -172,9 +172,7 @@ impl HostBuilder {
 pub struct Dialect(host::Dialect);
 
 fn translator(translate: impl Fn(Value) -> Value + 'static) -> Option<Callback> {
-    Some(Callback::new(move |arguments| {
-        Ok(to_json(&translate(to_value(&argument(arguments, 0).json()))).into())
-    }))
+    Some(Callback::new(move |arguments| Ok(to_json(&translate(read(&argument(arguments, 0).json()))).into())))
 }
 
 impl Dialect {

@@ -1,4 +1,4 @@
-use super::{ToolCall, to_json};
+use super::{ToolCall, read, to_json};
 use crate::runtime::host::{Permit, ServerOffers};
 use crate::runtime::protocol::{Answer, Json, Listing, RpcError, ServerRequest, object};
 use crate::runtime::web::client::{Outgoing, Transport};
@@ -52,7 +52,7 @@ pub(super) struct RustClient<C>(pub Rc<C>);
 
 async fn send(client: &impl Client, permit: Permit) -> Result<Value, ClientError> {
     match permit.request().clone() {
-        ServerRequest::Call(_) => client.call_tool(ToolCall::read(&permit.params())).await,
+        ServerRequest::Call(_) => client.call_tool(read(&permit.params())).await,
         ServerRequest::Read { uri, .. } => client.read_resource(uri).await,
         ServerRequest::List { listing: Listing::Tools, cursor } => client.list_tools(cursor).await,
         ServerRequest::List { listing: Listing::Resources, cursor } => client.list_resources(cursor).await,

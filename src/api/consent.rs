@@ -1,6 +1,6 @@
 //! Consent and audit. `docs/consent.md` describes both.
 
-use super::{Calls, Feature, Policy, argument, text, to_value};
+use super::{Calls, Feature, Policy, argument, read, text};
 use crate::runtime::host::{self, Store};
 use crate::runtime::protocol::{Callback, Handle, Json, shapes};
 use crate::runtime::web::js;
@@ -77,7 +77,7 @@ impl Consent {
         let ask = Rc::new(ask);
         let ask = Callback::new(move |arguments| {
             let (ask, asked) = (ask.clone(), argument(arguments, 0));
-            let whole = to_value(&asked.json());
+            let whole: Value = read(&asked.json());
             let subject = Subject::deserialize(&whole).map_err(|_| Handle::absent())?;
             let widget_title =
                 whole.pointer("/widget/title").and_then(Value::as_str).unwrap_or_default().into();
@@ -154,10 +154,4 @@ pub struct AuditRecord {
     pub grant: Option<Grant>,
     pub verdict: String,
     pub rule: String,
-}
-
-impl AuditRecord {
-    pub(super) fn read(record: &Json) -> Self {
-        serde_json::from_value(to_value(record)).unwrap_or_default()
-    }
 }

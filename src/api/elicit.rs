@@ -1,10 +1,10 @@
 //! A tool's questions. `docs/elicitation.md` describes them.
 
-use super::{HostBuilder, WidgetInfo, argument, to_json, to_value};
+use super::{HostBuilder, WidgetInfo, argument, read, to_json, try_read};
 use crate::runtime::protocol::{Callback, Handle, Json, shapes};
 use crate::runtime::web::js;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use std::rc::Rc;
 
 /// All of it is a server's text.
@@ -47,15 +47,12 @@ impl HostBuilder {
     pub fn on_elicit(mut self, ask: impl AsyncFn(Elicitation) -> ElicitResult + 'static) -> Self {
         let ask = Rc::new(ask);
         self.settings.handlers.elicit = Some(Callback::new(move |arguments| {
-            let request = serde_json::from_value(to_value(&argument(arguments, 0).json()));
+            let request = try_read(&argument(arguments, 0).json());
             let Context { tool, widget, signal } = argument(arguments, 1).shape();
             let (ask, widget) = (ask.clone(), widget.is_some().then(|| WidgetInfo::read(&widget)));
-            let asked = Elicitation {
-                request: request.map_err(|_| Handle::absent())?,
-                tool: to_value(&tool),
-                widget,
-            };
-            Ok(js::abortable(Box::pin(async move { Ok(to_json(&json!(ask(asked).await)).into()) }), signal))
+            let asked =
+                Elicitation { request: request.ok_or_else(Handle::absent)?, tool: read(&tool), widget };
+            Ok(js::abortable(Box::pin(async move { Ok(to_json(&ask(asked).await).into()) }), signal))
         }));
         self
     }

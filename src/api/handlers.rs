@@ -1,8 +1,8 @@
 //! The handlers of a [`HostBuilder`]. `docs/api.md` says what happens without each.
 
 use super::{
-    AuditRecord, Diagnostic, DisplayMode, HostBuilder, WidgetInfo, argument, handler, listener, text,
-    to_json, to_value, to_values,
+    AuditRecord, Diagnostic, DisplayMode, HostBuilder, WidgetInfo, argument, handler, listener, read, text,
+    to_json,
 };
 use crate::runtime::protocol::content::Body;
 use crate::runtime::protocol::{Callback, Handle, Json, Leaf};
@@ -25,7 +25,7 @@ macro_rules! listeners {
     ($($(#[$about:meta])* $name:ident => $field:ident;)*) => {$(
         $(#[$about])*
         pub fn $name(mut self, listen: impl Fn(Value, WidgetInfo) + 'static) -> Self {
-            self.settings.handlers.$field = Some(listener(to_value, listen));
+            self.settings.handlers.$field = Some(listener(read, listen));
             self
         }
     )*};
@@ -34,10 +34,10 @@ macro_rules! listeners {
 impl HostBuilder {
     deciders! {
         /// Takes the content blocks of a message for the model. Without it, messages are not offered.
-        on_message(Vec<Value>) => message, |message| to_values(&message.shape::<Body>().content);
+        on_message(Vec<Value>) => message, |message| read(&message.shape::<Body>().content);
         /// Without it, a prompt shows the URL.
         on_open_link(String) => open_link, text;
-        on_update_model_context(Value) => model_context, to_value;
+        on_update_model_context(Value) => model_context, read;
         on_request_display_mode(DisplayMode) => display_mode, |mode| Leaf::read(mode).unwrap_or_default();
         on_request_teardown(()) => teardown, |_| ();
         /// Takes a `File`, in place of the prompt of [`Self::downloads`].
@@ -57,7 +57,7 @@ impl HostBuilder {
         let answer = async move |request, widget| {
             sample(request, widget).await.map_or(Json::from(false), |result| to_json(&result))
         };
-        self.settings.handlers.sampling = Some(handler(to_value, answer));
+        self.settings.handlers.sampling = Some(handler(read, answer));
         self
     }
 
@@ -68,7 +68,7 @@ impl HostBuilder {
         save: impl AsyncFn(Value, WidgetInfo) -> bool + 'static,
     ) -> Self {
         let mut builder = self.read_only_view_state(load);
-        builder.settings.handlers.save_state = Some(handler(to_value, save));
+        builder.settings.handlers.save_state = Some(handler(read, save));
         builder
     }
 
@@ -83,13 +83,12 @@ impl HostBuilder {
 
     /// Without it, diagnostics go to the console.
     pub fn on_diagnostic(mut self, listen: impl Fn(Diagnostic) + 'static) -> Self {
-        self.settings.handlers.diagnostic =
-            Some(listener(Diagnostic::read, move |diagnostic, _| listen(diagnostic)));
+        self.settings.handlers.diagnostic = Some(listener(read, move |diagnostic, _| listen(diagnostic)));
         self
     }
 
     pub fn on_audit(mut self, listen: impl Fn(AuditRecord) + 'static) -> Self {
-        self.settings.handlers.audit = Some(listener(AuditRecord::read, move |record, _| listen(record)));
+        self.settings.handlers.audit = Some(listener(read, move |record, _| listen(record)));
         self
     }
 }

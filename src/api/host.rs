@@ -1,9 +1,9 @@
-use super::{Error, StoredConsent, Theme, Widget, listener, to_json, to_value, to_values};
+use super::{Error, StoredConsent, Theme, Widget, listener, read, to_json};
 use crate::runtime::host::{CallOptions, Initiator, ToolList};
 use crate::runtime::protocol::{Handle, Json, object};
 use crate::runtime::web::page;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 /// The `params` of a `tools/call`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -24,14 +24,6 @@ pub struct ToolCall {
 impl ToolCall {
     pub fn new(name: &str, arguments: Map<String, Value>) -> Self {
         Self { name: name.into(), arguments, ..Self::default() }
-    }
-
-    pub(super) fn read(params: &Json) -> Self {
-        serde_json::from_value(to_value(params)).unwrap_or_default()
-    }
-
-    pub(super) fn to_json(&self) -> Json {
-        to_json(&json!(self))
     }
 }
 
@@ -78,7 +70,7 @@ impl Placement {
 
     /// Asks a JavaScript client's server for progress.
     pub fn on_progress(self, listen: impl Fn(Value) + 'static) -> Self {
-        Self(CallOptions { on_progress: Some(listener(to_value, move |step, _| listen(step))), ..self.0 })
+        Self(CallOptions { on_progress: Some(listener(read, move |step, _| listen(step))), ..self.0 })
     }
 
     /// For [`Host::mount`]: what the widget told the model before the conversation was saved.
@@ -102,7 +94,7 @@ pub struct Host(pub(super) page::Host);
 impl Host {
     /// The tools that the model may see.
     pub async fn model_tools(&self) -> Result<Vec<Value>, Error> {
-        Ok(to_values(&self.0.tools(ToolList::ForModel).await?))
+        Ok(read(&self.0.tools(ToolList::ForModel).await?))
     }
 
     /// Calls a tool that the model may see, while its widget loads.
@@ -116,12 +108,12 @@ impl Host {
 
     /// Every tool, app-only ones too. It is not for the model.
     pub async fn tools(&self) -> Result<Vec<Value>, Error> {
-        Ok(to_values(&self.0.tools(ToolList::All).await?))
+        Ok(read(&self.0.tools(ToolList::All).await?))
     }
 
     /// `{ type, tool }` for each tool that a user may launch.
     pub async fn entrypoints(&self) -> Result<Vec<Value>, Error> {
-        Ok(to_values(&self.0.tools(ToolList::Entrypoints).await?))
+        Ok(read(&self.0.tools(ToolList::Entrypoints).await?))
     }
 
     pub async fn launch(&self, tool: &str, placement: Placement) -> Result<Outcome, Error> {
@@ -136,12 +128,8 @@ impl Host {
     ) -> Result<Outcome, Error> {
         let options = placement.map(|placement| placement.0).unwrap_or_default();
         let page::Called { result, model_result, widget, .. } =
-            self.0.call(initiator, &call.to_json(), options).await?;
-        Ok(Outcome {
-            result: to_value(&result),
-            model_result: to_value(&model_result),
-            widget: widget.map(Widget),
-        })
+            self.0.call(initiator, &to_json(call), options).await?;
+        Ok(Outcome { result: read(&result), model_result: read(&model_result), widget: widget.map(Widget) })
     }
 
     /// Shows a tool's widget, and calls no tool. Give the widget its input and result.
@@ -161,7 +149,7 @@ impl Host {
 
     /// The user's "always" answers for this server.
     pub async fn consents(&self) -> Result<Vec<StoredConsent>, Error> {
-        Ok(serde_json::from_value(to_value(&self.0.consents().await?)).unwrap_or_default())
+        Ok(read(&self.0.consents().await?))
     }
 
     /// Forgets one of those, or all. A widget that loses a grant starts again without it.
@@ -181,7 +169,7 @@ impl Host {
 
     /// What each widget last told the model.
     pub fn model_context(&self) -> Vec<Value> {
-        to_values(&self.0.model_context())
+        read(&self.0.model_context())
     }
 
     pub fn set_theme(&self, theme: Theme) -> Result<(), Error> {

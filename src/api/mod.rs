@@ -4,6 +4,7 @@
 mod builder;
 mod client;
 mod consent;
+mod diagnostic;
 mod elicit;
 mod handlers;
 mod host;
@@ -16,10 +17,11 @@ pub use crate::runtime::policy::{Feature, Limits, Origin, Permission, SandboxFla
 pub use crate::runtime::protocol::DisplayMode;
 pub use crate::runtime::protocol::content::ContentType;
 pub use crate::runtime::protocol::context::Theme;
-pub use crate::runtime::web::error::{Diagnostic, Error};
+pub use crate::runtime::web::error::Error;
 pub use builder::{Dialect, HostBuilder};
 pub use client::{Client, ClientError};
 pub use consent::{Answer, AuditRecord, Consent, ConsentStore, Grant, Question, StoredConsent, Subject};
+pub use diagnostic::Diagnostic;
 pub use elicit::{ElicitRequest, ElicitResult, Elicitation};
 pub use host::{Host, Outcome, Placement, ToolCall};
 pub use policy::Policy;
@@ -27,18 +29,25 @@ pub use widget::{Widget, WidgetInfo, WidgetState};
 
 use crate::runtime::protocol::{Callback, Handle, Json};
 use crate::runtime::web::js;
-use serde_json::Value;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-fn to_value(json: &Json) -> Value {
-    json.encoded().whole_text().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+/// The library recurses, and a full stack would end every widget.
+const DEEPEST: u32 = 256;
+
+/// It reads a snapshot, since the library does not catch what a getter throws.
+fn try_read<T: DeserializeOwned>(json: &Json) -> Option<T> {
+    let copy = Some(json.snapshot()).filter(|copy| copy.is_within(DEEPEST, u32::MAX))?;
+    serde_wasm_bindgen::from_value(copy.into()).ok()
 }
 
-fn to_values(list: &Json) -> Vec<Value> {
-    list.items().map(|item| to_value(&item)).collect()
+fn read<T: DeserializeOwned + Default>(json: &Json) -> T {
+    try_read(json).unwrap_or_default()
 }
 
-fn to_json(value: &Value) -> Json {
-    Json::from(value.to_string()).decoded()
+/// These values have a server's keys, which [`Json::of`] does not take.
+fn to_json(value: &impl Serialize) -> Json {
+    Json::from(serde_json::to_string(value).ok()).decoded()
 }
 
 fn argument(arguments: &[Handle], index: usize) -> Handle {
@@ -64,13 +73,6 @@ fn listener<T: 'static>(read: fn(&Json) -> T, listen: impl Fn(T, WidgetInfo) + '
         listen(read(&argument(arguments, 0).json()), WidgetInfo::read(&argument(arguments, 1)));
         Ok(Handle::absent())
     })
-}
-
-impl Diagnostic {
-    /// Policies, in their JSON form, that would each lift this refusal.
-    pub fn fixes(&self) -> Vec<Value> {
-        to_values(&Json::from(self.fixes.as_ref()).decoded())
-    }
 }
 
 fn text(value: &Json) -> String {

@@ -1,6 +1,6 @@
 use super::{
     Brand, Conventions, Corner, Error, Feature, Origin, Permission, SandboxFlag, ToolCall, WidgetInfo,
-    handler, text,
+    handler, read, text,
 };
 use crate::runtime::policy;
 use crate::runtime::policy::vendors::PageParams;
@@ -76,7 +76,7 @@ impl Policy {
 
     /// Judges each call that passes the tool's visibility.
     pub fn allow_call(mut self, judge: impl AsyncFn(ToolCall, WidgetInfo) -> bool + 'static) -> Self {
-        self.0.allow_call = Some(handler(ToolCall::read, judge));
+        self.0.allow_call = Some(handler(read, judge));
         self
     }
 

@@ -1,4 +1,4 @@
-use super::{DisplayMode, Error, ToolCall, to_json, to_value, to_values};
+use super::{DisplayMode, Error, ToolCall, read, to_json};
 use crate::runtime::protocol::{Field, Handle, Json, shapes};
 use crate::runtime::web::widget;
 use serde_json::Value;
@@ -112,11 +112,11 @@ impl Widget {
 
     /// The tools that the widget itself offers.
     pub async fn list_tools(&self) -> Result<Vec<Value>, Error> {
-        Ok(to_values(&self.0.list_tools().await?))
+        Ok(read(&self.0.list_tools().await?))
     }
 
     pub async fn call_tool(&self, call: &ToolCall) -> Result<Value, Error> {
-        Ok(to_value(&self.0.call_tool(&call.to_json()).await?))
+        Ok(read(&self.0.call_tool(&to_json(call)).await?))
     }
 
     /// Tears the widget down, waiting for it no longer than the teardown limit.

@@ -1,13 +1,24 @@
+use serde::{Serialize, Serializer};
+
 /// An error or a diagnostic. It never holds arguments, results, `_meta` or a URL's path or query.
 // Boxed, since each `Result` that carries one is otherwise copied word by word, in every caller.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Problem(Box<Whole>);
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Problem(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq)]
-struct Whole {
-    details: Details,
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Details {
+    /// Stable; every code is listed in `docs/errors.md`.
+    pub code: &'static str,
+    pub message: String,
+    /// What to change for a different outcome.
+    pub hint: String,
+    /// Each is enough by itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     fixes: Vec<Fix>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     stops_script: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<String>,
 }
 
@@ -20,30 +31,29 @@ pub(crate) enum Fix {
     Set(&'static str),
 }
 
+/// In the form of a policy.
+impl Serialize for Fix {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Add(list, entry) => serializer.collect_map([(list, [entry])]),
+            Self::Set(option) => serializer.collect_map([(option, true)]),
+        }
+    }
+}
+
 impl std::ops::Deref for Problem {
     type Target = Details;
 
     fn deref(&self) -> &Details {
-        &self.0.details
+        &self.0
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Details {
-    /// Stable; every code is listed in `docs/errors.md`.
-    pub code: &'static str,
-    pub message: String,
-    /// What to change for a different outcome.
-    pub hint: String,
 }
 
 impl Problem {
     pub fn new(code: &'static str, message: &str, hint: &str) -> Self {
-        let details = Details { code, message: message.into(), hint: hint.into() };
-        Self(Box::new(Whole { details, fixes: Vec::new(), stops_script: false, tool: None }))
+        Self(Box::new(Details { code, message: message.into(), hint: hint.into(), ..Details::default() }))
     }
 
-    /// Each fix is enough by itself.
     pub(crate) fn or_add(mut self, list: &'static str, entry: &str) -> Self {
         self.0.fixes.push(Fix::Add(list, entry.into()));
         self
@@ -71,10 +81,6 @@ impl Problem {
     pub(crate) fn about_tool(mut self, name: &str) -> Self {
         self.0.tool = Some(name.into());
         self
-    }
-
-    pub(crate) fn tool(&self) -> Option<&String> {
-        self.0.tool.as_ref()
     }
 
     pub(crate) fn option(name: &str, expected: &str) -> Self {
@@ -112,9 +118,4 @@ pub(crate) fn clip(text: &str, length: usize) -> String {
 pub(crate) fn is_unprintable(c: char) -> bool {
     matches!(c, '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{61c}' | '\u{200b}'..='\u{200f}'
         | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-}
-
-/// `str::contains` would bring a search algorithm and the tables of Unicode, for a few short texts.
-pub(crate) fn mentions(text: &str, words: &str) -> bool {
-    text.as_bytes().windows(words.len().max(1)).any(|part| part == words.as_bytes())
 }

@@ -2,48 +2,67 @@
 //! arguments, results or `_meta`.
 
 use super::jobs::Job;
-use super::{Effect, Shared, WidgetProfile};
-use crate::runtime::policy::{Action, Rule, describe, is_ui_uri};
+use super::{Effect, Server, Shared, WidgetProfile};
+use crate::runtime::policy::{Action, Approval, Rule, describe, is_ui_uri};
 use crate::runtime::problem::clip;
-use crate::runtime::protocol::{Json, object};
+use crate::runtime::protocol::Json;
+use serde::Serialize;
+
+const LONGEST_TEXT: usize = 256;
 
 /// The rule that allowed something, or the one that refused it.
 pub(super) type Verdict = Result<Rule, Rule>;
 
+#[derive(Serialize)]
 pub(super) struct Record<'a> {
-    action: Action,
-    verdict: Verdict,
-    /// For a request that is not a widget's.
+    server: Option<&'a Server>,
     caller: &'static str,
-    tool: Option<&'a str>,
-    url: Option<&'a str>,
+    widget: Option<Widget>,
+    action: Action,
+    tool: Option<String>,
+    url: Option<String>,
     csp: Option<&'a String>,
-    grant: Json,
+    grant: Option<&'a Approval>,
+    verdict: &'static str,
+    rule: Rule,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Widget {
+    id: String,
+    resource_uri: String,
 }
 
 impl<'a> Record<'a> {
     pub fn new(action: Action, verdict: Verdict) -> Self {
-        Self { action, verdict, caller: "widget", tool: None, url: None, csp: None, grant: Json::absent() }
+        let (verdict, rule) = match verdict {
+            Ok(rule) => ("allow", rule),
+            Err(rule) => ("deny", rule),
+        };
+        let (server, widget, tool, url, csp, grant) = Default::default();
+        Self { server, caller: "widget", widget, action, tool, url, csp, grant, verdict, rule }
     }
 
+    /// For a request that is not a widget's.
     pub fn by(self, caller: &'static str) -> Self {
         Self { caller, ..self }
     }
 
-    pub fn tool(self, name: &'a str) -> Self {
-        Self { tool: Some(name), ..self }
+    pub fn tool(self, name: &str) -> Self {
+        Self { tool: Some(clip(name, LONGEST_TEXT)), ..self }
     }
 
-    pub fn url(self, url: &'a str) -> Self {
-        Self { url: Some(url), ..self }
+    pub fn url(self, url: &str) -> Self {
+        Self { url: Some(without_secrets(url)), ..self }
     }
 
     pub fn csp(self, csp: Option<&'a String>) -> Self {
         Self { csp, ..self }
     }
 
-    pub fn grant(self, grant: Json) -> Self {
-        Self { grant, ..self }
+    pub fn grant(self, grant: &'a Approval) -> Self {
+        Self { grant: Some(grant), ..self }
     }
 }
 
@@ -51,7 +70,7 @@ impl<'a> Record<'a> {
 fn without_secrets(url: &str) -> String {
     let kept =
         if is_ui_uri(url) { url.split(['?', '#']).next().unwrap_or_default().into() } else { describe(url) };
-    clip(&kept, 256)
+    clip(&kept, LONGEST_TEXT)
 }
 
 impl Shared {
@@ -59,22 +78,12 @@ impl Shared {
         if self.settings.handlers.audit.is_none() {
             return;
         }
-        let short = |text: &str| clip(text, 256);
-        let widget = profile.filter(|profile| !profile.id.is_empty()).map(|profile| {
-            object! { "id": short(&profile.id), "resourceUri": without_secrets(&profile.uri) }
+        let widget = profile.filter(|profile| !profile.id.is_empty()).map(|profile| Widget {
+            id: clip(&profile.id, LONGEST_TEXT),
+            resource_uri: without_secrets(&profile.uri),
         });
-        self.scheduler.emit(Effect::Audit(object! {
-            "server": self.settings.server.as_ref().map(super::Server::to_json),
-            "caller": record.caller,
-            "widget": widget,
-            "action": record.action.name(),
-            "tool": record.tool.map(short),
-            "url": record.url.map(without_secrets),
-            "csp": record.csp,
-            "grant": record.grant,
-            "verdict": if record.verdict.is_ok() { "allow" } else { "deny" },
-            "rule": record.verdict.unwrap_or_else(|rule| rule).name(),
-        }));
+        let record = Record { server: self.settings.server.as_ref(), widget, ..record };
+        self.scheduler.emit(Effect::Audit(Json::of(&record).without_nulls()));
     }
 }
 

@@ -274,7 +274,7 @@ impl Job {
     async fn ask_for_the_rest(&self, candidate: &Candidate<'_>, by_policy: &Grant) -> Option<Approval> {
         let (profile, requested) = (candidate.profile, &candidate.source.resource.requested);
         let record = |verdict, grant: &Approval| {
-            self.audit(profile, Record::new(Action::Grant, verdict).grant(grant.to_json()));
+            self.audit(profile, Record::new(Action::Grant, verdict).grant(grant));
         };
         if !by_policy.allowed.is_empty() {
             record(Ok(Rule::Policy), &by_policy.allowed);

@@ -1,7 +1,8 @@
 //! The things that can be allowed to a widget.
 
 use super::Origin;
-use crate::runtime::protocol::{Json, Word, object, words};
+use crate::runtime::protocol::{Word, words};
+use serde::Serialize;
 
 words! {
     /// What the spec has no way to ask for, so that a policy gives it outright.
@@ -44,7 +45,10 @@ words! {
 }
 
 /// Origins, permissions and flags: what a policy or a user approves, and what a widget gets.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// It is written in the form of a policy, which [`super::Policy::read`] reads back. The text of that
+/// names a stored answer, so the order of the members is fixed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Approval {
     pub connect: Vec<Origin>,
     /// For images, fonts, audio and video.
@@ -56,6 +60,7 @@ pub struct Approval {
     pub permissions: Vec<Permission>,
     pub sandbox: Vec<SandboxFlag>,
     /// Only the user's. A policy's own are in [`super::Policy::features`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub features: Vec<Feature>,
 }
 
@@ -104,19 +109,5 @@ impl Approval {
     /// Every origin that may serve media.
     pub fn media_origins(&self) -> Vec<Origin> {
         [&self.media[..], &self.script].concat()
-    }
-
-    /// In the form of a policy, which [`super::Policy::read`] reads back.
-    pub fn to_json(&self) -> Json {
-        object! {
-            "connect": Origin::list(&self.connect),
-            "media": Origin::list(&self.media),
-            "script": Origin::list(&self.script),
-            "frame": Origin::list(&self.frame),
-            "baseUri": Origin::list(&self.base_uri),
-            "permissions": Word::list(&self.permissions),
-            "sandbox": Word::list(&self.sandbox),
-            "features": (!self.features.is_empty()).then(|| Word::list(&self.features)),
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Origins as a resource requests them and a policy approves them.
 
-use crate::runtime::protocol::{Json, split_scheme};
+use crate::runtime::protocol::split_scheme;
+use serde::{Serialize, Serializer};
 use std::fmt;
 
 /// An origin that is safe to write into a CSP.
@@ -117,9 +118,11 @@ impl Origin {
             self.overlaps(&Self { port: if host.is_some() { self.port } else { named.port }, ..named })
         })
     }
+}
 
-    pub(crate) fn list(origins: &[Self]) -> Json {
-        Json::list(origins.iter().map(Self::to_string))
+impl Serialize for Origin {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

@@ -121,9 +121,9 @@ pub(super) fn domains(
     base_uri: &[Origin],
 ) -> Json {
     object! {
-        "connectDomains": Origin::list(connect),
-        "resourceDomains": Origin::list(resource),
-        "frameDomains": Origin::list(frame),
-        "baseUriDomains": Origin::list(base_uri),
+        "connectDomains": Json::of(&connect),
+        "resourceDomains": Json::of(&resource),
+        "frameDomains": Json::of(&frame),
+        "baseUriDomains": Json::of(&base_uri),
     }
 }

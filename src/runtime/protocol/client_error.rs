@@ -1,7 +1,6 @@
 //! What an MCP client threw.
 
 use super::{Field, Handle, Json, RpcError, shapes, words};
-use crate::runtime::problem::mentions;
 
 shapes! {
     struct Thrown {
@@ -93,7 +92,7 @@ impl ClientError {
             return Self::Server(error);
         }
         // Each client quotes the response's body in its message.
-        let says = |words: &str| mentions(&text.to_ascii_lowercase(), words);
+        let says = |words: &str| text.to_ascii_lowercase().contains(words);
         match status.or(status_code).number().map(|status| status as i32).or(number) {
             Some(401) => Self::Unauthorized,
             Some(403) if says("scop") => Self::Scope,

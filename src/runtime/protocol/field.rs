@@ -91,6 +91,12 @@ macro_rules! words {
             }
         }
 
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+
         impl $crate::runtime::protocol::Word for $name {
             const ALL: &[Self] = &[$(Self::$variant,)*];
 

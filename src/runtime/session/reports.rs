@@ -7,7 +7,7 @@
 use super::Setup;
 use crate::Problem;
 use crate::runtime::policy::{Feature, Origin};
-use crate::runtime::problem::{clip, mentions};
+use crate::runtime::problem::clip;
 use crate::runtime::protocol::{Field, Json, Url, shapes};
 
 shapes! {
@@ -131,8 +131,8 @@ pub(super) fn file_name(address: &str, setup: &Setup) -> Option<String> {
 pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
     let is_withheld = report.message.given().is_some_and(|text| text == "Script error.");
     // Each engine's words for reading another origin's window have this in them.
-    let is_about_another_frame = report.message.given().is_some_and(|text| mentions(&text, "cross-origin"));
-    let is_about_address = report.message.given().is_some_and(|text| mentions(&text, "URL"));
+    let is_about_another_frame = report.message.given().is_some_and(|text| text.contains("cross-origin"));
+    let is_about_address = report.message.given().is_some_and(|text| text.contains("URL"));
     let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",

@@ -1,7 +1,7 @@
 //! Drives a [`host::Host`]: starts its jobs and runs its operations. It needs no DOM.
 
 use super::client::{Outgoing, Transport};
-use super::error::{Diagnostic, Report};
+use super::error::Report;
 use super::event_loop::{Driver, EventLoop};
 use super::js::{self, Abort, Deferred, JsClosure};
 use crate::Problem;
@@ -191,11 +191,8 @@ impl Connection {
 
     pub fn diagnose(&self, report: &Report, widget: Handle) {
         match &self.settings().handlers.diagnostic {
-            None => {
-                let Diagnostic { code, message, hint, .. } = &report.diagnostic;
-                web_sys::console::warn_1(&format!("Casement [{code}] {message} {hint}").into());
-            }
-            listener => js::tell(listener.as_ref(), &[report.to_js(), widget]),
+            None => web_sys::console::warn_1(&format!("Casement [{}] {}", report.code, report.text).into()),
+            listener => js::tell(listener.as_ref(), &[report.with_cause(), widget]),
         }
     }
 

@@ -19,106 +19,71 @@ extern "C" {
 pub struct Error(pub(crate) Handle);
 
 shapes! {
+    /// What every diagnostic and error says.
     struct Words {
         code: Field<String> = "code",
         message: Field<String> = "message",
         hint: Field<String> = "hint",
-        fixes: Json = "fixes",
-        stops_script: Field<bool> = "stopsScript",
-        tool: Field<String> = "tool",
-    }
-}
-
-/// Something that was refused or went wrong while the host goes on.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Diagnostic {
-    /// Stable; every code is listed in `docs/errors.md`.
-    pub code: String,
-    pub message: String,
-    /// What to change for a different outcome.
-    pub hint: String,
-    /// One of the widget's scripts did not run, so it may never start.
-    pub stops_script: bool,
-    /// The tool that it is about, where there is no widget to name.
-    pub tool: Option<String>,
-    /// As JSON text, so that a diagnostic can still be sent between threads.
-    pub(crate) fixes: Option<String>,
-}
-
-impl Diagnostic {
-    pub(crate) fn read(value: &Json) -> Self {
-        let Words { code, message, hint, fixes, stops_script, tool } = value.shape();
-        let [code, message, hint] = [code, message, hint].map(|text| text.given().unwrap_or_default());
-        Self {
-            code,
-            message,
-            hint,
-            stops_script: stops_script.given() == Some(true),
-            tool: tool.given(),
-            fixes: fixes.encoded().text(),
-        }
-    }
-
-    pub(crate) fn to_json(&self) -> Json {
-        object! {
-            "code": &self.code,
-            "message": &self.message,
-            "hint": &self.hint,
-            "fixes": Json::from(self.fixes.as_ref()).decoded(),
-            "stopsScript": self.stops_script.then_some(true),
-            "tool": self.tool.as_ref(),
-        }
     }
 }
 
 /// A diagnostic on its way to the embedder, with what their own code threw.
 pub struct Report {
-    pub diagnostic: Diagnostic,
+    pub code: String,
+    /// The message and the hint.
+    pub text: String,
+    diagnostic: Json,
     cause: Handle,
 }
 
 impl Report {
-    pub fn to_js(&self) -> Handle {
-        with_hidden(self.diagnostic.to_json().js(), object! { "cause": self.cause.json() }.js()).into()
+    fn new(said: &Json, cause: Handle) -> Self {
+        let diagnostic = said.only(&["code", "message", "hint", "fixes", "stopsScript", "tool"]).snapshot();
+        let Words { code, message, hint } = diagnostic.shape();
+        let [code, message, hint] = [code, message, hint].map(|text| text.given().unwrap_or_default());
+        Self { code, text: format!("{message} {hint}"), diagnostic, cause }
+    }
+
+    /// A copy of its own for each taker.
+    pub fn diagnostic(&self) -> Json {
+        self.diagnostic.snapshot()
+    }
+
+    pub fn with_cause(&self) -> Handle {
+        with_hidden(self.diagnostic().js(), object! { "cause": self.cause.json() }.js()).into()
     }
 }
 
 impl From<&Fault> for Report {
     /// A client or a handler that throws one of our errors has said it best.
     fn from(fault: &Fault) -> Self {
-        let said = if is_our_error(fault.cause.js()) { fault.cause.json() } else { (&fault.problem).into() };
-        Self { diagnostic: Diagnostic::read(&said), cause: fault.cause.clone() }
+        let said = if is_our_error(fault.cause.js()) { fault.cause.json() } else { Json::of(&fault.problem) };
+        Self::new(&said, fault.cause.clone())
     }
 }
 
 impl From<&Error> for Report {
     fn from(error: &Error) -> Self {
-        Self { diagnostic: error.diagnostic(), cause: Handle::absent() }
+        Self::new(&error.0.json(), Handle::absent())
     }
 }
 
 impl From<&Problem> for Report {
     fn from(problem: &Problem) -> Self {
-        Self { diagnostic: Diagnostic::read(&problem.into()), cause: Handle::absent() }
+        Self::new(&Json::of(problem), Handle::absent())
     }
 }
 
 impl Error {
     /// Stable; every code is listed in `docs/errors.md`.
     pub fn code(&self) -> String {
-        self.diagnostic().code
-    }
-
-    pub fn diagnostic(&self) -> Diagnostic {
-        Diagnostic::read(&self.0.json())
+        Report::from(self).code
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Diagnostic { message, hint, .. } = self.diagnostic();
-        write!(out, "{message} {hint}")
+        out.write_str(&Report::from(self).text)
     }
 }
 
@@ -131,7 +96,7 @@ impl From<Fault> for Error {
             return Self(cause.clone());
         }
         let hidden = object! { "cause": cause.json(), "serverMessage": fault.server_message() };
-        Self(error_of(Json::from(problem).js(), hidden.js()).into())
+        Self(error_of(Json::of(problem).js(), hidden.js()).into())
     }
 }
 

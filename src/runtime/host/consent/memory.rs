@@ -61,7 +61,7 @@ impl Entry {
 
     fn to_json(&self) -> Json {
         let (kind, details) = match &self.subject {
-            Subject::Grant(grant) => (Kind::Grant, object! { "grant": grant.to_json() }),
+            Subject::Grant(grant) => (Kind::Grant, object! { "grant": Json::of(grant) }),
             Subject::Tool(name) => (Kind::Tool, object! { "tool": name }),
             Subject::Messages => (Kind::Message, object! {}),
         };

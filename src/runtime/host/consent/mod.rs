@@ -121,7 +121,7 @@ impl Job {
         {
             return Ok(Rule::Stored);
         }
-        let server = self.settings().server.as_ref().map(super::Server::to_json);
+        let server = self.settings().server.as_ref().map(Json::of);
         let widget = object! { "title": &profile.title, "resourceUri": &profile.uri };
         let asked = question.details.snapshot().with("server", server.into()).with("widget", widget);
         let answer = self

@@ -24,7 +24,7 @@ pub struct Question {
 
 impl Question {
     pub fn about_grant(grant: &Approval) -> Self {
-        let details = object! { "kind": "grant", "grant": grant.to_json() };
+        let details = object! { "kind": "grant", "grant": Json::of(grant) };
         Self {
             subject: Subject::Grant(Box::new(grant.clone())),
             identity: details.clone(),

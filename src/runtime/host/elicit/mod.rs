@@ -140,7 +140,7 @@ impl Job {
             self.record(asker, Err(Rule::Policy));
             return Err(unserved().into());
         };
-        let server = self.settings().server.as_ref().map(super::Server::to_json);
+        let server = self.settings().server.as_ref().map(Json::of);
         let (mut answers, mut is_cancelled) = (Vec::new(), false);
         self.emit(Effect::Hold(self.id, true));
         for (key, question) in &round.questions {

@@ -14,7 +14,8 @@ use super::consent::Consent;
 use crate::Problem;
 use crate::runtime::policy::{Limits, Policy, SandboxUrl};
 use crate::runtime::protocol::content::ContentTypes;
-use crate::runtime::protocol::{Callback, Field, Handle, Json, Kind, Options, Url, object, shapes};
+use crate::runtime::protocol::{Callback, Field, Handle, Json, Kind, Options, Url, shapes};
+use serde::Serialize;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -25,16 +26,10 @@ pub enum Place {
 }
 
 /// The embedder's name for the server, since a server can call itself anything.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Server {
     pub id: String,
     pub name: String,
-}
-
-impl Server {
-    pub fn to_json(&self) -> Json {
-        object! { "id": &self.id, "name": &self.name }
-    }
 }
 
 #[derive(Debug)]

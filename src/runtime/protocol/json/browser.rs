@@ -1,5 +1,6 @@
 use super::{Kind, LONGEST_TEXT};
-
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
@@ -81,6 +82,12 @@ impl Json {
 
     pub fn array() -> Self {
         Self(js_sys::Array::new().into())
+    }
+
+    /// A new copy of a typed value. Its keys must be our own: the library assigns each one, so a
+    /// `__proto__` would become the object's prototype.
+    pub fn of(value: &impl Serialize) -> Self {
+        Self(value.serialize(&Serializer::json_compatible()).unwrap_or_default())
     }
 
     pub(in crate::runtime::protocol) fn member(&self, key: &'static str) -> Self {

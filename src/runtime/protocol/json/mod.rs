@@ -14,7 +14,6 @@ pub use backend::Json;
 pub use handle::Handle;
 
 use crate::Problem;
-use crate::runtime::problem::Fix;
 
 /// Longer strings are payload: [`Json::text`] will not copy them.
 const LONGEST_TEXT: u32 = 65_536;
@@ -191,22 +190,5 @@ impl From<u32> for Json {
 impl<T: Into<Json>> From<Option<T>> for Json {
     fn from(value: Option<T>) -> Self {
         value.map(Into::into).unwrap_or_default()
-    }
-}
-
-impl From<&Problem> for Json {
-    fn from(problem: &Problem) -> Self {
-        let fixes = problem.fixes().iter().map(|fix| match fix {
-            Fix::Add(list, entry) => Json::absent().with(list, Json::list([entry])),
-            Fix::Set(option) => Json::absent().with(option, true.into()),
-        });
-        object! {
-            "code": problem.code,
-            "message": &problem.message,
-            "hint": &problem.hint,
-            "fixes": (fixes.len() > 0).then(|| Json::list(fixes)),
-            "stopsScript": problem.stops_script().then_some(true),
-            "tool": problem.tool(),
-        }
     }
 }

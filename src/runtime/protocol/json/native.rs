@@ -1,7 +1,7 @@
 //! The operations of `browser.rs`, which describes them, on `serde_json`.
 
 use super::{Kind, LONGEST_TEXT};
-
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,10 @@ impl Json {
 
     pub fn array() -> Self {
         Value::Array(Vec::new()).into()
+    }
+
+    pub fn of(value: &impl Serialize) -> Self {
+        Self(serde_json::to_value(value).ok())
     }
 
     pub fn value(&self) -> Option<&Value> {

@@ -60,7 +60,7 @@ impl ServerCore {
                 object! { "bodyBytes": self.0.settings().limits.message_bytes, "corsOrigin": origin }
             }
             Err(Refusal { status, problem, cors_origin }) => {
-                object! { "refusal": Json::from(&problem).with("status", status.into()), "corsOrigin": cors_origin }
+                object! { "refusal": Json::of(&problem).with("status", status.into()), "corsOrigin": cors_origin }
             }
         });
         // Passes on the audit record of a refusal.
@@ -84,7 +84,7 @@ impl ServerCore {
                     if let Some(report) = report.as_ref().filter(|_| fault.is_failure()) {
                         connection.diagnose(report, Handle::absent());
                     }
-                    let problem = report.map(|report| report.diagnostic.to_json());
+                    let problem = report.map(|report| report.diagnostic());
                     object! { "error": fault.reply.clone(), "problem": problem }
                 }
             })

@@ -105,7 +105,7 @@ impl Widget {
             "tool": widget.0.parent.tool.as_ref(),
             "title": &widget.0.profile.title,
             "resourceUri": &widget.0.profile.uri,
-            "server": widget.0.parent.connection.settings().server.as_ref().map(Server::to_json),
+            "server": widget.0.parent.connection.settings().server.as_ref().map(Json::of),
             "requested": requested,
             "frame": Handle::of(&frame).json(),
             "displayMode": "inline",
@@ -146,7 +146,7 @@ impl Widget {
         self.publish(&object! {
             "path": containment.path.name(),
             "csp": containment.csp_in_force(),
-            "granted": containment.grant.allowed.to_json(),
+            "granted": Json::of(&containment.grant.allowed),
         });
     }
 
@@ -252,20 +252,13 @@ impl Widget {
     }
 
     pub fn diagnose(&self, report: &Report) {
-        let diagnostic = &report.diagnostic;
-        if self
-            .0
-            .allowance
-            .borrow_mut()
-            .is_news(&diagnostic.code, diagnostic.message.clone() + &diagnostic.hint)
-        {
-            let _ = js_sys::Reflect::set_u32(
-                &self.0.diagnostics,
-                self.0.diagnostics.length(),
-                diagnostic.to_json().js(),
-            );
-            self.0.parent.connection.diagnose(report, self.handle().clone());
-            self.dispatch("diagnostic", diagnostic.to_json());
+        if !self.0.allowance.borrow_mut().is_news(&report.code, report.text.clone()) {
+            return;
         }
+        let list = &self.0.diagnostics;
+        // The embedder may have frozen the list, and `push` would then throw.
+        let _ = js_sys::Reflect::set_u32(list, list.length(), report.diagnostic().js());
+        self.0.parent.connection.diagnose(report, self.handle().clone());
+        self.dispatch("diagnostic", report.diagnostic());
     }
 }
