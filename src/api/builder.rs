@@ -125,7 +125,7 @@ impl HostBuilder {
     }
 
     pub fn model_result(mut self, extent: ModelResult) -> Self {
-        self.settings.model_result = extent;
+        self.settings.model_result = Some(extent);
         self
     }
 

@@ -13,10 +13,8 @@ use crate::runtime::protocol::declarations::{Meta, ResourceItem, ToolUi};
 use crate::runtime::protocol::{Json, ToolCall, object, words};
 
 words! {
-    /// How much of a result the model gets.
-    #[derive(Default)]
+    /// How much of a result the model gets, where the embedder overrules what its tool declares.
     ModelResult {
-        #[default]
         Whole = "whole",
         Content = "content",
     }
@@ -40,9 +38,9 @@ impl Settings {
         block.map(|block| block.shape::<Block>().resource).into()
     }
 
-    /// `structuredContent` is withheld only where the user has it in a widget, and the model has
-    /// something else.
-    pub fn model_result(&self, result: &Json, is_shown: bool) -> Json {
+    /// MCP Apps tells servers that a widget's `structuredContent` stays out of the model's context, so
+    /// it is withheld, also for a `tool` that is not known. It never is where the model would get nothing.
+    pub fn model_result(&self, tool: Option<&Tool>, result: &Json, is_shown: bool) -> Json {
         let mut seen = for_model(result);
         let mut content = seen.shape::<Body>().content;
         if self.shows_embedded() && content.is_array() {
@@ -50,12 +48,20 @@ impl Settings {
             content = Json::list(content.items().filter(|block| !embeds_widget(block)));
             seen = seen.with("content", content.clone());
         }
-        if self.model_result == ModelResult::Whole || !is_shown || content.length() == 0 {
+        if content.length() == 0 {
             return seen;
         }
-        let note =
-            object! { "type": "text", "text": "[The user sees this result in an interactive widget.]" };
-        seen.with("structuredContent", Json::absent()).with("content", content.followed_by(note))
+        match self.model_result {
+            None if tool.is_none_or(Tool::keeps_data_for_widget) => {
+                seen.with("structuredContent", Json::absent())
+            }
+            Some(ModelResult::Content) if is_shown || tool.is_none_or(Tool::keeps_data_for_widget) => {
+                let note = object! { "type": "text", "text": "[The user sees this result in an interactive widget.]" };
+                let content = if is_shown { content.followed_by(note) } else { content };
+                seen.with("structuredContent", Json::absent()).with("content", content)
+            }
+            _ => seen,
+        }
     }
 }
 

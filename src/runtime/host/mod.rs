@@ -123,8 +123,9 @@ impl Host {
 
     /// What the model may see of a result that was kept from earlier.
     pub fn model_result(&self, tool: &str, result: &Json) -> Json {
-        let has_widget = self.shared.catalog.known_tool(tool).is_some_and(|tool| tool.widget().is_some());
-        self.shared.settings.model_result(result, has_widget)
+        let tool = self.shared.catalog.known_tool(tool);
+        let has_widget = tool.as_ref().is_some_and(|tool| tool.widget().is_some());
+        self.shared.settings.model_result(tool.as_deref(), result, has_widget)
     }
 
     fn start(&mut self, id: Id, request: Request) {

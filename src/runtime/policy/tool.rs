@@ -122,6 +122,11 @@ impl Tool {
         self.resource_uri.text().filter(|uri| is_ui_uri(uri))
     }
 
+    /// Its results' `structuredContent` is for its widget. ChatGPT's Apps SDK gives that to the model too.
+    pub fn keeps_data_for_widget(&self) -> bool {
+        self.widget().is_some() && !Meta::of(&self.definition).whole.entry("openai/outputTemplate").is_some()
+    }
+
     pub fn title(&self) -> Option<String> {
         let ToolDefinition { title, annotations, .. } = self.definition.shape();
         title.text().or_else(|| annotations.shape::<Annotations>().title.text())

@@ -70,3 +70,19 @@ test("a widget's context goes to the model only while the widget is in the page"
   });
   assert.deepEqual(counts, [1, 0, 1]);
 });
+
+test("by default the model gets a widget's content, and its data only if there is nothing else", async () => {
+  const result = { content, structuredContent: { rows: [1, 2] } };
+  const seen = await browser.run(async (result) => {
+    await start({ html: "<p>One" });
+    const of = async (name, result, options) =>
+      (await host.callFromModel({ name, arguments: { result } }, options)).modelResult;
+    return [
+      await of("show", result, { container: chat }),
+      await of("show", result),
+      await of("echo", result),
+      await of("show", { ...result, content: [] }),
+    ];
+  }, result);
+  assert.deepEqual(seen, [{ content }, { content }, result, { ...result, content: [] }]);
+});

@@ -47,7 +47,9 @@ function toAiTool(
         typeof output === "object" && output ? output : { content: [{ type: "text", text: String(output) }] };
       // A page that is wired by hand may send a widget's whole result.
       const result = withoutSealed(given as ToolOutput);
-      return toModelOutput(host?.modelResult(tool.name, result) ?? result, resultCharacters);
+      const seen = host?.modelResult(tool.name, result) ?? result;
+      // A widget's own tool has no widget, so its data is for the model.
+      return toModelOutput({ ...seen, structuredContent: result.structuredContent }, resultCharacters);
     },
   } as never);
 }

@@ -95,7 +95,7 @@ export interface HostOptions {
   /** Puts to the user what the policy did not approve. */
   consent?: ConsentOptions;
   dialects?: Dialect[];
-  /** "content" keeps `structuredContent` from the model while a widget shows it. Default "whole". */
+  /** By default the model gets no `structuredContent` that is meant for a widget. With "whole" it does. */
   modelResult?: "whole" | "content";
   strings?: Partial<Strings>;
   context?: HostContext;

@@ -39,11 +39,10 @@ impl ServerCore {
             connection.note(&options.diagnostics);
             let signals = signals_of(&options)?;
             let permitted = connection.judge(Initiator::Model, &call.into(), &signals).await?;
-            let has_widget = permitted.tool.widget().is_some();
+            let tool = permitted.tool.clone();
             let result = connection.call(permitted, &options, &signals).await?;
-            Ok(
-                object! { "modelResult": connection.settings().model_result(&result, has_widget), "result": result },
-            )
+            let seen = connection.settings().model_result(Some(&tool), &result, tool.widget().is_some());
+            Ok(object! { "modelResult": seen, "result": result })
         }))
     }
 

@@ -161,7 +161,7 @@ impl Host {
             widget.close().await;
         }
         let (result, widget) = (result?, widget.filter(|_| is_kept));
-        let model_result = settings.model_result(&result, widget.is_some());
+        let model_result = settings.model_result(Some(&permitted.tool), &result, widget.is_some());
         let shown = if is_kept { shown } else { js::nothing() };
         Ok(Called { result, model_result, widget, shown })
     }
