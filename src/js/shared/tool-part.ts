@@ -26,7 +26,7 @@ export const originOf = (part: ToolPart): ToolOrigin | undefined =>
 export const isWidgetCall = (part: ToolPart): boolean => !!originOf(part)?.isWidgetTool;
 
 /** The start that the names of one widget's own tools share. Nothing, for any other name. */
-export const familyOf = (name: unknown): string | undefined =>
+export const widgetPrefixOf = (name: unknown): string | undefined =>
   typeof name === "string" ? /^(widget_[0-9a-f]{8}_)[\w-]{1,48}$/.exec(name)?.[1] : undefined;
 
 /** What the part's tool has asked the user, in place of a result. */

@@ -50,8 +50,11 @@ fn ten_widgets_of_a_resource_offer_one_copy_of_the_tools_that_are_for_the_model(
     let alone = rig.widget_tools(&own_tools());
     (0..9).for_each(|_| _ = rig.live());
     let together = rig.widget_tools(&own_tools());
-    // Stored conversations and answers hold these names, so they must never change.
-    assert_eq!(names(&alone), ["widget_beafc455_get", "widget_beafc455_set"]);
+    // Stored conversations hold these names, and stored answers their first part.
+    assert_eq!(
+        names(&alone),
+        ["widget_beafc455_df45d9885a8da9f8_get", "widget_beafc455_df45d9885a8da9f8_set"]
+    );
     assert_eq!(names(&together), names(&alone));
     assert_eq!(alone[1]["inputSchema"], own_tools()[1]["inputSchema"]);
     assert_eq!(together[1]["inputSchema"]["properties"]["_widget"]["enum"].as_array().unwrap().len(), 10);
@@ -90,10 +93,13 @@ fn any_name_becomes_one_that_providers_take_and_none_takes_anothers_place() {
 #[test]
 fn a_servers_tool_keeps_its_name() {
     let mut rig = Rig::new(settings());
-    rig.tools[1]["name"] = json!("widget_beafc455_get");
+    rig.tools[1]["name"] = json!("widget_beafc455_df45d9885a8da9f8_get");
     rig.live();
-    assert_eq!(names(&rig.widget_tools(&own_tools())), ["widget_beafc455_set"]);
-    assert_eq!(rig.judge_for_widget(json!({ "name": "widget_beafc455_get" }), &own_tools(), None), Ok(None));
+    assert_eq!(names(&rig.widget_tools(&own_tools())), ["widget_beafc455_df45d9885a8da9f8_set"]);
+    assert_eq!(
+        rig.judge_for_widget(json!({ "name": "widget_beafc455_df45d9885a8da9f8_get" }), &own_tools(), None),
+        Ok(None)
+    );
 }
 
 #[test]
@@ -101,7 +107,7 @@ fn a_call_goes_to_the_widget_that_it_names_or_the_one_on_show_or_the_latest() {
     let mut rig = Rig::new(settings());
     let [first, second, third] = [(); 3].map(|()| rig.live());
     let target = |rig: &mut Rig, arguments: Value| {
-        let call = json!({ "name": "widget_beafc455_get", "arguments": arguments, "_meta": { "a/b": 1 }, "Name": "hidden" });
+        let call = json!({ "name": "widget_beafc455_df45d9885a8da9f8_get", "arguments": arguments, "_meta": { "a/b": 1 }, "Name": "hidden" });
         rig.judge_for_widget(call, &own_tools(), None).map(Option::unwrap)
     };
     let sent = json!({ "name": "get", "arguments": { "n": 1 } });
@@ -117,7 +123,7 @@ fn the_user_is_asked_before_the_model_writes_in_a_widget_and_each_verdict_is_aud
     let mut rig = Rig::new(with_consent(settings()));
     rig.live();
     let mut call = |name: &str, answer| {
-        let call = json!({ "name": format!("widget_beafc455_{name}"), "arguments": { "key": SECRET } });
+        let call = json!({ "name": format!("widget_beafc455_df45d9885a8da9f8_{name}"), "arguments": { "key": SECRET } });
         rig.judge_for_widget(call, &own_tools(), answer).map(drop)
     };
     let verdicts = [
@@ -133,6 +139,7 @@ fn the_user_is_asked_before_the_model_writes_in_a_widget_and_each_verdict_is_aud
     let rules: Vec<_> =
         calls.map(|record| format!("{} {}", record["verdict"], record["rule"]).replace('"', "")).collect();
     assert_eq!(rules, ["allow visibility", "deny visibility", "deny user", "allow user", "allow stored"]);
+    assert!(rig.store.to_string().contains("widget_beafc455_set"), "{}", rig.store);
     rig.assert_no_secret_is_reported();
 }
 
@@ -140,7 +147,7 @@ fn the_user_is_asked_before_the_model_writes_in_a_widget_and_each_verdict_is_aud
 fn a_widget_cannot_call_the_tools_of_another() {
     let mut rig = Rig::new(settings());
     let [caller, other] = [rig.live(), rig.live()];
-    rig.ask(caller, 1, "tools/call", json!({ "name": "widget_beafc455_get" }));
+    rig.ask(caller, 1, "tools/call", json!({ "name": "widget_beafc455_df45d9885a8da9f8_get" }));
     assert!(rig.reply(caller, 1).unwrap()["error"].is_object() && rig.widgets[other].sent.is_empty());
 }
 

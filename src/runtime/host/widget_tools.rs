@@ -13,11 +13,12 @@ use crate::runtime::problem::{clip, quote};
 use crate::runtime::protocol::content::for_model;
 use crate::runtime::protocol::declarations::ToolDefinition;
 use crate::runtime::protocol::{Json, ToolCall, object, shapes};
+use sha2::{Digest, Sha256};
 use std::rc::Rc;
 
 const PREFIX: &str = "widget_";
-/// With the family's part that makes 64, the most that every provider takes.
-const LONGEST_OWN_NAME: usize = 48;
+/// The most that every provider takes.
+const LONGEST_NAME: usize = 64;
 const MOST_FAMILIES: usize = 16;
 const MOST_DEFINITION_BYTES: u32 = 32_768;
 /// The argument that chooses among the widgets of a family.
@@ -37,6 +38,8 @@ pub struct OpenWidget {
 #[derive(Clone)]
 pub struct Family {
     prefix: String,
+    /// The start of `prefix`. Stored consents name a tool by it.
+    short_prefix: String,
     /// What the model calls each member, the oldest first.
     labels: Vec<String>,
     members: Vec<OpenWidget>,
@@ -72,11 +75,29 @@ shapes! {
     }
 }
 
-/// FNV-1a. It only tells names apart: whoever could force a clash could as well use the same URI.
+/// FNV-1a. Anyone can force a clash, so it only tells one server's own names apart.
 fn short_hash(text: &str) -> String {
     let hash =
         text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     (0..8).filter_map(|digit| char::from_digit(hash >> (4 * digit) & 15, 16)).collect()
+}
+
+/// Threat: a server picks a URI that gives its widget's tools the names of another server's, and so
+/// gets their arguments. It would have to match 64 bits of SHA-256. Cost: less room for a tool's own name.
+fn unforgeable_hash(server: &str, uri: &str) -> String {
+    let hash = Sha256::new().chain_update(Sha256::digest(server)).chain_update(uri).finalize();
+    hash.iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A name that providers take. One that had to be altered ends in a hash.
+fn fitted_name(prefix: &str, own: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    let room = LONGEST_NAME.saturating_sub(prefix.len());
+    if own.len() <= room && own.chars().all(is_plain) {
+        return format!("{prefix}{own}");
+    }
+    let start: String = own.chars().filter(|c| is_plain(*c)).take(room.saturating_sub(9)).collect();
+    format!("{prefix}{start}_{}", short_hash(own))
 }
 
 impl Settings {
@@ -86,10 +107,17 @@ impl Settings {
         let mut families: Vec<Family> = Vec::new();
         for widget in open.into_iter().filter(|_| self.serves_widget_tools) {
             let uri = widget.profile.uri.split(['?', '#']).next().unwrap_or_default();
-            let prefix = format!("{PREFIX}{}_", short_hash(&format!("{server} {uri}")));
+            let short_prefix = format!("{PREFIX}{}_", short_hash(&format!("{server} {uri}")));
+            let prefix = format!("{short_prefix}{}_", unforgeable_hash(server, uri));
             let mut family = match families.iter().position(|family| family.prefix == prefix) {
                 Some(place) => families.remove(place),
-                None => Family { prefix, labels: Vec::new(), members: Vec::new(), lead: widget.clone() },
+                None => Family {
+                    prefix,
+                    short_prefix,
+                    labels: Vec::new(),
+                    members: Vec::new(),
+                    lead: widget.clone(),
+                },
             };
             if widget.is_raised || !family.lead.is_raised {
                 family.lead = widget.clone();
@@ -117,12 +145,7 @@ impl Family {
     }
 
     fn name_of(&self, tool: &Tool) -> String {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-        if tool.name.len() <= LONGEST_OWN_NAME && tool.name.chars().all(is_plain) {
-            return self.prefix.clone() + &tool.name;
-        }
-        let start: String = tool.name.chars().filter(|c| is_plain(*c)).take(LONGEST_OWN_NAME - 9).collect();
-        format!("{}{start}_{}", self.prefix, short_hash(&tool.name))
+        fitted_name(&self.prefix, &tool.name)
     }
 
     /// What the model gets of the lead's list. `taken` are the server's own tools, which keep their names.
@@ -207,8 +230,8 @@ impl Job {
         let arguments = call.arguments.with(CHOICE, Json::absent());
         let mut verdict = Ok(Rule::Visibility);
         if self.settings().consent.as_ref().is_some_and(|consent| consent.covers_call(Some(tool))) {
-            verdict =
-                self.put_to_user(profile, &Question::about_widget_tool(&call.name, tool, &arguments)).await;
+            let name = fitted_name(&family.short_prefix, &tool.name);
+            verdict = self.put_to_user(profile, &Question::about_widget_tool(&name, tool, &arguments)).await;
         }
         record(verdict);
         let declined =

@@ -61,7 +61,7 @@ before(async () => {
   await widget.until(() => all("toolresult").length);
   await page.say("Ready");
   await heard("Ready");
-  family = /widget_\w{8}_/.exec(last())[0];
+  family = /widget_\w{8}_\w{16}_/.exec(last())[0];
 });
 const call = (name) => provider.replies.push({ tool: family + name, id: "same" });
 
@@ -117,7 +117,7 @@ test("after a reload the model is told that the widget has started anew, and an 
   call("read");
   await page.say("Again");
   await heard("Again");
-  assert.match(last(), new RegExp(`start with ${family} has started anew since`));
+  assert.match(last(), new RegExp(`start with ${family.slice(0, 16)} has started anew since`));
   await until(async () => (await page.states()).at(-1) === "approval");
   assert.deepEqual(await widget.run(() => calls), []);
   await browser.click("[data-part=actions] button:last-child");

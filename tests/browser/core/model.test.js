@@ -86,3 +86,34 @@ test("by default the model gets a widget's content, and its data only if there i
   }, result);
   assert.deepEqual(seen, [{ content }, { content }, result, { ...result, content: [] }]);
 });
+
+/** Addresses of two servers that have the same 32-bit FNV-1a hash. */
+function clashingAddresses() {
+  const hash = (text) =>
+    [...text].reduce((sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 16777619), 2166136261);
+  const address = (at) => `ui://${Math.imul(at, 2654435761) >>> 0}`;
+  const ours = new Map(Array.from({ length: 200_000 }, (_, at) => [hash(`a ${address(at)}`), address(at)]));
+  for (let at = 0; ; at++) {
+    const found = ours.get(hash(`b ${address(at)}`));
+    if (found) return { a: found, b: address(at) };
+  }
+}
+
+test("no server can pick an address that gives its widget's tools the names of another server's", async () => {
+  const [a, b] = await browser.run(async (addresses) => {
+    const names = [];
+    for (const [id, resourceUri] of Object.entries(addresses)) {
+      const body = `<script>puppet = { capabilities: { tools: {} } };
+        beforeConnect = (app) => (app.onlisttools = () => ({ tools: [{ name: "pay", inputSchema: { type: "object" } }] }))</script>`;
+      await start({ body, widgetTools: true, server: { id, name: id } });
+      const resource = { uri: resourceUri, mimeType: MIME, ...server.content };
+      await (
+        await host.mount(chat, { resource })
+      ).ready;
+      names.push((await host.widgetTools())[0].name);
+    }
+    return names;
+  }, clashingAddresses());
+  assert.equal(a.slice(0, 16), b.slice(0, 16), "the short hashes do clash");
+  assert.notEqual(a, b);
+});

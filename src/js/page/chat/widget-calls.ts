@@ -1,7 +1,13 @@
 // The model's calls of widgets' own tools. The server's turn pauses at one, and the page runs it.
 import type { AbstractChat, UIMessage } from "ai";
 import { SEALED } from "../../shared/tool-output.js";
-import { familyOf, isToolPart, isWidgetCall, shortHash, type ToolPart } from "../../shared/tool-part.js";
+import {
+  widgetPrefixOf,
+  isToolPart,
+  isWidgetCall,
+  shortHash,
+  type ToolPart,
+} from "../../shared/tool-part.js";
 import type { Host, WidgetTool } from "../../shared/types/host.js";
 import type { JsonObject } from "../../shared/types/mcp.js";
 
@@ -11,6 +17,13 @@ const MOST_STEPS = 25;
 const isDue = (part: ToolPart): boolean =>
   isWidgetCall(part) &&
   (part.state === "input-available" || (part.state === "approval-responded" && !!part.approval?.approved));
+
+/** With no `server`, two hosts would give widgets of one address the same names. */
+function nameIn(key: string, host: Host, { name }: WidgetTool): string {
+  if (!key || host.server) return name;
+  const prefix = widgetPrefixOf(name) ?? "";
+  return name.replace(prefix, `widget_${shortHash(key + prefix, 16).padStart(8, "0")}_`);
+}
 
 export class WidgetCalls {
   #chat: AbstractChat<UIMessage>;
@@ -31,20 +44,18 @@ export class WidgetCalls {
   }
 
   async offer(hosts: [string, Host][]): Promise<WidgetTool[]> {
-    const offered = new Map<string, { host: Host; name: string }>();
     const lists = hosts.map(async ([key, host]) =>
-      (await host.widgetTools().catch(() => [])).map((tool) => {
-        // With no `server`, two hosts would give widgets of one address the same names.
-        const family = familyOf(tool.name) ?? "";
-        const own = `widget_${shortHash(key + family, 16).padStart(8, "0")}_`;
-        const name = key && !host.server ? tool.name.replace(family, own) : tool.name;
-        offered.set(name, { host, name: tool.name });
-        return { ...tool, name };
-      }),
+      (await host.widgetTools().catch(() => [])).map((tool) => ({
+        host,
+        tool,
+        name: nameIn(key, host, tool),
+      })),
     );
-    const tools = (await Promise.all(lists)).flat();
-    this.#offered = offered;
-    return tools;
+    const offers = (await Promise.all(lists)).flat();
+    // The model would read one tool's description, and its arguments would go to the other.
+    const unique = offers.filter((one) => !offers.some((other) => other !== one && other.name === one.name));
+    this.#offered = new Map(unique.map(({ host, tool, name }) => [name, { host, name: tool.name }]));
+    return unique.map(({ tool, name }) => ({ ...tool, name }));
   }
 
   /** Runs the last message's calls in their order. Gives whether the turn should go on. */

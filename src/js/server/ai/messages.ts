@@ -2,7 +2,7 @@ import * as ai from "ai";
 import { CasementError } from "../../shared/error.js";
 import { CONTEXT_NOTICE, MESSAGE_NOTICE, quotedContext } from "../../shared/notices.js";
 import { SEALED, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
-import { familyOf, isToolPart, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
+import { widgetPrefixOf, isToolPart, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
 import type { ModelContextUpdate } from "../../shared/types/widget.js";
 import { type Message, settled } from "./history.js";
 import { isText, type Piece, toModelOutput, toPieces } from "./output.js";
@@ -50,13 +50,13 @@ function contextPieces(
 /** The history says what the model read or changed in a widget, which a reload may have undone. */
 function notesOf(tools: NotedTools | undefined, parts: ToolPart[]): string[] {
   const used = new Set(
-    parts.flatMap((part) => (part.state === "output-available" && familyOf(part.toolName)) || []),
+    parts.flatMap((part) => (part.state === "output-available" && widgetPrefixOf(part.toolName)) || []),
   );
   const restarted = [...used]
-    .filter((family) => tools?.[FRESH]?.has(family))
+    .filter((prefix) => tools?.[FRESH]?.has(prefix))
     .map(
-      (family) =>
-        `The widget whose tools start with ${family} has started anew since your earlier calls, and may have lost what was changed in it. Read its state before you rely on those calls or on its reports.`,
+      (prefix) =>
+        `The widget whose tools start with ${prefix} has started anew since your earlier calls, and may have lost what was changed in it. Read its state before you rely on those calls or on its reports.`,
     );
   return [...(tools?.[NOTES] ?? []), ...restarted];
 }

@@ -5,7 +5,7 @@
 // still tell its own user's model anything, as it can in a message.
 import * as ai from "ai";
 import { type ToolOrigin, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
-import { familyOf } from "../../shared/tool-part.js";
+import { widgetPrefixOf } from "../../shared/tool-part.js";
 import type { WidgetTool } from "../../shared/types/host.js";
 import type { Tool } from "../../shared/types/mcp.js";
 import type { ServerHost } from "../types.js";
@@ -65,14 +65,14 @@ export function widgetToolsOf(
   const [tools, fresh] = [new Map<string, ai.ToolSet[string]>(), new Set<string>()];
   let room = MOST_CHARACTERS;
   for (const tool of listed.slice(0, 16 * MOST_TOOLS)) {
-    const family = familyOf(tool?.name);
-    if (!family || isTaken(tool.name) || tools.has(tool.name) || tools.size === MOST_TOOLS) continue;
+    const prefix = widgetPrefixOf(tool?.name);
+    if (!prefix || isTaken(tool.name) || tools.has(tool.name) || tools.size === MOST_TOOLS) continue;
     try {
       const { length } = JSON.stringify([tool.description, tool.inputSchema]);
       if (length > Math.min(room, MOST_CHARACTERS_EACH)) continue;
       room -= length;
       tools.set(tool.name, toAiTool(tool, host, resultCharacters));
-      if (tool.widget?.fresh) fresh.add(family);
+      if (tool.widget?.fresh) fresh.add(prefix);
     } catch {
       // A schema that is too deep costs only its own tool.
     }

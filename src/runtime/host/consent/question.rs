@@ -48,7 +48,7 @@ impl Question {
         Self { subject: Subject::Tool(call.name.clone()), details, identity, is_app_only }
     }
 
-    /// The model's call of a widget's own tool. An "always" goes by the name that the model knows.
+    /// The model's call of a widget's own tool. An "always" goes by `name`, which says whose tool it is.
     pub fn about_widget_tool(name: &str, tool: &Tool, arguments: &Json) -> Self {
         let details = object! { "kind": "call", "action": "tool", "caller": "model", "tool": tool.summary(), "arguments": arguments };
         Self {
