@@ -13,7 +13,6 @@ export interface Session {
   modelName: string | null;
   canAddServers: boolean;
   /** Each of the model's calls needs the user's approval. */
-  asksFirst: boolean;
   servers: ServerInfo[];
 }
 

@@ -73,6 +73,11 @@ impl Placement {
         Self(CallOptions { on_progress: Some(listener(read, move |step, _| listen(step))), ..self.0 })
     }
 
+    /// For [`Host::mount`]: the call may yet be denied. No request of the widget is served until [`Widget::release`].
+    pub fn held(self) -> Self {
+        Self(CallOptions { is_held: true, ..self.0 })
+    }
+
     /// For [`Host::mount`]: what the widget told the model before the conversation was saved.
     pub fn model_context(self, saved: &Value) -> Self {
         Self(CallOptions { model_context: to_json(saved), ..self.0 })

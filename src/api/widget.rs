@@ -86,6 +86,11 @@ impl Widget {
         self.0.send_result(&to_json(result))
     }
 
+    /// Ends [`super::Placement::held`]. A result does too.
+    pub fn release(&self) {
+        self.0.release();
+    }
+
     /// Starts another call of its tool in the same frame. Give it its input and result as before.
     pub fn next_call(&self) -> Result<(), Error> {
         self.0.next_call(&Json::object())

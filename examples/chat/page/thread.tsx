@@ -59,7 +59,7 @@ export function Thread({ open, session }: { open: OpenChat; session: Session }):
               </div>
             </section>
           )}
-          <Transcript messages={messages} open={open} asksFirst={session.asksFirst} />
+          <Transcript messages={messages} open={open} />
           <p className="quiet" role="status">
             {status === "submitted" && "Thinking… "}
             {queued > 0 && `${queued} more waiting.`}

@@ -31,16 +31,10 @@ const widgetCall = ({ state, title, text }: ToolPartView): ReactNode =>
 
 interface Common {
   open: OpenChat;
-  asksFirst: boolean;
 }
 
 /** `isInFront`: the conversation's last canvas is this tool's. */
-function Call({
-  part,
-  open,
-  asksFirst,
-  isInFront,
-}: Common & { part: ToolPart; isInFront: boolean }): ReactElement {
+function Call({ part, open, isInFront }: Common & { part: ToolPart; isInFront: boolean }): ReactElement {
   const [widget, setWidget] = useState<Widget>();
   const inPanel = useSyncExternalStore(open.panel.subscribe, open.panel.read);
   useEffect(() => {
@@ -53,7 +47,6 @@ function Call({
       <CasementToolPart
         part={part}
         chat={open.wired}
-        eager={!asksFirst}
         modelContext={open.saved(key)?.context}
         onModelContext={(context) => open.save(key, { context }).catch(() => {})}
         onDiagnostic={(found) => BLOCKED.includes(found.code) && setBlocked(found)}

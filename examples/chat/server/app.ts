@@ -61,7 +61,7 @@ export function createApp({
   app.get("/api/session", (c) => {
     signIn(c);
     const servers = serversOf(c).map(({ id, name, isAdded }) => ({ id, name, isAdded }));
-    return c.json({ modelName, canAddServers, asksFirst, servers } satisfies Session);
+    return c.json({ modelName, canAddServers, servers } satisfies Session);
   });
   app.use("/api/*", async (c, next) => (userOf(c) ? next() : c.text("Reload the page to sign in.", 401)));
 

@@ -22,6 +22,8 @@ export type ToolOrigin = {
   key: string;
   /** Differs for each step of the model that calls this tool. It is no secret. */
   step?: string;
+  /** The call needs no approval, so it runs. */
+  isCleared?: true;
   /** The tool is an open widget's own, and the page runs it. */
   isWidgetTool?: true;
 };

@@ -39,6 +39,12 @@ export function questionOf(part: ToolPart): SealedQuestion | undefined {
 export const isFinished = (part: ToolPart): boolean =>
   part.state === "output-available" && !part.preliminary && !questionOf(part);
 
+/** The call is known to run, or to have run. Until then the user may yet be asked about it, and deny it. */
+export function isCleared(part: ToolPart): boolean {
+  if (part.approval) return part.approval.approved === true;
+  return part.state === "output-available" || originOf(part)?.isCleared === true;
+}
+
 /** The tool's name on its MCP server, and that server's key in `aiTools({ … })`. */
 export function toolOf(part: ToolPart): { tool: string; server?: string } {
   const { tool = part.toolName ?? part.type.replace(/^tool-/, ""), server } = originOf(part) ?? {};

@@ -102,6 +102,8 @@ pub struct Rig {
     pub resources: Value,
     pub meta: Value,
     pub store: Value,
+    /// For the widgets that are mounted from now on.
+    pub is_held: bool,
     pub is_locked: bool,
     pub unlocked_writes: u32,
 }
@@ -133,6 +135,7 @@ impl Rig {
             resources: json!([{ "uri": "ui://w" }, { "uri": format!("file:///{SECRET}") }]),
             meta,
             store,
+            is_held: false,
             is_locked: false,
             unlocked_writes: 0,
         }
@@ -236,6 +239,7 @@ impl Rig {
         let launch = Launch {
             widget_id: format!("widget-{}", self.host.ids().next()),
             tool_name: Some("show".into()),
+            is_held: self.is_held,
             salt: "salt".into(),
             server_offers: ServerOffers { tools: true, resources: true, prompts: false },
             ..Launch::default()

@@ -1,6 +1,7 @@
 mod bounds;
 mod canvas;
 mod catalog;
+mod clearance;
 mod consent;
 mod contextforge;
 mod declarations;

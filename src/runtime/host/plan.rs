@@ -44,6 +44,7 @@ pub struct Launch {
     pub title: Option<String>,
     pub height: Option<u32>,
     pub is_lazy: bool,
+    pub is_held: bool,
     /// Random. It names the widget's site unless `stableSalt` does.
     pub salt: String,
     pub server_offers: ServerOffers,
@@ -177,6 +178,11 @@ impl Job {
             // Lazy widgets with no height would all be in one place, and so all near the viewport.
             height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
             has_proxy: matches!(containment.path, Path::Sandbox { .. } | Path::Site { .. }),
+            is_held: launch.is_held,
+            can_send_out: containment.grant.allowed.has_origins()
+                || policy.csp.is_some()
+                || matches!(containment.path, Path::Page(_))
+                || (matches!(containment.path, Path::Site { .. }) && settings.stable_salt.is_some()),
             script_error_text: settings.script_error_text,
             requested: resource.requested.clone(),
             allowed: containment.grant.allowed.clone(),

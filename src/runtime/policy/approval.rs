@@ -65,6 +65,10 @@ pub struct Approval {
 }
 
 impl Approval {
+    pub fn has_origins(&self) -> bool {
+        [&self.connect, &self.media, &self.script, &self.frame].iter().any(|origins| !origins.is_empty())
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -22,6 +22,8 @@ pub enum Input {
     PartialArguments(Json),
     Arguments(Json),
     Result(Json),
+    /// The call of a widget that was held is cleared.
+    Release,
     /// The arguments and the result that follow are those of another call.
     NextCall,
     /// The launching call was cancelled, with this reason.

@@ -56,24 +56,40 @@ impl Session {
     pub(super) fn partial_arguments(&mut self, arguments: Json) {
         let launch = &mut self.launch.current;
         if launch.arguments.is_absent() && launch.cancellation.is_absent() {
-            let params = object! { "arguments": arguments };
-            launch.partial = params.clone();
-            self.notify("ui/notifications/tool-input-partial", params);
+            launch.partial = object! { "arguments": arguments };
+            self.send_arguments();
         }
     }
 
     pub(super) fn arguments(&mut self, arguments: Json) {
         let (launch, params) = (&mut self.launch.current, object! { "arguments": arguments });
         if launch.arguments.is_absent() && launch.cancellation.is_absent() {
-            (launch.partial, launch.arguments) = (Json::absent(), params.clone());
-            self.notify("ui/notifications/tool-input", params);
+            (launch.partial, launch.arguments) = (Json::absent(), params);
+            self.send_arguments();
         } else if launch.arguments != params {
             let hint = "Use widget.nextCall for another call, and give the arguments before the result.";
             self.diagnose(dropped("its call already has arguments or has ended", hint));
         }
     }
 
+    pub(super) fn send_arguments(&mut self) {
+        let launch = self.launch.current.clone();
+        self.send_arguments_of(&launch);
+    }
+
+    fn send_arguments_of(&mut self, Launch { partial, arguments, .. }: &Launch) {
+        if !self.may_see_arguments() {
+            return;
+        }
+        if arguments.is_some() {
+            self.notify("ui/notifications/tool-input", arguments.clone());
+        } else if partial.is_some() {
+            self.notify("ui/notifications/tool-input-partial", partial.clone());
+        }
+    }
+
     pub(super) fn result(&mut self, result: Json) {
+        self.release();
         if self.launch.current.cancellation.is_absent() {
             let result = for_widget(&result);
             if self.launch.current.arguments.is_absent() {
@@ -86,6 +102,7 @@ impl Session {
     }
 
     pub(super) fn cancel(&mut self, reason: Json) {
+        self.give_up_clearance();
         let launch = &mut self.launch.current;
         if launch.first_result.is_absent() && launch.cancellation.is_absent() {
             let params = object! { "reason": Some(reason).filter(Json::is_string) };
@@ -102,10 +119,10 @@ impl Session {
             None => launches.insert(0, self.launch.answered.clone()),
         }
         self.launch.is_delivered = true;
-        for Launch { partial, arguments, first_result, last_result, cancellation } in launches {
+        for launch in launches {
+            self.send_arguments_of(&launch);
+            let Launch { first_result, last_result, cancellation, .. } = launch;
             let steps = [
-                ("ui/notifications/tool-input-partial", partial),
-                ("ui/notifications/tool-input", arguments),
                 ("ui/notifications/tool-result", first_result),
                 ("ui/notifications/tool-result", last_result),
                 ("ui/notifications/tool-cancelled", cancellation),

@@ -104,6 +104,9 @@ impl Session {
     }
 
     pub(super) fn tear_down(&mut self, to_rest: bool) {
+        if !to_rest {
+            self.give_up_clearance();
+        }
         self.watch.is_resting = to_rest && (self.phase != Phase::Closing || self.watch.is_resting);
         match self.phase {
             Phase::Live => {

@@ -1,5 +1,6 @@
 //! One widget's state machine: inputs in, effects out, time passed in.
 
+mod clearance;
 mod context;
 mod gestures;
 mod handshake;
@@ -30,6 +31,7 @@ use crate::runtime::policy::{Action, Rule, earliest};
 use crate::runtime::protocol::context::HostContext;
 use crate::runtime::protocol::rpc::{failure, notification};
 use crate::runtime::protocol::{Change, DisplayMode, Json, Malformed, Message};
+use clearance::Clearance;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Phase {
@@ -56,6 +58,7 @@ pub struct Session {
     watch: lifecycle::Watch,
     health: health::Health,
     launch: launch::Launches,
+    clearance: Clearance,
     context: context::Context,
     size: size::Size,
     work: pending::Work,
@@ -70,7 +73,8 @@ pub struct Session {
 impl Session {
     pub fn new(setup: Setup, context: HostContext) -> Self {
         let (context, size) = (context::Context::new(context, &setup), size::Size::new(setup.height));
-        Self { setup, context, size, ..Self::default() }
+        let clearance = if setup.is_held { Clearance::Awaited(Vec::new()) } else { Clearance::Cleared };
+        Self { setup, context, size, clearance, ..Self::default() }
     }
 
     pub fn handle(&mut self, now: f64, input: Input) -> Vec<Effect> {
@@ -87,6 +91,7 @@ impl Session {
             Input::PartialArguments(arguments) => self.partial_arguments(arguments),
             Input::Arguments(arguments) => self.arguments(arguments),
             Input::Result(result) => self.result(result),
+            Input::Release => self.release(),
             Input::NextCall => self.next_call(),
             Input::Withdraw(ticket) => self.withdraw_ask(ticket),
             Input::Present(is_presented) => self.present(is_presented),

@@ -212,6 +212,7 @@ impl Session {
 
     /// Ends a request that the widget no longer waits for. A save goes on.
     pub(super) fn withdraw(&mut self, id: &Json) {
+        self.drop_held_requests(|held| held == id);
         let found = self.work.pending.iter_mut().find(|pending| id.is_some() && pending.id == *id);
         match found {
             Some(pending) if pending.reply == Reply::Save => pending.id = Json::absent(),
@@ -233,6 +234,7 @@ impl Session {
 
     /// Ends all the work of a document that has gone, but for its saves.
     pub(super) fn abort_work(&mut self) {
+        self.drop_held_requests(|_| true);
         while let Some(Pending { ticket, .. }) = self.work.take(|pending| pending.reply != Reply::Save) {
             self.emit(Effect::Abort(ticket));
         }

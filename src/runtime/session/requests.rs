@@ -1,5 +1,6 @@
 //! Requests from a widget: each is checked here, then served by the host.
 
+use super::clearance::HeldRequest;
 use super::pending::Reply;
 use super::{Effect, Service, Session, rate};
 use crate::Problem;
@@ -66,13 +67,20 @@ impl Session {
             return self.initialize(id.clone(), &params);
         }
         self.check_room(id)?;
-        match method.filter(|method| self.setup.offers.includes(*method)) {
-            None => return Err(self.unavailable(method, name)),
-            Some(Method::SaveState) => self.save_state(id.clone(), params.shape::<Params>().state)?,
-            Some(method) => match self.route(method, params)? {
-                Routed::Answer(result) => self.send(success(id.clone(), result)),
-                Routed::Serve(reply, service) => self.serve(id.clone(), reply, service),
-            },
+        let Some(method) = method.filter(|method| self.setup.offers.includes(*method)) else {
+            return Err(self.unavailable(method, name));
+        };
+        let Some(HeldRequest { id, method, params }) =
+            self.unless_held(HeldRequest { id: id.clone(), method, params })?
+        else {
+            return Ok(());
+        };
+        if method == Method::SaveState {
+            return self.save_state(id, params.shape::<Params>().state);
+        }
+        match self.route(method, params)? {
+            Routed::Answer(result) => self.send(success(id, result)),
+            Routed::Serve(reply, service) => self.serve(id, reply, service),
         }
         Ok(())
     }

@@ -55,6 +55,10 @@ pub struct Setup {
     pub preferred_mode: Option<DisplayMode>,
     pub height: u32,
     pub has_proxy: bool,
+    /// Its call is not yet cleared.
+    pub is_held: bool,
+    /// It can pass on what it knows without the host: to an origin, or to storage that outlasts it.
+    pub can_send_out: bool,
     /// These only choose the words of a diagnostic.
     pub script_error_text: bool,
     pub requested: Requested,

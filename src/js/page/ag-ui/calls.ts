@@ -29,6 +29,7 @@ export interface StreamCall {
   input: JsonObject;
   /** "held": it awaits the user's approval, or was denied. */
   state: "writing" | "held" | "running" | "answered";
+  isApproved?: boolean;
   /** The user has spoken since. */
   isPast?: boolean;
   event?: AppEvent;
@@ -101,6 +102,7 @@ class Turn {
       name: String(toolName ?? String(type).replace(/^tool-/, "")),
       input: objectOf(input),
       state: stateOfPart(state, approval),
+      isApproved: objectOf(approval).approved === true,
     });
   }
 
@@ -122,7 +124,11 @@ class Turn {
       });
   }
 
-  #add(messageId: string, id: string, call: Pick<StreamCall, "name" | "input" | "state">): void {
+  #add(
+    messageId: string,
+    id: string,
+    call: Pick<StreamCall, "name" | "input" | "state" | "isApproved">,
+  ): void {
     const added = { key: `${messageId}:${id}`, messageId, ...call };
     this.calls.push(added);
     this.#byId.set(id, added);

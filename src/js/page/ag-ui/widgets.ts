@@ -43,7 +43,7 @@ interface Shown {
 
 /** The event says whose widget it is. Before that, only the embedder's `toolOf` does. */
 function describe(
-  { event, input, state, isPast }: StreamCall,
+  { event, input, state, isPast, isApproved }: StreamCall,
   declared: Declared | undefined,
   isRunning: boolean,
 ): (ShownCall & { server?: string }) | undefined {
@@ -55,13 +55,14 @@ function describe(
       : { server, resourceUri, arguments: event.input, result };
   }
   const isOver = isPast || !isRunning;
-  // A widget can call tools, this very one too, so it must not run ahead of the user's answer.
   if (state === "held") return undefined;
   // A call that failed gets an answer and no event.
   if (!declared || (state === "answered" && isOver)) return undefined;
   const { server, tool } = declared;
   const cancelled = isOver ? "The call was stopped." : undefined;
-  return { server, tool, [state === "writing" ? "partialArguments" : "arguments"]: input, cancelled };
+  const given = state === "writing" ? { partialArguments: input } : { arguments: input };
+  // The stream does not say whether a call will need approval.
+  return { server, tool, ...given, cancelled, held: !isApproved };
 }
 
 function checkOptions({ hosts, place }: Partial<StreamWidgetsOptions> = {}): void {
@@ -120,7 +121,12 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
     const unset = { tool: null, resourceUri: null, partialArguments: null, arguments: null, result: null };
     const { content, structuredContent, server: owner } = saved.get(key) ?? {};
     const modelContext = owner === server ? { content, structuredContent } : undefined;
-    Object.assign(element, unset, { cancelled: null, host: hosts.get(server), modelContext }, call);
+    Object.assign(
+      element,
+      unset,
+      { cancelled: null, held: null, host: hosts.get(server), modelContext },
+      call,
+    );
     shown.set(key, { element, server });
     if (before) return;
     element.setAttribute("widget-key", key);

@@ -8,6 +8,7 @@ export function createHandle(core: Core, number: number): Widget {
     sendPartialInput: (input) => core.sendPartialInput(number, input),
     sendInput: (input) => core.sendInput(number, input),
     sendResult: (result) => core.sendResult(number, result),
+    release: () => core.release(number),
     cancel: (reason) => core.cancel(number, reason),
     notify: (method, params = {}) => core.notifyWidget(number, method, params),
     setDisplayMode: (mode) => (core.setDisplayMode(number, mode), widget.displayMode),

@@ -54,6 +54,7 @@ const INPUTS = [
   "arguments",
   "result",
   "cancelled",
+  "held",
   "modelContext",
   "strings",
 ] as const;

@@ -18,6 +18,8 @@ export interface ShownCall {
   result?: ToolResult;
   /** Why the call will have no result. */
   cancelled?: string;
+  /** The call may yet be denied, so the widget is held as with the mount option. */
+  held?: boolean;
   /** What the widget last told the model, in a restored conversation. It is read when the widget mounts. */
   modelContext?: ModelContextUpdate;
 }
@@ -87,6 +89,7 @@ const continues = (before: ShownCall, after: ShownCall): boolean =>
   );
 
 function sendNews(widget: Widget, sent: ShownCall, call: ShownCall): void {
+  if (sent.held && !call.held) widget.release();
   if (call.arguments) {
     if (!sent.arguments) widget.sendInput(call.arguments);
   } else if (call.partialArguments && !isSame(sent.partialArguments, call.partialArguments)) {
@@ -124,8 +127,11 @@ export class Presenter {
     // A tool with no widget of its own may bring one in its result.
     const bringsWidget = this.#hasNoWidget && !before.result && embedsWidget(call.result);
     if (this.#run && host === this.#host && isSameWidget(before, call) && !bringsWidget) {
-      if (sharing !== "next" && continues(before, call)) return this.#send(before);
-      if (sharing && this.#widget && !this.#hasClosed && !embedsWidget(call.result)) return this.#send();
+      const isHeldAnew = call.held && !before.held;
+      if (sharing !== "next" && continues(before, call) && !isHeldAnew) return this.#send(before);
+      // A widget that has seen a call which was never cleared must not be released by another.
+      const takesNext = sharing && !before.held && !call.held && this.#widget && !this.#hasClosed;
+      if (takesNext && !embedsWidget(call.result)) return this.#send();
     }
     void this.stop();
     this.#host = host;
@@ -158,7 +164,7 @@ export class Presenter {
     this.#hasNoWidget = this.#hasClosed = false;
     if (!failure) report({ state: "loading" });
     try {
-      const { tool, resourceUri, resource, result, modelContext } = launch;
+      const { tool, resourceUri, resource, result, modelContext, held } = launch;
       const options = {
         ...frame,
         tool,
@@ -167,13 +173,14 @@ export class Presenter {
         arguments: launch.arguments,
         result,
         modelContext,
+        held,
         signal,
       };
       const widget = await host.mount(this.#container, options);
       if (signal.aborted) return await widget.close();
       this.#widget = widget;
       this.#listen(widget, signal, report);
-      this.#send({ arguments: launch.arguments, result });
+      this.#send({ arguments: launch.arguments, result, held });
     } catch (thrown) {
       const error = thrown as Error & Diagnostic;
       if (signal.aborted) return;

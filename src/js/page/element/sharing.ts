@@ -139,7 +139,7 @@ export class SharingPresenter {
       const { result, cancelled } = (group.current ?? this).#call;
       if (!this.#view.widget || this.#hasEnded() || !(result || cancelled != null || next.#call.result))
         break;
-      give(next);
+      if (!next.#call.held) give(next);
     }
   }
 

@@ -1,6 +1,14 @@
 import { type ReactElement, type ReactNode, useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { CasementError } from "../../shared/error.js";
-import { isFinished, originOf, stateOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
+import {
+  isCleared,
+  isFinished,
+  originOf,
+  stateOf,
+  type ToolPart,
+  toolOf,
+  widgetKeyOf,
+} from "../../shared/tool-part.js";
 import type { Host } from "../../shared/types/host.js";
 import type { ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
@@ -26,7 +34,7 @@ export interface CasementToolPartProps extends Omit<
   chat?: ChatOfParts;
   /** The chat is no longer working on this message, so an unfinished call will never finish. */
   stopped?: boolean;
-  /** `false` shows no widget until its call is approved or has a result. For a tool that needs approval. */
+  /** `false` shows no widget until its call is known to run. Before that, a widget can only draw. */
   eager?: boolean;
   /** For several servers: a host for each key of `aiTools({ … })`. Default: the provider's host. */
   hosts?: Record<string, Host | undefined>;
@@ -157,8 +165,7 @@ function Call(props: CallProps): ReactElement {
     return typeof drawn === "function" ? drawn(own) : drawn;
   };
   const hasNoWidget = !isHosted || !!error || !mayShow(part, state, standing, result);
-  // A widget can call tools, this very one too, so it must not run ahead of the user's answer.
-  const isCleared = part.approval ? part.approval.approved : eager || isFinished(part);
+  const isDue = isCleared(part) || (eager && !part.approval);
 
   return (
     <div className={className} style={style} data-tool={tool} data-state={state} tabIndex={-1}>
@@ -173,7 +180,7 @@ function Call(props: CallProps): ReactElement {
       )}
       {hasNoWidget
         ? draw(fallback, view, Fallback)
-        : isCleared &&
+        : isDue &&
           (standing || hostError) && (
             <CasementWidget
               key={widgetKeyOf(part)}

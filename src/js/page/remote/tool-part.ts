@@ -1,6 +1,13 @@
 import { makeError } from "../../shared/error.js";
 import { type ToolOutput, unseal } from "../../shared/tool-output.js";
-import { isFinished, originOf, type ToolPart, type ToolState, toolOf } from "../../shared/tool-part.js";
+import {
+  isCleared,
+  isFinished,
+  originOf,
+  type ToolPart,
+  type ToolState,
+  toolOf,
+} from "../../shared/tool-part.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import { embedsWidget, type ShownCall } from "../element/presenter.js";
 import type { Standing } from "./owner.js";
@@ -46,6 +53,7 @@ export function shownCall(part: ToolPart, state: ToolState, result?: ToolResult)
     tool: toolOf(part).tool,
     ...(part.state === "input-streaming" ? { partialArguments: input } : { arguments: input }),
     result,
+    held: !isCleared(part),
     cancelled: state === "stopped" ? "The user stopped the call." : undefined,
   };
 }

@@ -68,9 +68,11 @@ export async function outputOf(outcome: ServerOutcome, keyFrom: KeySource, key: 
   return outcome.question ? { ...output, [QUESTION]: outcome.question } : output;
 }
 
-/** Which servers' questions the page takes, and who must know when one is asked. */
-interface Questions {
-  keys: string[];
+/** What the tools of one turn need to know of it, and tell it. */
+interface Turn {
+  /** The keys of the servers whose questions the page takes. */
+  takesQuestions: string[];
+  onStart(toolCallId: string): void;
   onAsked(): void;
 }
 
@@ -87,7 +89,7 @@ function toAiTool(
   tool: Tool,
   toolName: string,
   options: AiToolsOptions,
-  questions: Questions | undefined,
+  turn: Turn | undefined,
 ): ai.ToolSet[string] {
   const hasWidget = !!(tool._meta?.ui as JsonObject | undefined)?.resourceUri;
   const serverId = host.server?.id ?? null;
@@ -101,13 +103,14 @@ function toAiTool(
     async execute(input, { abortSignal, toolCallId, messages }) {
       // Calls run once their step is complete, so any later one belongs to the next.
       Object.assign(made, { metadata: { casement: { ...origin, step: newStep() } } });
+      turn?.onStart(toolCallId);
       const approval = approvalOf(toolCallId, messages);
       try {
         await claimCall(host, { toolCallId, toolName, input }, approval, options.approvalSecret);
         const call = { name: tool.name, arguments: input as JsonObject };
-        const takesQuestions = questions?.keys.includes(server ?? "") || questions?.keys.includes("");
+        const takesQuestions = turn?.takesQuestions.some((key) => key === server || key === "");
         const outcome = await host.callFromModel(call, { signal: abortSignal, takesQuestions });
-        if (outcome.question) questions?.onAsked();
+        if (outcome.question) turn?.onAsked();
         return approval
           ? outputOf(outcome, "approval", approval.approvalId)
           : outputOf(outcome, "metadata", origin.key);
@@ -145,11 +148,7 @@ const leftOut = (count: number): CasementError =>
 export const aiTools = (servers: Servers, options: AiToolsOptions = {}): Promise<ai.ToolSet> =>
   toolsFor(servers, options);
 
-export async function toolsFor(
-  servers: Servers,
-  options: AiToolsOptions,
-  questions?: Questions,
-): Promise<ai.ToolSet> {
+export async function toolsFor(servers: Servers, options: AiToolsOptions, turn?: Turn): Promise<ai.ToolSet> {
   checkVersion();
   const { onError, waitMs = 5000 } = options;
   const notes: string[] = [];
@@ -171,7 +170,7 @@ export async function toolsFor(
     return listed.flatMap((tool, at) => {
       const name = names[at] as string;
       try {
-        return [[name, toAiTool(host, server, tool, name, options, questions)]];
+        return [[name, toAiTool(host, server, tool, name, options, turn)]];
       } catch (cause) {
         host.report(unusable(tool, cause));
         return [];

@@ -4,6 +4,7 @@ import type { CasementError } from "../../shared/error.js";
 import { isToolPart, questionOf } from "../../shared/tool-part.js";
 import type { SealedAnswer } from "../../shared/types/elicit.js";
 import { type Chunk, withAnswers, withdrawPassedOver } from "./answers.js";
+import { ClearanceMarker } from "./clearance.js";
 import type { Message } from "./history.js";
 import { aiMessages, type AiMessagesOptions } from "./messages.js";
 import { type AiToolsOptions, hostsOf, type Servers, toolsFor } from "./tools.js";
@@ -55,11 +56,15 @@ export async function aiTurn(
   const [pause, hangUp] = [new AbortController(), new AbortController()];
   const stopped = AbortSignal.any([hangUp.signal, signal ?? hangUp.signal]);
   let isAsking = false;
-  const questions = { keys: listOf<string>(request?.takesQuestions), onAsked: () => (isAsking = true) };
+  let marker: ClearanceMarker | undefined;
   const tools = await toolsFor(
     servers,
     { onError, ...options, widgetTools: request?.widgetTools },
-    questions,
+    {
+      takesQuestions: listOf<string>(request?.takesQuestions),
+      onStart: (toolCallId) => marker?.started(toolCallId),
+      onAsked: () => (isAsking = true),
+    },
   );
   const modelContext = request?.modelContext as AiMessagesOptions["modelContext"];
   let messages = await aiMessages(request?.messages, { tools, modelContext });
@@ -73,6 +78,7 @@ export async function aiTurn(
       if (hasQuestion(history)) return emit(PAUSED);
       messages = await aiMessages(history, { tools, modelContext });
     }
+    marker = new ClearanceMarker(emit);
     const { stream } = await generate({
       tools,
       messages,
@@ -83,7 +89,8 @@ export async function aiTurn(
       experimental_toolApprovalSecret: options.approvalSecret || undefined,
     });
     const write = (chunk: Chunk): void => {
-      if (chunk.type !== "start") emit(chunk.type === "abort" && pause.signal.aborted ? PAUSED : chunk);
+      if (chunk.type !== "start")
+        marker?.write(chunk.type === "abort" && pause.signal.aborted ? PAUSED : chunk);
     };
     await (stream as ReadableStream<Chunk>).pipeTo(new WritableStream({ write }));
   }

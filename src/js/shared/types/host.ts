@@ -164,6 +164,8 @@ export interface MountOptions extends FrameOptions {
   result?: ToolResult;
   /** What the widget told the model before the conversation was saved. */
   modelContext?: ModelContextUpdate;
+  /** The call may yet be denied. Until `release()`, no request is served, and arguments can go nowhere. */
+  held?: boolean;
   signal?: AbortSignal;
 }
 

@@ -100,6 +100,8 @@ export interface Widget extends EventTarget {
   sendPartialInput(input: JsonObject): void;
   sendInput(input: JsonObject): void;
   sendResult(result: ToolResult): void;
+  /** Ends the mount option `held`, once the call is known to run. A result does too. */
+  release(): void;
   cancel(reason?: string): void;
   /** Starts another call of its tool in the same frame. What is left out can follow by the methods above. */
   nextCall(call?: { arguments?: JsonObject; result?: ToolResult }): void;

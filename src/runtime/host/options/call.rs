@@ -15,13 +15,14 @@ pub struct CallOptions {
     pub keeps_on_error: bool,
     pub wait_ms: Option<u32>,
     pub on_progress: Option<Callback>,
-    /// These six are `mount`'s.
+    /// From here on they are `mount`'s.
     pub tool: Option<String>,
     pub resource_uri: Option<String>,
     pub resource: Json,
     pub arguments: Json,
     pub result: Json,
     pub model_context: Json,
+    pub is_held: bool,
     /// Only a server sets it; see [`crate::runtime::host::Request::Call`].
     pub relay: Json,
     /// One for each key that is no option.
@@ -56,6 +57,7 @@ impl CallOptions {
             arguments: copy("arguments"),
             result: copy("result"),
             model_context: copy("modelContext"),
+            is_held: options.is_on("held"),
             relay: Json::absent(),
         };
         for key in options.unknown_keys().iter().rev() {

@@ -136,6 +136,12 @@ impl Core {
         }
     }
 
+    pub fn release(&self, widget: u32) {
+        if let Some(widget) = self.0.widget(widget) {
+            widget.release();
+        }
+    }
+
     pub fn cancel(&self, widget: u32, reason: JsValue) {
         if let Some(widget) = self.0.widget(widget) {
             widget.cancel(text(reason).as_deref());

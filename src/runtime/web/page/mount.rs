@@ -216,6 +216,7 @@ impl Open {
             title: options.title,
             height: options.height,
             is_lazy: options.is_lazy,
+            is_held: options.is_held,
             salt: dom::random_word(),
             server_offers: self.connection.client().map(|client| client.offers()).unwrap_or_default(),
         };

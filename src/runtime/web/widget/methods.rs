@@ -34,6 +34,10 @@ impl Widget {
         Ok(())
     }
 
+    pub fn release(&self) {
+        self.input(Input::Release);
+    }
+
     /// Starts another call in the same frame. Its arguments and its result may follow later.
     pub fn next_call(&self, call: &Json) -> Result<(), Error> {
         let options = Options::new(&call.snapshot_object("call")?.into(), "call.");

@@ -1,0 +1,82 @@
+//! A widget that is shown before its call is cleared, which is when the call is known to run.
+//!
+//! Threat: the user denies a call, but its widget has already made that call itself, or has sent the
+//! arguments away. So its requests wait, and only a widget that can reach nothing sees the arguments.
+//! Cost: a widget with a network draws nothing until its call is cleared.
+
+use super::{Effect, Session};
+use crate::Problem;
+use crate::runtime::policy::{Action, Rule};
+use crate::runtime::protocol::rpc::failure;
+use crate::runtime::protocol::{Json, Method, RpcError, Word};
+
+#[derive(Debug)]
+pub(super) struct HeldRequest {
+    pub id: Json,
+    pub method: Method,
+    pub params: Json,
+}
+
+#[derive(Debug, Default)]
+pub(super) enum Clearance {
+    #[default]
+    Cleared,
+    Awaited(Vec<HeldRequest>),
+    /// The call ended without ever being cleared.
+    Never,
+}
+
+impl Session {
+    pub(super) fn may_see_arguments(&self) -> bool {
+        matches!(self.clearance, Clearance::Cleared) || !self.setup.can_send_out
+    }
+
+    /// Gives the request back if it may be served now.
+    pub(super) fn unless_held(&mut self, request: HeldRequest) -> Result<Option<HeldRequest>, RpcError> {
+        match &mut self.clearance {
+            _ if request.method == Method::Ping => Ok(Some(request)),
+            Clearance::Cleared => Ok(Some(request)),
+            Clearance::Never => Err(never_cleared()),
+            Clearance::Awaited(held) if held.len() < self.setup.limits.calls_in_flight as usize => {
+                held.push(request);
+                Ok(None)
+            }
+            Clearance::Awaited(_) => {
+                self.diagnose(Problem::limit("The widget has too many requests in flight.", "callsInFlight"));
+                Err(RpcError::refused("Too many requests in flight"))
+            }
+        }
+    }
+
+    pub(super) fn release(&mut self) {
+        let Clearance::Awaited(held) = &mut self.clearance else { return };
+        let held = std::mem::take(held);
+        self.clearance = Clearance::Cleared;
+        if self.setup.can_send_out {
+            self.send_arguments();
+        }
+        for HeldRequest { id, method, params } in held {
+            self.request(id, method.name(), params);
+        }
+    }
+
+    pub(super) fn give_up_clearance(&mut self) {
+        let Clearance::Awaited(held) = &mut self.clearance else { return };
+        let held = std::mem::take(held);
+        self.clearance = Clearance::Never;
+        for HeldRequest { id, method, .. } in held {
+            self.emit(Effect::Refused(Action::of(Some(method)), Rule::Policy));
+            self.send(failure(id, never_cleared()));
+        }
+    }
+
+    pub(super) fn drop_held_requests(&mut self, is_dropped: impl Fn(&Json) -> bool) {
+        if let Clearance::Awaited(held) = &mut self.clearance {
+            held.retain(|request| !is_dropped(&request.id));
+        }
+    }
+}
+
+fn never_cleared() -> RpcError {
+    RpcError::refused("The widget's call did not run")
+}
