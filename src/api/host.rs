@@ -78,6 +78,11 @@ impl Placement {
         Self(CallOptions { is_held: true, ..self.0 })
     }
 
+    /// For [`Host::mount`]: the call is from a saved conversation, so the widget sends no message until the user acts in it.
+    pub fn restored(self) -> Self {
+        Self(CallOptions { is_restored: true, ..self.0 })
+    }
+
     /// For [`Host::mount`]: what the widget told the model before the conversation was saved.
     pub fn model_context(self, saved: &Value) -> Self {
         Self(CallOptions { model_context: to_json(saved), ..self.0 })

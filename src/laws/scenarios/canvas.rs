@@ -256,7 +256,7 @@ fn each_call_reaches_the_widget_once_and_a_new_document_gets_the_latest() {
     let mut rig = Rig::new(settings());
     let widget = rig.mount();
     let give = |rig: &mut Rig, n: u32, has_result: bool| {
-        (n > 1).then(|| rig.give(widget, Input::NextCall));
+        (n > 1).then(|| rig.give(widget, Input::NextCall { is_restored: false }));
         rig.give(widget, Input::Arguments(json!({ "n": n }).into()));
         has_result.then(|| rig.give(widget, Input::Result(json!({ "arguments": { "n": n } }).into())));
     };

@@ -55,3 +55,26 @@ fn only_a_widget_that_can_send_nothing_out_sees_arguments_that_are_not_cleared()
         assert_eq!(has_arguments(&rig, widget), 1, "{options}");
     }
 }
+
+#[test]
+fn a_widget_that_shows_a_call_again_speaks_only_after_the_user_has_acted_in_it() {
+    let mut rig = Rig::new(in_page(json!({})));
+    let widget = rig.live();
+    let mut id = 0;
+    let mut is_heard = |rig: &mut Rig| {
+        id += 1;
+        rig.ask(widget, id, "ui/message", json!({ "content": [{ "type": "text", "text": "Done" }] }));
+        rig.reply(widget, id).unwrap()["result"] == json!({})
+    };
+    assert!(is_heard(&mut rig));
+    rig.give(widget, Input::Retry);
+    rig.greet(widget);
+    assert!(!is_heard(&mut rig), "after a restart");
+    rig.give(widget, Input::NextCall { is_restored: false });
+    assert!(is_heard(&mut rig));
+    rig.give(widget, Input::NextCall { is_restored: true });
+    assert!(!is_heard(&mut rig));
+    rig.give(widget, Input::Heard(crate::runtime::link::Heard::Gesture));
+    rig.pass(60_000.0);
+    assert!(is_heard(&mut rig), "however long after the click");
+}

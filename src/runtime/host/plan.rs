@@ -45,6 +45,7 @@ pub struct Launch {
     pub height: Option<u32>,
     pub is_lazy: bool,
     pub is_held: bool,
+    pub is_restored: bool,
     /// Random. It names the widget's site unless `stableSalt` does.
     pub salt: String,
     pub server_offers: ServerOffers,
@@ -179,6 +180,7 @@ impl Job {
             height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
             has_proxy: matches!(containment.path, Path::Sandbox { .. } | Path::Site { .. }),
             is_held: launch.is_held,
+            is_restored: launch.is_restored,
             can_send_out: containment.grant.allowed.has_origins()
                 || policy.csp.is_some()
                 || matches!(containment.path, Path::Page(_))

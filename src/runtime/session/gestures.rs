@@ -12,6 +12,10 @@ pub(super) struct Gestures {
     last: Option<f64>,
     has_ever: bool,
     has_sent_message: bool,
+    /// Some document has sent a message about the current call.
+    has_spoken: bool,
+    /// What it shows has been shown before, so only the user can make it speak.
+    awaits_user: bool,
     /// When it lately took the focus.
     thefts: Vec<f64>,
 }
@@ -19,6 +23,20 @@ pub(super) struct Gestures {
 impl Gestures {
     pub fn note(&mut self, now: f64) {
         (self.last, self.has_ever, self.has_sent_message) = (Some(now), true, false);
+        self.awaits_user = false;
+    }
+
+    pub fn start_call(&mut self, is_restored: bool) {
+        (self.has_spoken, self.awaits_user) = (false, is_restored);
+    }
+
+    /// The next document gets the same call, and would say the same again.
+    pub fn forget_document(&mut self) {
+        self.awaits_user |= self.has_spoken;
+    }
+
+    pub fn may_speak(&self) -> bool {
+        !self.awaits_user
     }
 
     pub fn has_any(&self) -> bool {
@@ -36,6 +54,7 @@ impl Gestures {
 
     /// One gesture stands behind one message, so that a click cannot start ten turns.
     pub fn spend_on_message(&mut self, now: f64) -> bool {
+        self.has_spoken = true;
         !std::mem::replace(&mut self.has_sent_message, true) && self.is_recent(now)
     }
 }

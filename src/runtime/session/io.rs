@@ -25,7 +25,9 @@ pub enum Input {
     /// The call of a widget that was held is cleared.
     Release,
     /// The arguments and the result that follow are those of another call.
-    NextCall,
+    NextCall {
+        is_restored: bool,
+    },
     /// The launching call was cancelled, with this reason.
     Cancel(Json),
     /// What the widget told the model before its conversation was saved.

@@ -38,7 +38,8 @@ impl Session {
         last_result.or(first_result)
     }
 
-    pub(super) fn next_call(&mut self) {
+    pub(super) fn next_call(&mut self, is_restored: bool) {
+        self.gestures.start_call(is_restored);
         let is_live = self.is_live();
         let launches = &mut self.launch;
         let ended = std::mem::take(&mut launches.current);

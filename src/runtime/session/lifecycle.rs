@@ -64,6 +64,7 @@ impl Session {
         self.abort_work();
         self.drop_widget_tools();
         self.size.forget_document();
+        self.gestures.forget_document();
         true
     }
 

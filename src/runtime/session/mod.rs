@@ -74,7 +74,9 @@ impl Session {
     pub fn new(setup: Setup, context: HostContext) -> Self {
         let (context, size) = (context::Context::new(context, &setup), size::Size::new(setup.height));
         let clearance = if setup.is_held { Clearance::Awaited(Vec::new()) } else { Clearance::Cleared };
-        Self { setup, context, size, clearance, ..Self::default() }
+        let mut gestures = gestures::Gestures::default();
+        gestures.start_call(setup.is_restored);
+        Self { setup, context, size, clearance, gestures, ..Self::default() }
     }
 
     pub fn handle(&mut self, now: f64, input: Input) -> Vec<Effect> {
@@ -92,7 +94,7 @@ impl Session {
             Input::Arguments(arguments) => self.arguments(arguments),
             Input::Result(result) => self.result(result),
             Input::Release => self.release(),
-            Input::NextCall => self.next_call(),
+            Input::NextCall { is_restored } => self.next_call(is_restored),
             Input::Withdraw(ticket) => self.withdraw_ask(ticket),
             Input::Present(is_presented) => self.present(is_presented),
             Input::Cancel(reason) => self.cancel(reason),

@@ -130,6 +130,15 @@ impl Session {
         }
         let message = for_model(&object! { "role": "user", "content": self.read_content(content)? });
         self.spend(rate::Kind::Message)?;
+        if !self.gestures.may_speak() {
+            self.diagnose(Problem::new(
+                "message-unprompted",
+                "A widget that shows an earlier call sent a message before the user acted in it.",
+                "Nothing needs to change. It may send messages after a click or a key press in it.",
+            ));
+            self.emit(Effect::Refused(Action::Message, Rule::Policy));
+            return Ok(Routed::Answer(object! { "isError": true }));
+        }
         Ok(Routed::Serve(Reply::Consent, Service::Message(message)))
     }
 

@@ -85,6 +85,8 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
   const lookups = new Map<string, Promise<Declared | undefined>>();
   const shown = new Map<string, Shown>();
   const reported = new Set<string | undefined>();
+  /** The calls that this page has seen run. */
+  const live = new Set<string>();
   let latest: readonly StreamCall[] = [];
 
   async function lookUp(name: string | undefined): Promise<Declared | undefined> {
@@ -127,6 +129,7 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
       { cancelled: null, held: null, host: hosts.get(server), modelContext },
       call,
     );
+    element.restored = !live.has(key);
     shown.set(key, { element, server });
     if (before) return;
     element.setAttribute("widget-key", key);
@@ -136,6 +139,7 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
   return {
     async show(messages, { running = false } = {}) {
       const calls = (latest = callsOf(messages));
+      for (const { key, isPast } of calls) if (running && !isPast) live.add(key);
       const declared = await Promise.all(calls.map(declaredBy));
       if (calls !== latest) return;
       const stale = new Map(shown);
@@ -157,7 +161,7 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
     },
 
     modelContext() {
-      const live = [...hosts].flatMap(([server, host]) =>
+      const current = [...hosts].flatMap(([server, host]) =>
         host
           .modelContext()
           .flatMap(({ key = "", tool, content, structuredContent }): WidgetContext[] =>
@@ -171,7 +175,7 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
         const element = shown.get(key)?.element;
         return latest.some((call) => call.key === key) && !element?.widget && element?.state !== "closed";
       };
-      return [...live, ...[...saved.values()].filter(({ key }) => isAway(key))];
+      return [...current, ...[...saved.values()].filter(({ key }) => isAway(key))];
     },
 
     async close() {

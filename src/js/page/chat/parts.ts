@@ -7,6 +7,8 @@ export interface ChatOfParts {
   hostOf(part: ToolPart): { state?: HostState; isChosen: boolean };
   /** It is "stopped" once the chat has left the call behind, and for a question that was passed over. */
   stateOf(part: ToolPart): ToolState;
+  /** The call came with a saved conversation, and did not run in this page. */
+  isRestored(part: ToolPart): boolean;
   /** Where the question of a part in that state is shown. Put it in the part, or it is asked in a dialog. */
   placeOf(part: ToolPart): HTMLElement | undefined;
   answer(response: { id: string; approved: boolean }): unknown;

@@ -20,6 +20,7 @@ import type { ShownCall } from "../element/presenter.js";
 import { standingOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { Hosts } from "./hosts.js";
+import { LiveCalls } from "./live-calls.js";
 import type { ChatOfParts } from "./parts.js";
 import { PlainChat } from "./plain-chat.js";
 import { Questions } from "./questions.js";
@@ -79,12 +80,18 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     for (const listener of listeners) listener();
   }
   const hosts = new Hosts(changed);
+  const liveCalls = new LiveCalls();
   const inner: ChatTransport<Message> = init.transport ?? new DefaultChatTransport<Message>();
   const transport: ChatTransport<Message> = {
     resumeStreamIsReplay: inner.resumeStreamIsReplay,
     close: () => inner.close?.(),
-    reconnectToStream: (request) => inner.reconnectToStream(request),
+    async reconnectToStream(request) {
+      const stream = await inner.reconnectToStream(request);
+      if (stream) liveCalls.beginReply(chat.messages);
+      return stream;
+    },
     async sendMessages(request) {
+      liveCalls.beginReply(request.messages);
       changed();
       const widgetTools = await widgetCalls.offer(hosts.started());
       request.abortSignal?.throwIfAborted();
@@ -107,6 +114,7 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
       (lastAssistantMessageIsCompleteWithApprovalResponses(state) ||
         (init.sendAutomaticallyWhen?.(state) ?? false)),
     onFinish(event) {
+      liveCalls.endReply(event.messages);
       if (!event.isAbort && !event.isError && !event.isDisconnect) runWidgetCalls();
       // By then the SDK has started any request that goes on with the same turn.
       setTimeout(() => queue.advance());
@@ -183,6 +191,7 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     },
     stateOf: (part): ToolState =>
       stateOf(part, false) !== stateOf(part, true) && isOver(part) ? "stopped" : stateOf(part, false),
+    isRestored: (part) => !liveCalls.has(part),
     placeOf: (part) => questions.placeOf(part),
     answer: (response) => plain.addToolApprovalResponse(response),
     subscribe: (listener) => (listeners.add(listener), () => void listeners.delete(listener)),
@@ -192,7 +201,9 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
       const [standing, result] = await Promise.all([standingOf(part, host, isChosen), wholeResult(part)]);
       const state = wired.stateOf(part);
       const isShown = mayShow(part, state, standing, result) && (!part.approval || part.approval.approved);
-      return isShown ? { host, key: widgetKeyOf(part), ...shownCall(part, state, result) } : undefined;
+      if (!isShown) return undefined;
+      const restored = wired.isRestored(part);
+      return { host, key: widgetKeyOf(part), restored, ...shownCall(part, state, result) };
     },
     sendFromWidget(message, name) {
       if (queue.isFull) return false;

@@ -55,6 +55,7 @@ const INPUTS = [
   "result",
   "cancelled",
   "held",
+  "restored",
   "modelContext",
   "strings",
 ] as const;

@@ -20,6 +20,8 @@ export interface ShownCall {
   cancelled?: string;
   /** The call may yet be denied, so the widget is held as with the mount option. */
   held?: boolean;
+  /** The call is from a saved conversation. It is read when the call reaches the widget. */
+  restored?: boolean;
   /** What the widget last told the model, in a restored conversation. It is read when the widget mounts. */
   modelContext?: ModelContextUpdate;
 }
@@ -164,7 +166,7 @@ export class Presenter {
     this.#hasNoWidget = this.#hasClosed = false;
     if (!failure) report({ state: "loading" });
     try {
-      const { tool, resourceUri, resource, result, modelContext, held } = launch;
+      const { tool, resourceUri, resource, result, modelContext, held, restored } = launch;
       const options = {
         ...frame,
         tool,
@@ -174,6 +176,7 @@ export class Presenter {
         result,
         modelContext,
         held,
+        restored,
         signal,
       };
       const widget = await host.mount(this.#container, options);
@@ -201,7 +204,7 @@ export class Presenter {
   #send(sent?: ShownCall): void {
     const widget = this.#widget;
     try {
-      if (!sent) widget?.nextCall();
+      if (!sent) widget?.nextCall({ restored: this.#call.restored });
       if (widget) sendNews(widget, sent ?? {}, this.#call);
     } catch (error) {
       this.#widget = undefined;

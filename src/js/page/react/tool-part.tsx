@@ -27,7 +27,7 @@ type Drawn = ReactNode | ((view: ToolPartView) => ReactNode);
 
 export interface CasementToolPartProps extends Omit<
   CasementWidgetProps,
-  Exclude<keyof ShownCall, "modelContext"> | "fallback"
+  Exclude<keyof ShownCall, "modelContext" | "restored"> | "fallback"
 > {
   part: ToolPart;
   /** What `wireChat` gave. It stands for `hosts`, `stopped` and `onApproval`, and needs no provider. */
@@ -146,6 +146,8 @@ function Call(props: CallProps): ReactElement {
   const { labels: ownLabels, className, style, status, fallback, ...widgetProps } = shown;
   const labels = { ...LABELS, ...ownLabels };
   const { host, error: hostError } = useProvided();
+  // With no wired chat to say, a call is restored if it was over when it was first drawn.
+  const [wasOver] = useState(isFinished(part) && stopped !== false);
   const { tool } = toolOf(part);
   const isOver = useLasting(!!stopped && part.state !== "approval-requested");
   const state = stateOf(part, isOver || !!isPassedOver);
@@ -185,6 +187,7 @@ function Call(props: CallProps): ReactElement {
             <CasementWidget
               key={widgetKeyOf(part)}
               widgetKey={widgetKeyOf(part)}
+              restored={wasOver}
               {...widgetProps}
               {...shownCall(part, state, result)}
               fallback={({ error, retry }) => draw(fallback, { ...view, error, retry }, Fallback)}
@@ -209,6 +212,7 @@ function WiredCall({
     <CasementContext.Provider value={hostState ?? NO_HOST}>
       <Call
         onApproval={chat.answer}
+        restored={chat.isRestored(part)}
         {...props}
         {...{ stopped, isPassedOver }}
         isHosted={!!hostState}

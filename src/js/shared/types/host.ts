@@ -166,6 +166,8 @@ export interface MountOptions extends FrameOptions {
   modelContext?: ModelContextUpdate;
   /** The call may yet be denied. Until `release()`, no request is served, and arguments can go nowhere. */
   held?: boolean;
+  /** The call is from a saved conversation, so the widget sends no message until the user acts in it. */
+  restored?: boolean;
   signal?: AbortSignal;
 }
 

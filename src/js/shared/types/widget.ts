@@ -104,7 +104,7 @@ export interface Widget extends EventTarget {
   release(): void;
   cancel(reason?: string): void;
   /** Starts another call of its tool in the same frame. What is left out can follow by the methods above. */
-  nextCall(call?: { arguments?: JsonObject; result?: ToolResult }): void;
+  nextCall(call?: { arguments?: JsonObject; result?: ToolResult; restored?: boolean }): void;
   /** Shows it in the box of an element of yours, with no reload. `null` takes it back. */
   present(panel: Element | null): Promise<void>;
   /** Sends a notification outside the protocol. It is dropped unless the widget is initialized. */

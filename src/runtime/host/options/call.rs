@@ -23,6 +23,7 @@ pub struct CallOptions {
     pub result: Json,
     pub model_context: Json,
     pub is_held: bool,
+    pub is_restored: bool,
     /// Only a server sets it; see [`crate::runtime::host::Request::Call`].
     pub relay: Json,
     /// One for each key that is no option.
@@ -58,6 +59,7 @@ impl CallOptions {
             result: copy("result"),
             model_context: copy("modelContext"),
             is_held: options.is_on("held"),
+            is_restored: options.is_on("restored"),
             relay: Json::absent(),
         };
         for key in options.unknown_keys().iter().rev() {

@@ -217,6 +217,7 @@ impl Open {
             height: options.height,
             is_lazy: options.is_lazy,
             is_held: options.is_held,
+            is_restored: options.is_restored,
             salt: dom::random_word(),
             server_offers: self.connection.client().map(|client| client.offers()).unwrap_or_default(),
         };

@@ -42,11 +42,12 @@ impl Widget {
     pub fn next_call(&self, call: &Json) -> Result<(), Error> {
         let options = Options::new(&call.snapshot_object("call")?.into(), "call.");
         let (arguments, result) = (options.json("arguments"), options.json("result"));
+        let is_restored = options.is_on("restored");
         options.finish()?;
         if [&arguments, &result].iter().any(|part| part.is_some() && !part.is_object()) {
             return Err(Problem::option("call", "{ arguments?, result? }, both objects").into());
         }
-        self.input(Input::NextCall);
+        self.input(Input::NextCall { is_restored });
         self.send_call(arguments, result);
         Ok(())
     }
