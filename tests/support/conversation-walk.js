@@ -93,12 +93,14 @@ export async function walk(t, seed, steps) {
   /** Whatever came before, a user who stops what hangs and asks again gets an answer from a tool. */
   async function checkpoint() {
     if (state.hangs) actions.restart();
+    await wired.chat.stop();
     await until(async () => {
-      if (isIdle() && questions().some((part) => wired.stateOf(part) === "approval"))
-        void wired.chat.sendMessage({ text: "Never mind" });
       provider.replies.length = 0;
-      await wired.chat.stop();
-      return wired.queued === 0 && isIdle();
+      release();
+      const isAsking = questions().some((part) => wired.stateOf(part) === "approval");
+      // Widgets' messages may be waiting for the user.
+      if (isIdle() && (isAsking || wired.queued > 0)) void wired.chat.sendMessage({ text: "Never mind" });
+      return wired.queued === 0 && isIdle() && !isAsking;
     });
     const n = ++serial;
     provider.replies.push({ tool: "echo", input: { n }, id: "call_0", after: `Check ${n}` });

@@ -5,6 +5,11 @@ type Chat = AbstractChat<UIMessage>;
 type Sending = Parameters<Chat["sendMessage"]>;
 
 const MOST_FROM_WIDGETS = 20;
+/** Each turn costs a request to the model, and can open another widget that speaks. */
+const MOST_UNPROMPTED_TURNS = 3;
+
+/** "clicked" is a widget's message with the user's click or key press behind it. */
+export type Sender = "user" | "clicked" | "unprompted";
 
 /** How the last reply stands. */
 interface Turn {
@@ -14,7 +19,7 @@ interface Turn {
 
 interface Waiting {
   sending: Sending;
-  isFromWidget: boolean;
+  sender: Sender;
   /** The first message of the conversation that it was meant for. */
   startId: string | undefined;
   settle(turn?: Promise<void>): void;
@@ -35,6 +40,7 @@ export class Queue {
   #onChange: () => void;
   #waiting: Waiting[] = [];
   #isSending = false;
+  #unpromptedLeft = MOST_UNPROMPTED_TURNS;
 
   constructor(chat: Chat, turn: Turn, onChange: () => void) {
     this.#turn = turn;
@@ -47,14 +53,21 @@ export class Queue {
     return this.#waiting.length;
   }
 
-  get isFull(): boolean {
-    return this.#waiting.filter(({ isFromWidget }) => isFromWidget).length >= MOST_FROM_WIDGETS;
+  /** A timer that has filled the queue leaves room for a message that the user asked for. */
+  hasRoomFor(sender: Sender): boolean {
+    return this.#waiting.filter((waiting) => waiting.sender === sender).length < MOST_FROM_WIDGETS;
+  }
+
+  /** After Stop, what widgets have sent waits for the user's next turn. */
+  holdWidgets(): void {
+    this.#unpromptedLeft = 0;
+    for (const waiting of this.#waiting) if (waiting.sender === "clicked") waiting.sender = "unprompted";
   }
 
   /** Settles as `sendMessage` does, when its turn is over. */
-  add(sending: Sending, isFromWidget: boolean): Promise<void> {
+  add(sending: Sending, sender: Sender): Promise<void> {
     return new Promise((settle) => {
-      this.#waiting.push({ sending, isFromWidget, startId: this.#chat.messages[0]?.id, settle });
+      this.#waiting.push({ sending, sender, startId: this.#chat.messages[0]?.id, settle });
       this.advance();
     });
   }
@@ -67,9 +80,12 @@ export class Queue {
   advance(): void {
     const chat = this.#chat;
     this.clear(({ startId }) => startId === undefined || startId === chat.messages[0]?.id);
-    const isHeld = this.#turn.awaitsUser() && this.#waiting.every(({ isFromWidget }) => isFromWidget);
-    const next = this.#isSending || this.#turn.isBusy() || isHeld ? undefined : this.#waiting.shift();
+    const ready = this.#waiting.filter(({ sender }) => sender !== "unprompted" || this.#unpromptedLeft > 0);
+    const isHeld = this.#turn.awaitsUser() && ready.every(({ sender }) => sender !== "user");
+    const next = this.#isSending || this.#turn.isBusy() || isHeld ? undefined : ready[0];
     if (next) {
+      this.#waiting = this.#waiting.filter((waiting) => waiting !== next);
+      this.#unpromptedLeft = next.sender === "unprompted" ? this.#unpromptedLeft - 1 : MOST_UNPROMPTED_TURNS;
       this.#isSending = true;
       next.settle(this.#send(...next.sending).finally(() => ((this.#isSending = false), this.advance())));
     }

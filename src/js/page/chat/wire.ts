@@ -45,7 +45,7 @@ export interface WiredChat<Chat> extends ChatOfParts {
   /** What `host.mount` or the element needs to show a part's widget. Nothing, if it has none that may run. */
   callOf(part: ToolPart): Promise<(ShownCall & { host: Host; key: string }) | undefined>;
   /** Queues a turn as a widget's message does. `false` if too many are waiting. */
-  sendFromWidget(message: WidgetMessage, name: string): boolean;
+  sendFromWidget(message: WidgetMessage, name: string, circumstances?: { userActed: boolean }): boolean;
   /** Adds or replaces a server, or with no options removes it. */
   setServer(key: string, options?: Partial<HostOptions>): Promise<void>;
   /** Call it after you set `chat.messages`, so that questions in them are asked or taken back. */
@@ -150,11 +150,17 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
   }
 
   const { sendMessage, addToolApprovalResponse, stop } = plain;
-  plain.stop = () => (questions.withdraw(), widgetCalls.stop(), queue.advance(), stop());
+  plain.stop = () => {
+    queue.holdWidgets();
+    questions.withdraw();
+    widgetCalls.stop();
+    queue.advance();
+    return stop();
+  };
   plain.sendMessage = (message, options) => {
     if (message)
       return message.messageId === undefined
-        ? queue.add([message, options], false)
+        ? queue.add([message, options], "user")
         : sendMessage(message, options);
     // Left alone, the SDK would go on from any earlier approval that was stopped.
     const fromLast = { messageId: chat.lastMessage?.id, ...options };
@@ -205,16 +211,17 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
       const restored = wired.isRestored(part);
       return { host, key: widgetKeyOf(part), restored, ...shownCall(part, state, result) };
     },
-    sendFromWidget(message, name) {
-      if (queue.isFull) return false;
-      queue.add([{ parts: partsOf(message), metadata: { fromWidget: name } }], true).catch(() => {});
+    sendFromWidget(message, name, circumstances) {
+      const sender = circumstances?.userActed ? "clicked" : "unprompted";
+      if (!queue.hasRoomFor(sender)) return false;
+      queue.add([{ parts: partsOf(message), metadata: { fromWidget: name } }], sender).catch(() => {});
       return true;
     },
     setServer(key, own) {
       const options = { ...common, ...own };
       const onMessage: HostOptions["onMessage"] = async (message, widget, circumstances) =>
         (await options.onMessage?.(message, widget, circumstances)) !== false &&
-        wired.sendFromWidget(message, widget.server?.name ?? widget.title);
+        wired.sendFromWidget(message, widget.server?.name ?? widget.title, circumstances);
       return hosts.set(key, own && { ...options, onMessage });
     },
     sync: () => queue.advance(),
