@@ -12,7 +12,6 @@ export interface Session {
   /** `null` for the scripted model. */
   modelName: string | null;
   canAddServers: boolean;
-  /** Each of the model's calls needs the user's approval. */
   servers: ServerInfo[];
 }
 

@@ -1,7 +1,7 @@
 import { isToolUIPart } from "ai";
 import type { Diagnostic, Widget } from "casement";
 import { CasementToolPart, type ToolPartView } from "casement/react";
-import { isWidgetCall, type ToolPart, toolOf, widgetKeyOf } from "casement/remote";
+import { isWidgetCall, type ToolPart, toolOf, widgetKeyOf, widgetMessageOf } from "casement/remote";
 import { type ReactElement, type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import type { Message } from "../shared.js";
 import type { OpenChat } from "./conversation.js";
@@ -74,28 +74,31 @@ function Call({ part, open, isInFront }: Common & { part: ToolPart; isInFront: b
 
 export function Transcript({ messages, ...common }: Common & { messages: Message[] }): ReactElement[] {
   const front = messages.flatMap(({ parts }) => parts.filter(isToolUIPart)).findLast(isCanvas);
-  return messages.map((message) => (
-    <article key={message.id} className={message.role}>
-      {message.metadata?.fromWidget && <small>Sent by the {message.metadata.fromWidget} widget</small>}
-      {message.parts.map((part, at) =>
-        isToolUIPart(part) ? (
-          <Call
-            key={at}
-            part={part}
-            {...common}
-            isInFront={!!front && isCanvas(part) && toolOf(part).tool === toolOf(front).tool}
-          />
-        ) : (
-          part.type === "text" && (
-            <p key={at} dir="auto">
-              {part.text}
-            </p>
-          )
-        ),
-      )}
-      {message.metadata?.error && message !== messages.at(-1) && (
-        <p className="problem">{message.metadata.error}</p>
-      )}
-    </article>
-  ));
+  return messages.map((message) => {
+    const fromWidget = widgetMessageOf(message);
+    return (
+      <article key={message.id} className={message.role}>
+        {fromWidget && <small>Sent by the {fromWidget.name} widget</small>}
+        {(fromWidget ?? message).parts.map((part, at) =>
+          isToolUIPart(part) ? (
+            <Call
+              key={at}
+              part={part}
+              {...common}
+              isInFront={!!front && isCanvas(part) && toolOf(part).tool === toolOf(front).tool}
+            />
+          ) : (
+            part.type === "text" && (
+              <p key={at} dir="auto">
+                {part.text}
+              </p>
+            )
+          ),
+        )}
+        {message.metadata?.error && message !== messages.at(-1) && (
+          <p className="problem">{message.metadata.error}</p>
+        )}
+      </article>
+    );
+  });
 }

@@ -6,7 +6,7 @@ use super::{Effect, Service, Session, rate};
 use crate::Problem;
 use crate::runtime::policy::{Action, Download, MOST_FILES, Rule, check_link};
 use crate::runtime::problem::quote;
-use crate::runtime::protocol::content::{Body, MOST_BLOCKS, for_model};
+use crate::runtime::protocol::content::{Block, Body, ContentType, MOST_BLOCKS, for_model};
 use crate::runtime::protocol::rpc::{failure, success};
 use crate::runtime::protocol::{
     DisplayMode, Field, Json, Method, RpcError, ServerRequest, VendorMeta, Word, object, required, shapes,
@@ -129,6 +129,13 @@ impl Session {
             return Err(RpcError::params("role must be \"user\""));
         }
         let message = for_model(&object! { "role": "user", "content": self.read_content(content)? });
+        // It stays in the conversation, so it would be sent again with every later turn.
+        let is_words = |block: &Json| block.shape::<Block>().kind.given() != Some(ContentType::Image);
+        let words = Json::list(message.shape::<Body>().content.items().filter(is_words));
+        if !words.fits(self.setup.limits.model_context_bytes) {
+            self.diagnose(Problem::limit("The widget's message is too large.", "modelContextBytes"));
+            return Err(RpcError::params("The message is too large"));
+        }
         self.spend(rate::Kind::Message)?;
         if !self.gestures.may_speak() {
             self.diagnose(Problem::new(

@@ -16,6 +16,7 @@ import {
 } from "../../shared/tool-part.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { WidgetMessage } from "../../shared/types/widget.js";
+import { toUiMessage } from "../../shared/widget-message.js";
 import type { ShownCall } from "../element/presenter.js";
 import { standingOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
@@ -52,21 +53,6 @@ export interface WiredChat<Chat> extends ChatOfParts {
   sync(): void;
   /** Stops the chat, and closes its hosts and widgets. */
   close(): Promise<void>;
-}
-
-function partsOf({ content }: WidgetMessage): UIMessage["parts"] {
-  return content.map(({ _meta, ...block }) =>
-    block.type === "image" && /^image\/(png|jpeg|webp)$/.test(String(block.mimeType))
-      ? {
-          type: "file",
-          mediaType: String(block.mimeType),
-          url: `data:${block.mimeType};base64,${block.data}`,
-        }
-      : {
-          type: "text",
-          text: block.text ?? `[${block.type}] ${Object(block.resource).text ?? block.uri ?? ""}`,
-        },
-  );
 }
 
 /** Makes the SDK's chat and a host for each server, and joins them. `Chat` is your framework's class of that name. */
@@ -214,7 +200,7 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     sendFromWidget(message, name, circumstances) {
       const sender = circumstances?.userActed ? "clicked" : "unprompted";
       if (!queue.hasRoomFor(sender)) return false;
-      queue.add([{ parts: partsOf(message), metadata: { fromWidget: name } }], sender).catch(() => {});
+      queue.add([toUiMessage(message, name)], sender).catch(() => {});
       return true;
     },
     setServer(key, own) {

@@ -1,5 +1,6 @@
 export { clientCapabilities } from "../../shared/capabilities.js";
 export { CasementError } from "../../shared/error.js";
+export { contextText, messageText } from "../../shared/notices.js";
 export { createHost } from "./host.js";
 export { approveDeclared } from "./policies.js";
 export { defaultStyles } from "./styles.js";

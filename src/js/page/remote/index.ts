@@ -2,3 +2,4 @@ export { type RemoteClient, remoteClient, type RemoteClientOptions } from "./cli
 export { type ToolPart, toolOf, wholeResult, widgetKeyOf } from "./tool-part.js";
 export { isWidgetCall, questionOf } from "../../shared/tool-part.js";
 export { belongsTo } from "./owner.js";
+export { widgetMessageOf } from "../../shared/widget-message.js";

@@ -1,9 +1,10 @@
 import * as ai from "ai";
 import { CasementError } from "../../shared/error.js";
-import { CONTEXT_NOTICE, MESSAGE_NOTICE, quotedContext } from "../../shared/notices.js";
+import { CONTEXT_NOTICE, quotedContext, quotedMessage, wellFormed } from "../../shared/notices.js";
 import { SEALED, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
 import { widgetPrefixOf, isToolPart, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
 import type { ModelContextUpdate } from "../../shared/types/widget.js";
+import { widgetMessageOf } from "../../shared/widget-message.js";
 import { type Message, settled } from "./history.js";
 import { isText, type Piece, toModelOutput, toPieces } from "./output.js";
 import { FRESH, type NotedTools, NOTES } from "./tools.js";
@@ -40,7 +41,7 @@ function contextPieces(
   const reports = entries.map(({ tool, key, content, structuredContent }) => {
     const pieces = toPieces(content);
     files.push(...pieces.filter((piece) => !isText(piece)));
-    const text = pieces.map((piece) => (isText(piece) ? piece.text : "(attached file)"));
+    const text = pieces.map((piece) => (isText(piece) ? wellFormed(piece.text) : "(attached file)"));
     return { tool, call: callOf(calls.get(key)), text, data: structuredContent };
   });
   if (reports.length === 0) return [];
@@ -63,24 +64,29 @@ function notesOf(tools: NotedTools | undefined, parts: ToolPart[]): string[] {
 
 type Part = Message["parts"][number];
 
-/** A widget's files are held to the same rules as a tool's. */
-function asTaken(part: Part): Part[] {
-  if (part.type !== "file") return [part];
-  return toPieces([{ type: "image", data: part.url, mimeType: part.mediaType }]).map((piece) =>
-    isText(piece)
-      ? piece
-      : {
-          type: "file",
-          mediaType: piece.mediaType,
-          url: `data:${piece.mediaType};base64,${piece.data.data}`,
-        },
-  );
-}
-
+/** A widget's words are quoted, and its files are held to the same rules as a tool's. */
 function withNotice(message: Message): Message {
-  const isFromWidget = message.role === "user" && (message.metadata as { fromWidget?: unknown })?.fromWidget;
-  const notice: Part = { type: "text", text: `${MESSAGE_NOTICE}\n` };
-  return isFromWidget ? { ...message, parts: [notice, ...message.parts.flatMap(asTaken)] } : message;
+  const sent = widgetMessageOf<Part>(message);
+  if (!sent) return message;
+  const pieces = toPieces(
+    sent.parts.flatMap((part): object[] => {
+      if (part.type === "file") return [{ type: "image", data: part.url, mimeType: part.mediaType }];
+      return part.type === "text" ? [part] : [];
+    }),
+  );
+  const texts = pieces.filter(isText).map(({ text }) => text);
+  const files = pieces.flatMap((piece): Part[] =>
+    isText(piece)
+      ? []
+      : [
+          {
+            type: "file",
+            mediaType: piece.mediaType,
+            url: `data:${piece.mediaType};base64,${piece.data.data}`,
+          },
+        ],
+  );
+  return { ...message, parts: [{ type: "text", text: quotedMessage(texts, sent.name) }, ...files] };
 }
 
 /** Stands for a tool that has gone. Without it the SDK would send a whole output, ciphertext and images too. */

@@ -1,6 +1,7 @@
 // One block that a provider refuses would fail every later turn, so only what they all take goes on.
 import type { ToolResultPart } from "ai";
 import { imageDimensionsFromData } from "image-dimensions";
+import { shortened } from "../../shared/notices.js";
 import { fromBase64 } from "../../shared/tool-output.js";
 import type { ContentBlock, ToolResult } from "../../shared/types/mcp.js";
 
@@ -20,9 +21,6 @@ const MOST_IMAGES = 10;
 export const RESULT_CHARACTERS = 400_000;
 
 export const isText = (piece: Piece): piece is Text => piece.type === "text";
-
-/** Half of a surrogate pair makes a request invalid JSON. */
-export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\ufffd");
 
 const leftOut = (kind: string, mimeType: unknown, uri?: unknown): Text => {
   const details = [mimeType, uri]
@@ -97,9 +95,7 @@ export function toModelOutput(
     if (!pieces.some((piece) => repeats(piece, json))) pieces.push({ type: "text", text: json });
   }
   const whole = asText(isError ? pieces : pieces.filter(isText));
-  const rest =
-    whole.length > most ? `\n[${whole.length - most} more characters: not shown to the model]` : "";
-  const text = wellFormed(whole.slice(0, most)) + rest;
+  const text = shortened(whole, most);
   // Some providers refuse an empty result.
   if (isError) return { type: "error-text", value: text || "The tool failed." };
   const images = pieces.filter((piece) => !isText(piece));

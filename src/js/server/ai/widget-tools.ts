@@ -4,12 +4,13 @@
 // definitions. So only a name of the page host's own form passes, and only so many. Cost: a page can
 // still tell its own user's model anything, as it can in a message.
 import * as ai from "ai";
+import { wellFormed } from "../../shared/notices.js";
 import { type ToolOrigin, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
 import { widgetPrefixOf } from "../../shared/tool-part.js";
 import type { WidgetTool } from "../../shared/types/host.js";
 import type { Tool } from "../../shared/types/mcp.js";
 import type { ServerHost } from "../types.js";
-import { toModelOutput, wellFormed } from "./output.js";
+import { toModelOutput } from "./output.js";
 import { providerSchema } from "./schema.js";
 
 const MOST_TOOLS = 64;
