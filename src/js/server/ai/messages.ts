@@ -1,12 +1,17 @@
 import * as ai from "ai";
 import { CasementError } from "../../shared/error.js";
-import { CONTEXT_NOTICE, quotedContext, quotedMessage, wellFormed } from "../../shared/notices.js";
+import { quotedMessage } from "../../shared/notices.js";
+import { warn } from "../../shared/options.js";
 import { SEALED, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
 import { widgetPrefixOf, isToolPart, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
 import type { ModelContextUpdate } from "../../shared/types/widget.js";
 import { widgetMessageOf } from "../../shared/widget-message.js";
+import { RequestBudget } from "./budget.js";
+import { contextPieces } from "./context.js";
+import { Files } from "./files.js";
 import { type Message, settled } from "./history.js";
 import { isText, type Piece, toModelOutput, toPieces } from "./output.js";
+import { rebuilt } from "./rebuild.js";
 import { FRESH, type NotedTools, NOTES } from "./tools.js";
 import { checkVersion } from "./version.js";
 
@@ -16,37 +21,12 @@ export interface AiMessagesOptions extends Pick<Conversion, "convertDataPart"> {
   tools?: ai.ToolSet;
   /** What `host.modelContext()` gave in the page. */
   modelContext?: (ModelContextUpdate & { tool?: string; key?: string })[];
+  /** The addresses under which your users' files lie. Any other file must be a `data:` URL. */
+  uploads?: string[];
 }
-
-const ORDER_NOTICE =
-  "Of one tool's reports, a later one is newer. " +
-  "A report is how its widget stands now, whatever earlier messages say.";
-const MOST_QUOTED_ARGUMENTS = 500;
 
 const toolPartsOf = (messages: Message[]): ToolPart[] =>
   messages.flatMap(({ parts }) => parts.filter(isToolPart));
-
-/** Not every provider shows its model a call's id, so short arguments are quoted too. */
-function callOf(part: ToolPart | undefined): object | undefined {
-  const isShort = (JSON.stringify(part?.input) ?? "").length <= MOST_QUOTED_ARGUMENTS;
-  return part && { id: part.toolCallId, arguments: isShort ? part.input : undefined };
-}
-
-/** The notice covers the JSON and any files after it. As JSON, a widget's text cannot end its own quotation. */
-function contextPieces(
-  entries: AiMessagesOptions["modelContext"] = [],
-  calls: Map<unknown, ToolPart>,
-): Piece[] {
-  const files: Piece[] = [];
-  const reports = entries.map(({ tool, key, content, structuredContent }) => {
-    const pieces = toPieces(content);
-    files.push(...pieces.filter((piece) => !isText(piece)));
-    const text = pieces.map((piece) => (isText(piece) ? wellFormed(piece.text) : "(attached file)"));
-    return { tool, call: callOf(calls.get(key)), text, data: structuredContent };
-  });
-  if (reports.length === 0) return [];
-  return [{ type: "text", text: `${CONTEXT_NOTICE} ${ORDER_NOTICE}\n${quotedContext(reports)}\n` }, ...files];
-}
 
 /** The history says what the model read or changed in a widget, which a reload may have undone. */
 function notesOf(tools: NotedTools | undefined, parts: ToolPart[]): string[] {
@@ -98,21 +78,29 @@ const GONE: ai.ToolSet[string] = {
       : { type: "text" as const, value: "The tool is no longer available." },
 };
 
-const isListOfObjects = (value: unknown): value is object[] =>
-  Array.isArray(value) && value.every((item) => typeof item === "object" && item);
-
 /** The messages of `useChat` as the model's. It settles calls that were stopped, and adds widgets' context. */
 export async function aiMessages(
   messages: Message[],
-  { modelContext, tools, ...conversion }: AiMessagesOptions = {},
+  { uploads, ...options }: AiMessagesOptions = {},
 ): Promise<ai.ModelMessage[]> {
   checkVersion();
-  const areMessages = isListOfObjects(messages) && messages.every(({ parts }) => isListOfObjects(parts));
-  if (!areMessages || !isListOfObjects(modelContext ?? [])) {
+  const [files, budget] = [new Files(uploads), new RequestBudget()];
+  const conversation = rebuilt(messages, files, budget);
+  if (files.problem) warn(files.problem);
+  return modelMessages(conversation, options, budget);
+}
+
+/** `messages` have been rebuilt. */
+export async function modelMessages(
+  messages: Message[],
+  { modelContext, tools, convertDataPart }: Omit<AiMessagesOptions, "uploads">,
+  budget: RequestBudget,
+): Promise<ai.ModelMessage[]> {
+  if (!Array.isArray(modelContext ?? [])) {
     throw new CasementError(
       "invalid-option",
-      areMessages ? "modelContext must be a list of objects." : "messages must be a list of UI messages.",
-      "Pass the messages of useChat, and what host.modelContext() gives.",
+      "modelContext must be a list.",
+      "Pass what host.modelContext() gives.",
     );
   }
   // A key has the call's id in it, so it is read before ids are made unique.
@@ -127,7 +115,7 @@ export async function aiMessages(
     sealed.map((part) => [part.toolName ?? part.type.slice("tool-".length), GONE]),
   );
   const converted = await ai.convertToModelMessages(history.map(withNotice), {
-    ...conversion,
+    convertDataPart,
     tools: { ...gone, ...tools },
   });
 
@@ -142,7 +130,7 @@ export async function aiMessages(
     text: `[${note}]\n`,
   }));
   const last = converted.findLast((message) => message.role === "user");
-  if (last && Array.isArray(last.content))
-    last.content.unshift(...notes, ...contextPieces(modelContext ?? [], calls));
+  const context = contextPieces(modelContext, calls, budget);
+  if (last && Array.isArray(last.content)) last.content = [...notes, ...context, ...last.content];
   return converted;
 }

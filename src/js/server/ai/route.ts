@@ -1,6 +1,8 @@
 import * as ai from "ai";
+import { CasementError } from "../../shared/error.js";
 import { readBody } from "../body.js";
 import { Transfers } from "../transfers.js";
+import { foldersOf } from "./files.js";
 import { hostsOf, type Servers } from "./tools.js";
 import { aiTurn, type AiTurnOptions, type Generate } from "./turn.js";
 import { checkVersion } from "./version.js";
@@ -21,6 +23,7 @@ export function aiRoute(
 ): (request: Request) => Promise<Response> {
   checkVersion();
   hostsOf(servers);
+  foldersOf(options.uploads);
   const transfers = new Transfers();
   return async (request) => {
     // Another site can send JSON only after a preflight, which this refuses too.
@@ -36,10 +39,12 @@ export function aiRoute(
     } catch {
       return refuse(400, "The request is not JSON.");
     }
-    const { stream } = await aiTurn(servers, body, generate, { ...options, signal: request.signal }).catch(
-      () => ({ stream: undefined }),
-    );
-    if (!stream) return refuse(400, "The request holds no valid conversation.");
-    return ai.createUIMessageStreamResponse({ stream: ai.toUIMessageStream({ stream }) });
+    try {
+      const { stream } = await aiTurn(servers, body, generate, { ...options, signal: request.signal });
+      return ai.createUIMessageStreamResponse({ stream: ai.toUIMessageStream({ stream }) });
+    } catch (error) {
+      if (!(error instanceof CasementError)) return refuse(400, "The request holds no valid conversation.");
+      return refuse(error.code === "limit-exceeded" ? 413 : 400, error.message);
+    }
   };
 }

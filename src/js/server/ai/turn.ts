@@ -4,9 +4,12 @@ import type { CasementError } from "../../shared/error.js";
 import { isToolPart, questionOf } from "../../shared/tool-part.js";
 import type { SealedAnswer } from "../../shared/types/elicit.js";
 import { type Chunk, withAnswers, withdrawPassedOver } from "./answers.js";
+import { RequestBudget } from "./budget.js";
 import { ClearanceMarker } from "./clearance.js";
+import { Files } from "./files.js";
 import type { Message } from "./history.js";
-import { aiMessages, type AiMessagesOptions } from "./messages.js";
+import { type AiMessagesOptions, modelMessages } from "./messages.js";
+import { rebuilt } from "./rebuild.js";
 import { type AiToolsOptions, hostsOf, type Servers, toolsFor } from "./tools.js";
 
 /** Options for `streamText`. */
@@ -33,7 +36,8 @@ export interface AiRequest {
   toolAnswers?: unknown;
 }
 
-export interface AiTurnOptions extends Omit<AiToolsOptions, "widgetTools"> {
+export interface AiTurnOptions
+  extends Omit<AiToolsOptions, "widgetTools">, Pick<AiMessagesOptions, "uploads"> {
   signal?: AbortSignal;
 }
 
@@ -49,34 +53,37 @@ export async function aiTurn(
   servers: Servers,
   request: AiRequest,
   generate: Generate,
-  { signal, ...options }: AiTurnOptions = {},
+  { signal, uploads, ...options }: AiTurnOptions = {},
 ): Promise<{ stream: ReadableStream<Chunk>; tools: ai.ToolSet }> {
   const hosts = new Map(hostsOf(servers));
   const onError = (error: unknown, key?: string): void => hosts.get(key)?.report(error as CasementError);
+  const [files, budget] = [new Files(uploads), new RequestBudget()];
+  const conversation = rebuilt(request?.messages, files, budget);
+  if (files.problem) [...hosts.values()][0]?.report(files.problem);
   const [pause, hangUp] = [new AbortController(), new AbortController()];
   const stopped = AbortSignal.any([hangUp.signal, signal ?? hangUp.signal]);
   let isAsking = false;
   let marker: ClearanceMarker | undefined;
   const tools = await toolsFor(
     servers,
-    { onError, ...options, widgetTools: request?.widgetTools },
+    { onError, ...options, widgetTools: request.widgetTools },
     {
-      takesQuestions: listOf<string>(request?.takesQuestions),
+      takesQuestions: listOf<string>(request.takesQuestions),
       onStart: (toolCallId) => marker?.started(toolCallId),
       onAsked: () => (isAsking = true),
     },
   );
-  const modelContext = request?.modelContext as AiMessagesOptions["modelContext"];
-  let messages = await aiMessages(request?.messages, { tools, modelContext });
-  withdrawPassedOver(hosts, request.messages);
+  const modelContext = request.modelContext as AiMessagesOptions["modelContext"];
+  let messages = await modelMessages(conversation, { tools, modelContext }, budget);
+  withdrawPassedOver(hosts, conversation);
 
   async function run(emit: (chunk: Chunk) => void): Promise<void> {
     emit({ type: "start" } as Chunk);
     const answers = listOf<SealedAnswer>(request.toolAnswers);
     if (answers.length > 0) {
-      const history = await withAnswers(hosts, request.messages, answers, stopped, emit);
+      const history = await withAnswers(hosts, conversation, answers, stopped, emit);
       if (hasQuestion(history)) return emit(PAUSED);
-      messages = await aiMessages(history, { tools, modelContext });
+      messages = await modelMessages(history, { tools, modelContext }, new RequestBudget());
     }
     marker = new ClearanceMarker(emit);
     const { stream } = await generate({
