@@ -71,6 +71,7 @@ export function widgetToolsOf(
     try {
       const { length } = JSON.stringify([tool.description, tool.inputSchema]);
       if (length > Math.min(room, MOST_CHARACTERS_EACH)) continue;
+      // A tool that then fails has cost its work too.
       room -= length;
       tools.set(tool.name, toAiTool(tool, host, resultCharacters));
       if (tool.widget?.fresh) fresh.add(prefix);
