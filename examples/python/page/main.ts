@@ -25,14 +25,18 @@ const saved: Partial<Saved> = JSON.parse(sessionStorage.getItem(storageKey) ?? "
 const rows = new Map<string, HTMLElement>();
 let messages = saved.messages ?? [];
 let running = false;
+let turnsWithoutUser = 0;
 
 const host = await createHost({
   hostInfo: { name: "Casement with pydantic-ai", version: "1.0.0" },
   server: { id: "packing", name: "Packing" },
   client: remoteClient("/api/widgets"),
   context: { theme: "light" },
-  // Returning false refuses the message.
-  onMessage: (message) => !running && void send(messageText(message)),
+  onMessage(message, _widget, { userActed }) {
+    // Returning false refuses it. A widget that speaks by itself could keep the model busy for ever.
+    if (running || (!userActed && turnsWithoutUser >= 3)) return false;
+    return void send(messageText(message), userActed);
+  },
 });
 
 const widgets = streamWidgets({
@@ -63,7 +67,8 @@ function show(latest: readonly StreamMessage[]): void {
   save();
 }
 
-async function send(text: string): Promise<void> {
+async function send(text: string, userActed = true): Promise<void> {
+  turnsWithoutUser = userActed ? 0 : turnsWithoutUser + 1;
   running = true;
   find("[role=alert]").textContent = "";
   const turn = { history: messages, text, context: agUiContext(widgets.modelContext()), onMessages: show };

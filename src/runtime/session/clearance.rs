@@ -8,7 +8,7 @@ use super::{Effect, Session};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule};
 use crate::runtime::protocol::rpc::failure;
-use crate::runtime::protocol::{Json, Method, RpcError, Word};
+use crate::runtime::protocol::{Json, Method, RpcError};
 
 #[derive(Debug)]
 pub(super) struct HeldRequest {
