@@ -51,8 +51,8 @@ for (const [way, prepare] of Object.entries(WAYS)) {
       await say("Thanks");
 
       assert.equal(provider.received.length, 5);
-      assert.match(provider.received.at(-1).body, /The card of ada.*balance/);
-      assert.doesNotMatch(sent(), /planted/);
+      assert.match(provider.received.at(-1).body, /The card of ada/);
+      assert.doesNotMatch(sent(), /planted|balance/);
       assert.ok(!sent().includes(parts()[0].toolMetadata.casement.key));
       assert.deepEqual(
         provider.received[0].tools.map((one) => one.function.name),
