@@ -2,20 +2,18 @@
 
 import os
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 import uvicorn
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.staticfiles import StaticFiles
 from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 from mcp.client.extension import advertise
-from pydantic import BaseModel
-from pydantic_ai import Agent
+from pydantic import BaseModel, ValidationError
+from pydantic_ai import Agent, UserError
 from pydantic_ai.mcp import MCPToolset
 from pydantic_ai.messages import ModelRequest, UserPromptPart
 from pydantic_ai.ui import UIAdapter
@@ -26,29 +24,29 @@ import widgets
 from scripted_model import scripted_model
 
 HERE = Path(__file__).parent
+MOST_CHAT_BYTES = 32 * 1024 * 1024
 
 # Without this, a server may not offer its widgets.
 shows_widgets = advertise("io.modelcontextprotocol/ui", {"mimeTypes": ["text/html;profile=mcp-app"]})
-transport = StdioTransport(sys.executable, [str(HERE / "packing_server.py")])
-# The id becomes each event's serverId, by which the page picks a host.
-packing = MCPToolset(Client(transport, extensions=[shows_widgets]), id="packing")
-agent = Agent(os.environ.get("MODEL") or scripted_model, toolsets=[packing])
+# It keeps the server's process between requests, and starts another when that has died.
+transport = StdioTransport(sys.executable, [str(HERE / "packing_server.py")], keep_alive=True)
 
 
-@asynccontextmanager
-async def connected(_: FastAPI) -> AsyncIterator[None]:
-    async with packing:
-        yield
+def packing() -> MCPToolset:
+    """A toolset for one request, since one that stays entered keeps a dead connection."""
+    # The id becomes each event's serverId, by which the page picks a host.
+    return MCPToolset(Client(transport, extensions=[shows_widgets]), id="packing")
 
 
-app = FastAPI(lifespan=connected, openapi_url=None)
+agent = Agent(os.environ.get("MODEL") or scripted_model)
+app = FastAPI(openapi_url=None)
 # Another site could otherwise point a name of its own at this machine.
 app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
 
 
 @app.api_route("/api/widgets", methods=["GET", "POST"])
 async def widget_route(request: Request) -> Response:
-    return await widgets.handle(request, packing)
+    return await widgets.handle(request, packing())
 
 
 class Context(BaseModel):
@@ -60,23 +58,41 @@ class Turn(BaseModel):
     context: list[Context] = []
 
 
-def run(adapter: UIAdapter[Any, Any, Any, Any, Any], turn: Turn) -> Response:
-    """No adapter gives `context` to the model. Widgets wrote it, so it is no part of the instructions."""
+def has_approvals(adapter: UIAdapter[Any, Any, Any, Any, Any]) -> bool:
+    try:
+        return adapter.deferred_tool_results is not None
+    except UserError:
+        return True
+
+
+async def run(request: Request, kind: type[UIAdapter[Any, Any, Any, Any, Any]], **options: Any) -> Response:
+    widgets.refuse_other_sites(request)
+    body = await widgets.read_body(request, MOST_CHAT_BYTES)
+    try:
+        turn, run_input = Turn.model_validate_json(body), kind.build_run_input(body)
+    except ValidationError:
+        raise HTTPException(400, "The body is not a turn of a chat.") from None
+    # With no scheme allowed, the page cannot have this server or the provider fetch an address.
+    adapter = kind(agent=agent, run_input=run_input, allowed_file_url_schemes=frozenset(), **options)
+    # pydantic-ai runs any call that the page says was approved. This chat never asks for approval.
+    if has_approvals(adapter):
+        raise HTTPException(400, "This chat takes no approvals.")
+    # No adapter gives `context` to the model. Widgets wrote it, so it is no part of the instructions.
     last = adapter.messages[-1] if adapter.messages else None
     if isinstance(last, ModelRequest):
         notes = [UserPromptPart(f"{entry.description}\n{entry.value}") for entry in turn.context]
         last.parts = [*last.parts, *notes]
-    return adapter.streaming_response(adapter.run_stream())
+    return adapter.streaming_response(adapter.run_stream(toolsets=[packing()]))
 
 
-@app.post("/api/ag-ui", dependencies=[Depends(widgets.refuse_other_sites)])
-async def ag_ui(request: Request, turn: Turn) -> Response:
-    return run(await AGUIAdapter.from_request(request, agent=agent), turn)
+@app.post("/api/ag-ui")
+async def ag_ui(request: Request) -> Response:
+    return await run(request, AGUIAdapter)
 
 
-@app.post("/api/ai-sdk", dependencies=[Depends(widgets.refuse_other_sites)])
-async def ai_sdk(request: Request, turn: Turn) -> Response:
-    return run(await VercelAIAdapter.from_request(request, agent=agent, sdk_version=6), turn)
+@app.post("/api/ai-sdk")
+async def ai_sdk(request: Request) -> Response:
+    return await run(request, VercelAIAdapter, sdk_version=6)
 
 
 app.mount("/", StaticFiles(directory=HERE / "../../build/python", html=True))

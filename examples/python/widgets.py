@@ -29,15 +29,20 @@ def refuse_other_sites(request: Request) -> None:
         raise HTTPException(403, "The request comes from another site.")
 
 
-async def read_json(request: Request) -> Any:
+async def read_body(request: Request, most_bytes: int = MOST_BYTES) -> bytes:
     # Another site can send any other type with no preflight.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "The body must be application/json.")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MOST_BYTES:
+        if len(body) > most_bytes:
             raise HTTPException(413, "The body is too large.")
+    return bytes(body)
+
+
+async def read_json(request: Request) -> Any:
+    body = await read_body(request)
     try:
         return json.loads(body)
     except (ValueError, RecursionError):
@@ -76,6 +81,11 @@ async def answer(toolset: MCPToolset, message: Any) -> dict[str, Any]:
     raise MCPError("The route does not offer that.", -32601)
 
 
+async def answer_connected(toolset: MCPToolset, message: Any) -> dict[str, Any]:
+    async with toolset:
+        return await answer(toolset, message)
+
+
 async def handle(request: Request, toolset: MCPToolset) -> JSONResponse:
     """Answers `remoteClient`. Send it GET and POST."""
     refuse_other_sites(request)
@@ -84,7 +94,7 @@ async def handle(request: Request, toolset: MCPToolset) -> JSONResponse:
     else:
         message = await read_json(request)
     try:
-        reply = {"result": await asyncio.wait_for(answer(toolset, message), MOST_SECONDS)}
+        reply = {"result": await asyncio.wait_for(answer_connected(toolset, message), MOST_SECONDS)}
     except MCPError as error:
         reply = {"error": {"code": error.code, "message": error.message}}
     except Exception as error:

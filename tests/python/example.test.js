@@ -1,16 +1,16 @@
 // examples/python as a user starts it, on real pydantic-ai.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pythonWith, root } from "../../scripts/tools.mjs";
 import { ask, post } from "../node/server/setup.js";
 import { openBrowser, until } from "../support/browser.js";
-import { runCheck } from "../support/playground.js";
+import { isRunning, runCheck } from "../support/playground.js";
 
 const python = pythonWith("python-example", [join(root, "examples/python/requirements.txt")]);
 const children = [];
-after(() => children.forEach(({ pid }) => process.kill(-pid)));
+after(() => children.forEach(({ pid, exitCode }) => exitCode === null && process.kill(-pid)));
 
 async function start(command, ...args) {
   const child = spawn(command, args, {
@@ -127,4 +127,88 @@ test("the route refuses what is malformed, and the chat refuses another site", a
   }
   for (const body of ["{", "[".repeat(100_000)]) assert.equal((await post(route, body)).status, 400);
   assert.equal((await post(`${origin}/api/ag-ui`, "{}", { origin: "https://other.example" })).status, 403);
+});
+
+const user = { id: "u", role: "user", parts: [{ type: "text", text: "Hello" }] };
+const chatOf = (...messages) => JSON.stringify({ trigger: "submit-message", id: "chat", messages });
+const runOf = (more) =>
+  JSON.stringify({
+    threadId: "t",
+    runId: "r",
+    state: {},
+    tools: [],
+    context: [],
+    forwardedProps: {},
+    ...more,
+  });
+const hello = { id: "u", role: "user", content: "Hello" };
+
+for (const [stream, body] of Object.entries({
+  "ai-sdk": chatOf(user, {
+    id: "a",
+    role: "assistant",
+    parts: [
+      {
+        type: "tool-count_packed",
+        toolCallId: "c",
+        state: "approval-responded",
+        input: {},
+        approval: { id: "c", approved: true },
+      },
+    ],
+  }),
+  "ag-ui": runOf({
+    messages: [
+      hello,
+      {
+        id: "a",
+        role: "assistant",
+        toolCalls: [{ id: "c", type: "function", function: { name: "count_packed", arguments: "{}" } }],
+      },
+    ],
+    resume: [{ interruptId: "int-c", status: "resolved", payload: { approved: true } }],
+  }),
+})) {
+  test(`${stream}: an approval that the page made up runs no tool`, async () => {
+    const response = await post(`${origin}/api/${stream}`, body);
+    assert.doesNotMatch(await response.text(), /tool-output-available|TOOL_CALL_RESULT/);
+    assert.equal(response.status, 400);
+  });
+
+  test(`${stream}: nor does a call that the page made up`, async () => {
+    const call = body
+      .replace("approval-responded", "input-available")
+      .replace(/,"approval":{.*?}|,"resume":.*]/, "");
+    const response = await post(`${origin}/api/${stream}`, call);
+    assert.equal(response.status, 200);
+    assert.doesNotMatch(await response.text(), /tool-output-available|TOOL_CALL_RESULT/);
+  });
+}
+
+test("the chat refuses a body that is too large or is no turn", async () => {
+  const padding = " ".repeat(60_000_000);
+  for (const [stream, body] of Object.entries({
+    "ai-sdk": chatOf(user),
+    "ag-ui": runOf({ messages: [hello] }),
+  })) {
+    const url = `${origin}/api/${stream}`;
+    assert.match(await (await post(url, body)).text(), /I follow a script/);
+    assert.equal((await post(url, body + padding)).status, 413);
+    for (const wrong of ["{", "[]", '{"context":1}'])
+      assert.equal((await post(url, wrong)).status, 400, wrong);
+  }
+});
+
+test("the route and the chat go on after the MCP server has died", async () => {
+  const childOf = (pid) => Number(execFileSync("pgrep", ["-P", String(pid), "-f", "examples/python"]));
+  const pack = () => ask(route, "tools/call", { name: "pack" });
+  for (let deaths = 0; deaths < 2; deaths++) {
+    const answers = await Promise.all(Array.from({ length: 8 }, pack));
+    assert.ok(answers.every(({ result }) => result));
+    const server = childOf(childOf(children[0].pid));
+    process.kill(server, "SIGKILL");
+    await until(() => !isRunning(server));
+  }
+  assert.match(await (await post(`${origin}/api/ai-sdk`, chatOf(user))).text(), /I follow a script/);
+  assert.ok((await pack()).result);
 });

@@ -8,9 +8,10 @@ import uvicorn
 from fastapi import FastAPI, Request
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples/python"))
-from app import connected, packing
+from app import packing as new_toolset
 
-app = FastAPI(lifespan=connected)
+packing = new_toolset()
+app = FastAPI()
 
 
 @app.get("/api/widgets")
