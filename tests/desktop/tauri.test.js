@@ -1,6 +1,6 @@
 // The real Tauri app, under a virtual display.
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -11,7 +11,11 @@ const folder = mkdtempSync(join(tmpdir(), "casement-desktop-"));
 const log = join(folder, "received");
 const received = () => readFileSync(log, "utf8");
 const app = { binary: await buildDesktop(), args: ["sh", "-c", 'tee -a "$0" | "$@"', log, ...exampleServer] };
-const browser = await openBrowser({ name: "webkit", app, env: { TAURI_WEBVIEW_AUTOMATION: "true" } });
+// It stands in for the system's browser.
+writeFileSync(join(folder, "xdg-open"), '#!/bin/sh\necho "$1" >> "$0.log"\n', { mode: 0o755 });
+const opened = () => readFileSync(join(folder, "xdg-open.log"), "utf8").trim().split("\n");
+const env = { TAURI_WEBVIEW_AUTOMATION: "true", PATH: `${folder}:${process.env.PATH}` };
+const browser = await openBrowser({ name: "webkit", app, env });
 after(() => browser.close().then(() => rmSync(folder, { recursive: true })));
 const widget = browser.frame(() => document.querySelector("casement-widget").widget.frame);
 const time = () => widget.until(() => /\d{4}-\S+Z/.exec(document.body.innerText)?.[0]);
@@ -77,4 +81,27 @@ test("a widget's attempts to reach the shell run no command, while the page's do
   await widget.run(() => document.querySelector("#get-time-btn").click());
   await until(async () => (await time()) !== before);
   assert.doesNotMatch(received(), /marker\/(widget|proxy)/);
+});
+
+test("a widget's link goes to the system's browser once the user agrees, and no other scheme does", async () => {
+  const [link, question] = ["http://127.0.0.1:9/link?a=1&b=2", "http://127.0.0.1:9/question"];
+  await widget.run((link) => {
+    document.querySelector("#link-url").value = link;
+    document.querySelector("#open-link-btn").click();
+  }, link);
+  const agree = `return document.querySelector("casement-widget").shadowRoot
+    .querySelector("[role=alertdialog] button:last-child:enabled")`;
+  await (await until(() => browser.driver.executeScript(agree), "the prompt")).click();
+  await until(() => opened().includes(link));
+
+  // A tool's URL question is opened in this way.
+  for (const url of ["mailto:nobody@example.com", question]) {
+    await browser.run((url) => {
+      document.querySelector("h1").onclick = () => open(url, "_blank", "noopener,noreferrer");
+    }, url);
+    await browser.click("h1");
+  }
+  await until(() => opened().includes(question));
+  assert.deepEqual(opened(), [link, question]);
+  assert.equal((await browser.driver.getAllWindowHandles()).length, 1);
 });

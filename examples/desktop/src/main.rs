@@ -5,7 +5,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use tauri::http::{HeaderValue, Response, header};
-use tauri::{State, ipc::Channel};
+use tauri::webview::NewWindowResponse;
+use tauri::{App, State, Url, WebviewUrl, WebviewWindowBuilder, ipc::Channel};
 
 /// Written by `casement sandbox --host-origin tauri://localhost --out`.
 const PROXY: &[u8] = include_bytes!("../../../build/desktop/proxy/index.html");
@@ -52,10 +53,31 @@ fn proxy() -> Response<&'static [u8]> {
     response
 }
 
+/// Other schemes would start whatever program the system has for them.
+fn open_in_browser(url: &Url) {
+    if matches!(url.scheme(), "http" | "https") && open::that_detached(url.as_str()).is_err() {
+        eprintln!("The system's browser could not be started.");
+    }
+}
+
+/// Links and a tool's URL questions belong in the system's browser, where the user sees the address.
+fn open_window(app: &App) -> tauri::Result<()> {
+    WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
+        .title("Casement on the desktop")
+        .inner_size(720.0, 820.0)
+        .on_new_window(|url, _| {
+            open_in_browser(&url);
+            NewWindowResponse::Deny
+        })
+        .build()?;
+    Ok(())
+}
+
 fn main() -> tauri::Result<()> {
     tauri::Builder::default()
         .manage(Running::default())
         .register_uri_scheme_protocol("widgets", |_, _| proxy())
         .invoke_handler(tauri::generate_handler![start_server, send_to_server])
+        .setup(|app| Ok(open_window(app)?))
         .run(tauri::generate_context!())
 }
