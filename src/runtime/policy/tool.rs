@@ -3,7 +3,9 @@
 use super::{Policy, is_ui_uri};
 use crate::Problem;
 use crate::runtime::problem::quote;
-use crate::runtime::protocol::declarations::{Annotations, Execution, Meta, ToolDefinition, ToolUi, Typed};
+use crate::runtime::protocol::declarations::{
+    Annotations, AppsSdkMeta, Execution, Meta, ToolDefinition, ToolUi, Typed,
+};
 use crate::runtime::protocol::{Json, Word, object, words};
 
 /// Names are kept in the wasm's memory, which never shrinks. MCP itself asks for at most 128.
@@ -39,6 +41,9 @@ impl Tool {
         let lists = [&ui.visibility, &ui.audience];
         // A list that is present but misshapen names nobody.
         let names = |who| lists.iter().all(|list| !list.is_some() || list.includes(who) || list.is(who));
+        let states_audience = lists.iter().any(|list| list.is_some());
+        // The Apps SDK's word for app-only. It holds even where no dialect shows that server's widgets.
+        let is_private = !states_audience && meta.whole.shape::<AppsSdkMeta>().visibility.is("private");
         let uris = [ui.resource_uri, ui.resource_uri_snake_case, meta.flat_resource_uri];
         let is_declared = |kind: &Entrypoint| {
             ui.entrypoints.items().any(|entry| entry.shape::<Typed>().kind.is(kind.name()))
@@ -46,9 +51,9 @@ impl Tool {
         Some(Self {
             name: given.name.text().filter(|_| given.name.length() <= LONGEST_NAME)?,
             is_read_only: given.annotations.shape::<Annotations>().read_only_hint.given() == Some(true),
-            for_model: names("model"),
+            for_model: names("model") && !is_private,
             for_app: names("app"),
-            states_audience: lists.iter().any(|list| list.is_some()),
+            states_audience,
             needs_task: given.execution.shape::<Execution>().task_support.is("required"),
             resource_uri: uris.into_iter().find(|uri| !uri.is_absent()).into(),
             entrypoints: Entrypoint::ALL.iter().copied().filter(is_declared).collect(),

@@ -19,6 +19,10 @@ shapes! {
         ui: Json = "ui",
         flat_resource_uri: Json = "ui/resourceUri",
     }
+
+    pub struct AppsSdkMeta {
+        pub visibility: Json = "openai/visibility",
+    }
 }
 
 pub struct Meta {

@@ -75,6 +75,19 @@ test("a dialect's declarations bind the route and the model", async (t) => {
   });
 });
 
+test("a tool that is private to the Apps SDK is kept from the model with no dialect too", async (t) => {
+  const { state, host } = await routeOn(t);
+  const declared = (name, _meta) => tool(name, undefined, { _meta });
+  state.tools = [
+    declared("private", { "openai/visibility": "private" }),
+    declared("public", { "openai/visibility": "public" }),
+    declared("overruled", { "openai/visibility": "private", ui: { visibility: ["model"] } }),
+  ];
+  assert.deepEqual(names(await host.modelTools()), ["public", "overruled"]);
+  await assert.rejects(host.callFromModel({ name: "private" }), { code: "tool-refused" });
+  assert.deepEqual(state.calls, []);
+});
+
 test("a dialect does not open a tool that a gateway's metadata closes", async (t) => {
   const declared = (name, _meta, visibility) => ({
     ...tool(name),
