@@ -249,7 +249,7 @@ describe("through a same-origin proxy", () => {
     );
     // The model still gets its result.
     const outcome = await browser.run((name) => host.callFromModel({ name }, { container: chat }), tool);
-    assert.deepEqual([outcome.widget, outcome.modelResult.structuredContent], [undefined, { n: 0 }]);
+    assert.deepEqual([outcome.widget, outcome.modelResult.content[0].text], [undefined, "0"]);
     assert.match((await diagnostic("resource-invalid")).message, /csp or sandbox/);
   });
 
