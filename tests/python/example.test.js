@@ -89,7 +89,7 @@ for (const [stream, item] of [
     for (let reloads = 0; reloads < 2; reloads++) await browser.driver.navigate().refresh().then(idle);
     await widget.until(isTicked, item);
     const afterReload = await answerTo(() => press("button"));
-    assert.match(afterReload, /widget sent this message.*\nWhat is missing\?/);
+    assert.match(afterReload, /widget sent this message.*\n<widget-message>{"text":"What is missing\?"}/);
     assert.match(afterReload, informed);
     assert.doesNotMatch(afterReload, /Roll your/);
     assert.equal(await browser.run(() => document.querySelectorAll("casement-widget").length), 1);
