@@ -6,7 +6,7 @@ use super::{
 use crate::runtime::host::{self, ChosenPolicies, PolicySource, Server, Settings};
 use crate::runtime::protocol::content::ContentTypes;
 use crate::runtime::protocol::{Callback, Handle, Json, Word, object};
-use crate::runtime::web::client::{JsClient, Transport};
+use crate::runtime::web::client::{Transport, adapt, transport};
 use crate::runtime::web::{js, page};
 use serde_json::Value;
 use std::rc::Rc;
@@ -159,7 +159,8 @@ impl HostBuilder {
     }
 
     pub fn build(mut self) -> Result<Host, Error> {
-        let client = self.client.or(JsClient::read(&self.settings.client)?);
+        let given = &self.settings.client;
+        let client = self.client.or(transport(given, adapt(given.js()))?);
         self.settings.has_client = client.is_some();
         self.settings.put_in_page(page::origin(), &self.host_info, self.sandbox_url)?;
         page::Host::new(self.settings, client, Handle::absent()).map(Host)

@@ -1,5 +1,5 @@
 import { ServerCore } from "#core";
-import { withConnection } from "../shared/client-options.js";
+import { adapterFor } from "../shared/client-options.js";
 import { CasementError, makeError } from "../shared/error.js";
 import { warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
@@ -52,8 +52,8 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
   const adapt = (client: unknown): unknown => (isAiSdkClient(client) ? fromAiSdk(client) : client);
   const secret = secretOf(options);
   const isDeclared = !!(options?.elicitation || options?.onElicit);
-  const [given, connection] = withConnection(options, { isInPage: false, isDeclared }, adapt);
-  const core = new ServerCore(given, vault(secret, options?.server?.id));
+  const [adapter, connection] = adapterFor(options, { isInPage: false, isDeclared }, adapt);
+  const core = new ServerCore(options, adapter, vault(secret, options?.server?.id));
   const transfers = new Transfers();
   const lists = new Lists(() => track(core.serve(rpc("tools/list"), {})));
   const requests = new Set<AbortController>();
@@ -147,6 +147,6 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
     },
     close: () => (closing ??= close()),
   };
-  connection?.subscribe?.(host.notify);
+  connection?.subscribe(host.notify);
   return host;
 }

@@ -1,13 +1,12 @@
 // A tool call on an official client of either generation, whose questions come back as its result.
-import { callToolOn1x } from "./calls.js";
+import { isOfficial, sendCall } from "./adapter.js";
 import { ELICITATION } from "./capabilities.js";
 import { pause } from "./pause.js";
-import { type AskedClient, inputRequired, isParked, lineOf, resume } from "./questions.js";
+import { type AskedClient, inputRequired, isParked, openCallsOf, resume } from "./questions.js";
 import type { AnsweringCall, PlainClient, RequestOptions, ToolResult } from "./types/mcp.js";
 
 export interface Client extends PlainClient, Partial<AskedClient> {
   getProtocolEra?(): string;
-  assertCapabilityForMethod?: unknown;
   _capabilities?: object;
 }
 
@@ -26,17 +25,13 @@ const POLL_MS = 250;
 export async function callTool(
   client: Client,
   params: AnsweringCall,
-  options: RequestOptions = {},
+  options: RequestOptions,
   { isInPage, isDeclared }: Asking,
 ): Promise<ToolResult> {
   const { requestState, inputResponses, ...call } = params;
   const isServed = options.allowInputRequired;
-  const send = (params: AnsweringCall, options: RequestOptions): Promise<ToolResult> =>
-    client.assertCapabilityForMethod && !client.getProtocolEra
-      ? (callToolOn1x(client, params, options) as Promise<ToolResult>)
-      : client.callTool(params, options);
   if (isParked(requestState)) return resume(requestState, inputResponses?.[0], options);
-  if (!client.assertCapabilityForMethod || (isInPage && !isServed)) return send(params, options);
+  if (!isOfficial(client) || (isInPage && !isServed)) return sendCall(client, params, options);
 
   if (client.getProtocolEra?.() === "modern") {
     // A round with no question means that the server is busy.
@@ -44,7 +39,11 @@ export async function callTool(
     // Each request declares its own capabilities, so a server hears of this one exactly where it is served.
     const capabilities = { ...client._capabilities, elicitation: isServed ? ELICITATION : undefined };
     const _meta = { ...params._meta, [CAPABILITIES]: JSON.parse(JSON.stringify(capabilities)) };
-    return send(client._capabilities && (isServed || isDeclared) ? { ...params, _meta } : params, options);
+    return sendCall(
+      client,
+      client._capabilities && (isServed || isDeclared) ? { ...params, _meta } : params,
+      options,
+    );
   }
 
   if (Object.values(inputResponses ?? {}).some(({ action }) => action !== "accept")) {
@@ -52,10 +51,10 @@ export async function callTool(
     return { isError: true, content: [{ type: "text", text }] };
   }
   const sendOrAsk = (options: RequestOptions): Promise<ToolResult> =>
-    send(call, options).catch((error) => {
+    sendCall(client, call, options).catch((error) => {
       const visits = isServed && error?.code === VISIT_FIRST && error.data?.elicitations;
       if (Array.isArray(visits) && visits.length > 0) return inputRequired(visits, VISITING);
       throw error;
     });
-  return lineOf(client as AskedClient, isInPage).call(sendOrAsk, options);
+  return openCallsOf(client as AskedClient, isInPage).call(sendOrAsk, options);
 }

@@ -80,21 +80,3 @@ export const revocable = (target) => [
 ];
 
 export const now = () => performance.now();
-
-/**
- * The 1.x SDK takes a schema before the options. It also holds an error result to the tool's
- * `outputSchema` and throws, so this schema keeps the result to give in place of that.
- * @type {(client: any, params: unknown, options: unknown) => Promise<unknown>}
- */
-export async function callToolOn1x(client, params, options) {
-  /** @type {Record<string, unknown> | undefined} */
-  let result;
-  const parse = (/** @type {object} */ data) => (result = { content: [], ...data });
-  const safeParse = (/** @type {object} */ data) => ({ success: true, data: parse(data) });
-  try {
-    return await client.callTool(params, { parse, safeParse }, options);
-  } catch (error) {
-    if (result?.isError) return result;
-    throw error;
-  }
-}

@@ -1,41 +1,45 @@
-// The `connect` option: a plain client that stands for whichever connection is the current one.
+// The `connect` option: an adapter that stands for whichever connection is the current one.
 import { lossOf } from "#core";
-import { type Asking, type Client as CallingClient, callTool } from "./call-tool.js";
+import type { Adapter, Listener } from "./adapter.js";
 import { CasementError } from "./error.js";
 import { pause } from "./pause.js";
-import type { PlainClient, RequestOptions, ToolCall } from "./types/mcp.js";
-
-type Listener = Parameters<NonNullable<PlainClient["subscribe"]>>[0];
+import type { RequestOptions } from "./types/mcp.js";
 
 /** What is used of the official clients, where it is there. */
-interface Client extends CallingClient {
+interface Client {
   close?(): unknown;
   onclose?(): void;
   fallbackNotificationHandler?: Listener;
-  getServerCapabilities?(): Record<string, { listChanged?: boolean } | undefined> | undefined;
+  getProtocolEra?(): string;
   listen?(filter: object): Promise<unknown>;
 }
 
 interface Session {
   client: Client;
+  adapter: Adapter;
   /** Its requests in flight, and one more while it is the current one. At zero it is closed. */
   holds: number;
   unsubscribe?(): void;
 }
 
-export type Connection = PlainClient & { getServerCapabilities(): unknown; close(): void };
+export type Connection = Adapter & { close(): void };
 
 const MOST_PAUSE_MS = 1600;
 const CONNECT_MS = 30_000;
 const MOST_UNASKED_ATTEMPTS = 6;
 const LISTS = ["tools", "resources", "prompts"];
 
-export function reconnecting(connect: () => unknown, asking: Asking): Connection {
+export function reconnecting(
+  connect: () => unknown,
+  adapt: (client: unknown) => Adapter | undefined,
+): Connection {
   const closing = new AbortController();
   let listener: Listener | undefined;
   let current: Session | undefined;
   let attempt: Promise<Session> | undefined;
-  let [failures, lastAttemptAt, hasConnected] = [0, 0, false];
+  let failures = 0;
+  let lastAttemptAt = 0;
+  let hasConnected = false;
 
   async function release(session: Session): Promise<void> {
     if (--session.holds > 0) return;
@@ -53,8 +57,8 @@ export function reconnecting(connect: () => unknown, asking: Asking): Connection
     void release(session);
   }
 
-  function adopt(client: Client): Session {
-    const session: Session = { client, holds: 1 };
+  function adopt(client: Client, adapter: Adapter): Session {
+    const session: Session = { client, adapter, holds: 1 };
     if (current || closing.signal.aborted) {
       void release(session);
       closing.signal.throwIfAborted();
@@ -62,10 +66,10 @@ export function reconnecting(connect: () => unknown, asking: Asking): Connection
     }
     const { onclose, fallbackNotificationHandler: handler } = client;
     const hear: Listener = (notification) => current === session && listener?.(notification);
-    client.fallbackNotificationHandler = async (notification) => (
-      hear(notification),
-      handler?.(notification)
-    );
+    client.fallbackNotificationHandler = async (notification) => {
+      hear(notification);
+      return handler?.(notification);
+    };
     client.onclose = () => {
       if (current === session) {
         drop(session);
@@ -73,11 +77,11 @@ export function reconnecting(connect: () => unknown, asking: Asking): Connection
       }
       onclose?.();
     };
-    session.unsubscribe = client.subscribe?.(hear);
+    session.unsubscribe = adapter.subscribe(hear);
     current = session;
     if (client.getProtocolEra?.() === "modern") {
-      const offers = client.getServerCapabilities?.();
-      const filter = LISTS.map((list) => [`${list}ListChanged`, !!offers?.[list]?.listChanged]);
+      const offers = adapter.offers();
+      const filter = LISTS.map((list) => [`${list}ListChanged`, !!offers[list]?.listChanged]);
       if (filter.some(([, isOn]) => isOn)) client.listen?.(Object.fromEntries(filter)).catch(() => {});
     }
     // It may be another version of the server.
@@ -90,7 +94,8 @@ export function reconnecting(connect: () => unknown, asking: Asking): Connection
     const backOff = failures && Math.min(100 * 2 ** failures, MOST_PAUSE_MS);
     await pause(Math.max(0, lastAttemptAt + backOff - Date.now()), closing.signal);
     // It counts as a failure until it has answered something, so a server that keeps crashing is slowed too.
-    [failures, lastAttemptAt] = [failures + 1, Date.now()];
+    failures++;
+    lastAttemptAt = Date.now();
     const done = new AbortController();
     const giveUp = async (): Promise<never> => {
       await pause(CONNECT_MS, AbortSignal.any([done.signal, closing.signal]));
@@ -101,8 +106,9 @@ export function reconnecting(connect: () => unknown, asking: Asking): Connection
       );
     };
     const connected = async (): Promise<Session> => {
-      const client = (await connect()) as Client | undefined;
-      if (client?.callTool) return adopt(client);
+      const client = await connect();
+      const adapter = adapt(client);
+      if (adapter) return adopt(client as Client, adapter);
       throw new CasementError(
         "invalid-option",
         "connect gave no MCP client.",
@@ -120,43 +126,37 @@ export function reconnecting(connect: () => unknown, asking: Asking): Connection
     if (failures < MOST_UNASKED_ATTEMPTS && !closing.signal.aborted) session().catch(comeBack);
   }
 
-  const request =
-    (method: Exclude<keyof PlainClient, "subscribe">) =>
-    async (params?: object, options?: RequestOptions): Promise<never> => {
-      for (let isLastTry = false; ; isLastTry = true) {
-        const [isJoining, opening] = [!!attempt, session()];
-        // An attempt that began before this request says little about the server now.
-        const used = await (isJoining ? opening.catch(session) : opening);
-        const { client } = used;
-        options?.signal?.throwIfAborted();
-        const send = client[method];
-        if (!send) throw { code: -32601, message: "Method not found" };
-        used.holds++;
-        try {
-          const answer = await (method === "callTool"
-            ? callTool(client, params as ToolCall, options, asking)
-            : Reflect.apply(send, client, [params, options]));
-          failures = 0;
-          return answer as never;
-        } catch (error) {
-          const loss = lossOf(error);
-          if (loss) drop(used);
-          if (!loss || isLastTry || (method === "callTool" && loss !== "unsent")) throw error;
-        } finally {
-          void release(used);
-        }
+  async function request(method: string, params: object, options: RequestOptions): Promise<unknown> {
+    for (let isLastTry = false; ; isLastTry = true) {
+      // An attempt that began before this request says little about the server now.
+      const used = await (attempt ? session().catch(session) : session());
+      options.signal?.throwIfAborted();
+      used.holds++;
+      try {
+        const answer = await used.adapter.request(method, params, options);
+        failures = 0;
+        return answer;
+      } catch (error) {
+        const loss = lossOf(error);
+        if (loss) drop(used);
+        if (!loss || isLastTry || (method === "tools/call" && loss !== "unsent")) throw error;
+      } finally {
+        void release(used);
       }
-    };
+    }
+  }
 
   return {
-    listTools: request("listTools"),
-    callTool: request("callTool"),
-    readResource: request("readResource"),
-    listResources: request("listResources"),
-    listResourceTemplates: request("listResourceTemplates"),
-    listPrompts: request("listPrompts"),
-    getServerCapabilities: () => current?.client.getServerCapabilities?.(),
-    subscribe: (given) => ((listener = given), () => (listener = undefined)),
-    close: () => (closing.abort(), drop(current)),
+    request,
+    // Until a server has said, it may have any of them.
+    offers: () => current?.adapter.offers() ?? { tools: {}, resources: {}, prompts: {} },
+    subscribe(given) {
+      listener = given;
+      return () => (listener = undefined);
+    },
+    close() {
+      closing.abort();
+      drop(current);
+    },
   };
 }

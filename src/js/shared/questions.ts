@@ -40,7 +40,7 @@ interface Question {
 
 type Resume = (response: unknown, options: RequestOptions) => Promise<ToolResult>;
 const parked = new Map<unknown, Resume>();
-const lines = new WeakMap<AskedClient, Line>();
+const openCalls = new WeakMap<AskedClient, OpenCalls>();
 
 const later = (run: () => void, ms: number): ReturnType<typeof setTimeout> => {
   const timer = setTimeout(run, ms);
@@ -55,7 +55,7 @@ export const inputRequired = (questions: unknown[], requestState: string): ToolR
 });
 
 /** One client's open calls and questions, whichever hosts share it. */
-class Line {
+class OpenCalls {
   #calls = new Set<Call>();
   #questions = new Set<Question>();
   #ownSignals = new WeakSet<object>();
@@ -169,7 +169,7 @@ export async function resume(
   );
 }
 
-export function lineOf(client: AskedClient, isInPage: boolean): Line {
-  if (!lines.has(client)) lines.set(client, new Line(client, isInPage));
-  return lines.get(client) as Line;
+export function openCallsOf(client: AskedClient, isInPage: boolean): OpenCalls {
+  if (!openCalls.has(client)) openCalls.set(client, new OpenCalls(client, isInPage));
+  return openCalls.get(client) as OpenCalls;
 }

@@ -65,8 +65,8 @@ fn typescript_has_the_same_options() {
     assert_eq!(members("Limits"), set(Limits::NAMES));
     assert_eq!(members("Policy"), read_by(Policy::of));
     assert_eq!(members("Strings"), read_by(Labels::of));
-    // JavaScript turns `connect` into a client, and `allowedOrigins` is a server's.
-    assert_eq!(&members("HostOptions") ^ &read_by(Settings::of), set(&["allowedOrigins", "connect"]));
+    // `allowedOrigins` is a server's.
+    assert_eq!(&members("HostOptions") ^ &read_by(Settings::of), set(&["allowedOrigins"]));
     assert_eq!(
         &(&members("FrameOptions") | &members("MountOptions")) | &members("CallOptions"),
         read_by(CallOptions::of)

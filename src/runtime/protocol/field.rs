@@ -20,11 +20,6 @@ impl<T: Leaf> Field<T> {
     pub fn given(&self) -> Option<T> {
         T::read(&self.0)
     }
-
-    /// Left out, or `null`.
-    pub fn is_missing(&self) -> bool {
-        !self.0.is_some()
-    }
 }
 
 /// A type that a [`Field`] can hold. None of them copies a value of unbounded size.

@@ -112,6 +112,17 @@ impl ServerRequest {
         Self::Read { uri: uri.into(), meta: VendorMeta::default() }
     }
 
+    pub fn method(&self) -> Method {
+        match self {
+            Self::Call(_) => Method::CallTool,
+            Self::Read { .. } => Method::Read,
+            Self::List { listing: Listing::Tools, .. } => Method::ListTools,
+            Self::List { listing: Listing::Resources, .. } => Method::ListResources,
+            Self::List { listing: Listing::Templates, .. } => Method::ListTemplates,
+            Self::List { listing: Listing::Prompts, .. } => Method::ListPrompts,
+        }
+    }
+
     pub fn params(&self) -> Json {
         match self {
             Self::Call(call) => call.params(),

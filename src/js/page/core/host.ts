@@ -1,5 +1,5 @@
 import { Core } from "#core";
-import { withConnection } from "../../shared/client-options.js";
+import { adapterFor } from "../../shared/client-options.js";
 import { EXPECT } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import { namesOf } from "./names.js";
@@ -9,8 +9,8 @@ import { createHandle } from "./widget.js";
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
-  const [given, connection] = withConnection(options, { isInPage: true, isDeclared: !!options?.onElicit });
-  const core: Core = new Core(given, (number: number) => createHandle(core, number));
+  const [adapter, connection] = adapterFor(options, { isInPage: true, isDeclared: !!options?.onElicit });
+  const core: Core = new Core(options, adapter, (number: number) => createHandle(core, number));
   const names = namesOf(options);
   const expect = (tool?: string): unknown => tool && names[EXPECT]?.(tool);
   // The core marks its promises as handled. These are async, so that a caller's own still warns.
@@ -22,11 +22,14 @@ export async function createHost(options: HostOptions): Promise<Host> {
     entrypoints: async () => core.entrypoints(),
     callFromModel: async (call, options) => core.callFromModel(call, options),
     launch: async (tool, options) => core.launch(tool, options),
-    mount: async (container, options) => (
-      options?.resource || expect(options?.tool),
-      core.mount(container, options)
-    ),
-    prefetch: async (tool) => (expect(tool), core.prefetch(tool)),
+    mount: async (container, options) => {
+      if (!options?.resource) expect(options?.tool);
+      return core.mount(container, options);
+    },
+    prefetch: async (tool) => {
+      expect(tool);
+      return core.prefetch(tool);
+    },
     elicit: async (question, options) => core.elicit(question, options),
     consents: async () => core.consents(),
     revoke: async (id) => core.revoke(id),

@@ -161,6 +161,10 @@ impl Settings {
         let options = Options::new(given, "");
         let mut settings = Self::of(&options);
         let (host_info, sandbox_url) = (options.json("hostInfo"), options.get("sandboxUrl"));
+        if matches!(place, Place::Server) {
+            // JavaScript reads it.
+            options.json("elicitation");
+        }
         options.finish()?;
         match place {
             Place::Page { origin } => {
@@ -184,7 +188,7 @@ impl Settings {
             (options.handle("client"), options.handle("policy"), options.handle("consent"));
         Self {
             server: read_server(options),
-            has_client: client.is_some(),
+            has_client: options.json("connect").is_some() || client.is_some(),
             policy: match policy.json().kind() {
                 Kind::Function => {
                     PolicySource::PerResource(options.required_callback("policy"), Rc::default())

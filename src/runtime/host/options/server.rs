@@ -5,10 +5,12 @@ use crate::Problem;
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::Json;
 
-const OPTIONS: [&str; 13] = [
+const OPTIONS: &[&str] = &[
     "hostInfo",
     "server",
     "client",
+    "connect",
+    "elicitation",
     "policy",
     "limits",
     "dialects",
@@ -41,7 +43,7 @@ impl Settings {
 /// Whoever gives a server a page's option may believe that it protects them.
 pub(super) fn ignored(options: &Json, policy: &Json) -> Vec<Problem> {
     let mut problems = Vec::new();
-    for (prefix, given, known) in [("", options, &OPTIONS[..]), ("policy.", policy, &POLICY[..])] {
+    for (prefix, given, known) in [("", options, OPTIONS), ("policy.", policy, &POLICY[..])] {
         for key in given.keys_outside(known) {
             let message = format!(
                 "{} means nothing on a server, which shows no widget.",

@@ -5,7 +5,7 @@ use crate::runtime::host::check::{Severity, visibility_problem};
 use crate::runtime::host::{Fault, Launch, Outcome, Place, Request, Settings, ToolList};
 use crate::runtime::protocol::declarations::ToolDefinition;
 use crate::runtime::protocol::{Json, object};
-use crate::runtime::web::client::JsClient;
+use crate::runtime::web::client::{adapt, transport};
 use crate::runtime::web::connection::Connection;
 use crate::runtime::web::error::Error;
 use wasm_bindgen::prelude::*;
@@ -15,7 +15,7 @@ use wasm_bindgen::prelude::*;
 pub fn check_tools(options: JsValue) -> JsValue {
     promise(Box::pin(async move {
         let settings = Settings::read(&options.into(), Place::Page { origin: String::new() })?;
-        let client = JsClient::read(&settings.client)?;
+        let client = transport(&settings.client, adapt(settings.client.js()))?;
         let connection = Connection::new(settings, client);
         let mut checked = Vec::new();
         for definition in connection.value(Request::Tools(ToolList::All), &[], None).await?.items() {

@@ -4,6 +4,7 @@ use super::{promise, text};
 use crate::Problem;
 use crate::runtime::host::{CallOptions, Initiator, ToolList};
 use crate::runtime::protocol::{DisplayMode, Handle, Json, Leaf, object};
+use crate::runtime::web::client::Adapter;
 use crate::runtime::web::error::Error;
 use crate::runtime::web::page::{Called, Host};
 use crate::runtime::web::widget::Widget;
@@ -15,8 +16,8 @@ pub struct Core(Host);
 #[wasm_bindgen]
 impl Core {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue, make_handle: JsValue) -> Result<Core, Error> {
-        Host::read(&options.into(), make_handle.into()).map(Self)
+    pub fn new(options: JsValue, adapter: Option<Adapter>, make_handle: JsValue) -> Result<Core, Error> {
+        Host::read(&options.into(), adapter, make_handle.into()).map(Self)
     }
 
     pub fn tools(&self) -> JsValue {

@@ -3,7 +3,7 @@
 use super::{promise, text};
 use crate::runtime::host::{CallOptions, Initiator, Input, Place, Refusal, Request, Settings, ToolList};
 use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
-use crate::runtime::web::client::JsClient;
+use crate::runtime::web::client::{Adapter, transport};
 use crate::runtime::web::connection::{Connection, signals_of};
 use crate::runtime::web::error::{Error, Report};
 use crate::runtime::web::event_loop::Driver;
@@ -15,10 +15,10 @@ pub struct ServerCore(Connection);
 #[wasm_bindgen]
 impl ServerCore {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue, vault: JsValue) -> Result<ServerCore, Error> {
+    pub fn new(options: JsValue, adapter: Option<Adapter>, vault: JsValue) -> Result<ServerCore, Error> {
         let mut settings = Settings::read(&options.into(), Place::Server)?;
         settings.vault = Some(Callback::method(vault.into(), &Handle::absent()));
-        let client = JsClient::read(&settings.client)?;
+        let client = transport(&settings.client, adapter)?;
         Ok(Self(Connection::new(settings, client)))
     }
 

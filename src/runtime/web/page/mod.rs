@@ -5,7 +5,7 @@ mod widget_tools;
 
 pub use mount::Called;
 
-use super::client::{JsClient, Transport};
+use super::client::{Adapter, Transport, transport};
 use super::connection::Connection;
 use super::dom;
 use super::error::Error;
@@ -47,9 +47,9 @@ pub fn origin() -> String {
 
 impl Host {
     /// From the options of `createHost`.
-    pub fn read(options: &Handle, make_handle: Handle) -> Result<Self, Error> {
+    pub fn read(options: &Handle, adapter: Option<Adapter>, make_handle: Handle) -> Result<Self, Error> {
         let settings = Settings::read(options, Place::Page { origin: origin() })?;
-        let client = JsClient::read(&settings.client)?;
+        let client = transport(&settings.client, adapter)?;
         Self::new(settings, client, make_handle)
     }
 
