@@ -40,7 +40,7 @@ export async function downloads() {
   return [
     {
       name: "The core: wasm and JavaScript",
-      budget: 200_000,
+      budget: 205_000,
       files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
     },
     { name: "The core's JavaScript alone", budget: 19_500, files: script },

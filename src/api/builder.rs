@@ -32,7 +32,7 @@ impl Host {
 
 impl HostBuilder {
     pub fn client(mut self, client: impl Client) -> Self {
-        self.client = Some(Rc::new(RustClient(Rc::new(client))));
+        self.client = Some(Rc::new(RustClient(client)));
         self
     }
 

@@ -1,10 +1,8 @@
 use super::{ToolCall, read, to_json};
-use crate::runtime::host::{Permit, ServerOffers};
+use crate::runtime::host::{OnProgress, Permit, ServerOffers, Wait};
 use crate::runtime::protocol::{Answer, Json, Listing, RpcError, ServerRequest, object};
-use crate::runtime::web::client::{Outgoing, Transport};
-use crate::runtime::web::js;
+use crate::runtime::web::client::Transport;
 use serde_json::Value;
-
 use std::rc::Rc;
 
 /// One MCP connection. Each method gives the `result` of the MCP request of that name. A request
@@ -48,7 +46,7 @@ impl ClientError {
     }
 }
 
-pub(super) struct RustClient<C>(pub Rc<C>);
+pub(super) struct RustClient<C>(pub C);
 
 async fn send(client: &impl Client, permit: Permit) -> Result<Value, ClientError> {
     match permit.request().clone() {
@@ -61,13 +59,11 @@ async fn send(client: &impl Client, permit: Permit) -> Result<Value, ClientError
 }
 
 impl<C: Client> Transport for RustClient<C> {
-    fn start(&self, Outgoing { permit, signal, .. }: Outgoing) -> Answer {
-        let client = self.0.clone();
-        let sending = async move {
-            let outcome = send(&*client, permit).await;
+    fn send(self: Rc<Self>, permit: Permit, _: Option<OnProgress>) -> Wait<Answer> {
+        Box::pin(async move {
+            let outcome = send(&self.0, permit).await;
             outcome.map(|result| to_json(&result).into()).map_err(|error| error.thrown().into())
-        };
-        Ok(js::abortable(Box::pin(sending), signal))
+        })
     }
 
     fn offers(&self) -> ServerOffers {

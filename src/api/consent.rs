@@ -83,7 +83,7 @@ impl Consent {
                 whole.pointer("/widget/title").and_then(Value::as_str).unwrap_or_default().into();
             let answer =
                 async move { Ok(Json::from(ask(Question { subject, widget_title }).await.name()).into()) };
-            Ok(js::abortable(Box::pin(answer), asked.shape::<Signalled>().signal))
+            Ok(js::promise_until(asked.shape::<Signalled>().signal, Box::pin(answer)))
         });
         Self(host::Consent { ask, store: None, calls: Calls::default(), ceiling: None, features: Vec::new() })
     }

@@ -52,7 +52,7 @@ impl HostBuilder {
             let (ask, widget) = (ask.clone(), widget.is_some().then(|| WidgetInfo::read(&widget)));
             let asked =
                 Elicitation { request: request.ok_or_else(Handle::absent)?, tool: read(&tool), widget };
-            Ok(js::abortable(Box::pin(async move { Ok(to_json(&ask(asked).await).into()) }), signal))
+            Ok(js::promise_until(signal, Box::pin(async move { Ok(to_json(&ask(asked).await).into()) })))
         }));
         self
     }

@@ -169,7 +169,7 @@ impl Host {
 
     /// Forgets one resource, or all of them and the tool list.
     pub fn drop_cache(&self, uri: Option<&str>) {
-        self.0.drop_cache(uri.map(String::from));
+        self.0.drop_cache(uri);
     }
 
     /// Reads and parses a tool's widget ahead of need.

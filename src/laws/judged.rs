@@ -1,7 +1,7 @@
 //! What leaves the host is what was judged, and nothing that was only beside it.
 
 use super::rig::*;
-use crate::runtime::host::{Initiator, Outcome, Place, Request, read_call};
+use crate::runtime::host::Place;
 use crate::runtime::protocol::ServerRequest;
 use serde_json::{Value, json};
 
@@ -62,17 +62,10 @@ pub fn judged(script: &[u8]) {
             let widget = rig.live();
             rig.say(widget, dice.plant(message, &["_meta", "Params", "Method"]));
         }
-        1 => drop(rig.start(Request::Route(message.to_string().into()))),
+        1 => drop(rig.route(message)),
         _ => {
-            let job = rig.start(Request::Judge(Initiator::Model, read_call(&params.into()).unwrap()));
-            rig.settle();
-            let Some(Ok(Outcome::Permitted(call))) = rig.outcomes.remove(&job) else { panic!("refused") };
-            rig.start(Request::Call {
-                call,
-                wait_ms: None,
-                wants_progress: false,
-                relay: Default::default(),
-            });
+            let call = rig.judge_for_model(params).unwrap();
+            rig.start(async move |job| job.call(&call, None, Default::default()).await);
         }
     }
     while let Some((id, operation)) = rig.operations.first() {

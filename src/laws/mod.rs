@@ -1,6 +1,8 @@
 //! What must hold for any input, from a window event to a client call. The property tests and the
 //! fuzz targets feed these laws, and the scenarios pin down single cases on the same rig.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+// The fuzz targets use only part of the rig.
+#![cfg_attr(not(test), allow(dead_code))]
 
 mod grammar;
 mod judged;

@@ -1,15 +1,15 @@
 use super::rig::*;
-use crate::runtime::host::{Outcome, Place, Request};
+use crate::runtime::host::Place;
 use crate::runtime::protocol::ServerRequest;
 use serde_json::json;
 
 /// Any body at the server's route ends in one outcome, and gets no more than a widget would.
 pub fn route(body: &str) {
     let mut rig = Rig::new(settings(json!({}), Place::Server));
-    let job = rig.start(Request::Route(body.into()));
+    let job = rig.route(body);
     rig.settle();
-    if let Ok(Outcome::Value(result)) = rig.outcomes.remove(&job).expect("it ends") {
-        let listed = format!("{} {}", value(&result)["tools"], value(&result)["resources"]);
+    if let Ok(result) = job.outcome() {
+        let listed = format!("{} {}", result["tools"], result["resources"]);
         assert!(!listed.contains("model-only") && !listed.contains(SECRET), "{listed}");
     }
     assert!(rig.calls().iter().all(|name| ["read", "write"].contains(name)));

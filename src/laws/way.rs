@@ -5,9 +5,8 @@
 //! verdict that allows it; and each request that can be answered is answered exactly once.
 
 use super::rig::*;
-use crate::runtime::host;
 use crate::runtime::link::Event;
-use crate::runtime::protocol::{Change, Json, ServerRequest};
+use crate::runtime::protocol::{Json, ServerRequest};
 use crate::runtime::session::Input;
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -154,7 +153,7 @@ impl Play {
                 self.rig.happen(0, Event::Port(0.into()));
             }
             27 => self.rig.happen(0, Event::Loaded),
-            28 => self.rig.give_host(host::Input::Changed(Change::Tools, None)),
+            28 => self.rig.tools_changed(),
             29 if detail < 32 => self.rig.give(0, Input::Close),
             30 => self.rig.pass(f64::from(detail).powi(2)),
             _ => {}

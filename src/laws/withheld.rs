@@ -2,7 +2,7 @@
 
 use super::judged::Dice;
 use super::rig::*;
-use crate::runtime::host::{Outcome, Request, ToolList};
+use crate::runtime::host::ToolList;
 use serde_json::{Value, json};
 
 const SHOWN: &str = "for-the-model";
@@ -57,11 +57,10 @@ pub fn withheld(script: &[u8]) {
         }
         _ => {
             rig.tools = tools;
-            rig.give_host(crate::runtime::host::Input::Forget(None));
-            let job = rig.start(Request::Tools(ToolList::ForModel));
+            rig.host.forget(None);
+            let job = rig.list(ToolList::ForModel);
             rig.settle();
-            let Some(Ok(Outcome::Value(list))) = rig.outcomes.remove(&job) else { panic!("no list") };
-            value(&list)
+            job.outcome().unwrap()
         }
     };
     let seen = seen.to_string();

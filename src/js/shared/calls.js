@@ -1,24 +1,26 @@
 // Promises that cannot hang, and functions that cannot outlive Rust.
 
 /**
- * Resolves to `[true, value]`, to `[false, thrown]`, or to `[]` if a signal aborts first.
- * @type {(value: unknown, signals: AbortSignal[]) => Promise<unknown[]>}
+ * Gives `listener` either `[true, value]` or `[false, thrown]`. Returns the way to stop.
+ * @type {(value: unknown, listener: ((outcome: unknown[]) => void) | undefined) => () => void}
  */
-export const race = (value, signals) =>
-  new Promise((resolve) => {
-    /** @type {(outcome: unknown[]) => void} */
-    const end = (outcome) => {
-      for (const signal of signals) stopWaiting(signal, abort);
-      resolve(outcome);
-    };
-    const abort = () => end([]);
-    promiseOf(value).then(
-      (result) => end([true, result]),
-      (thrown) => end([false, thrown]),
-    );
-    for (const signal of signals) wait(signal, abort);
-    if (signals.some(isAborted)) abort();
-  });
+export function whenSettled(value, listener) {
+  promiseOf(value).then(
+    (result) => listener?.([true, result]),
+    (thrown) => listener?.([false, thrown]),
+  );
+  return () => (listener = undefined);
+}
+
+/**
+ * Calls `listener` once one of the signals has aborted. Returns the way to stop.
+ * @type {(signals: AbortSignal[], listener: () => void) => () => void}
+ */
+export function whenAborted(signals, listener) {
+  for (const signal of signals) wait(signal, listener);
+  if (signals.some(isAborted)) listener();
+  return () => signals.forEach((signal) => stopWaiting(signal, listener));
+}
 
 /** @type {WeakMap<AbortSignal, Set<() => void>>} */
 const waiters = new WeakMap();

@@ -1,16 +1,21 @@
 //! A link, a session and a host, joined as the browser layer joins them, around a small server.
 
 mod model;
+mod outside;
 mod widgets;
 
+pub use outside::Operation;
+use outside::{Fake, News, Waiter};
 use widgets::Mounted;
 
 use crate::runtime::host::{
-    self, Argument, Fault, Host, Id, Launch, Operation, Outcome, Place, Plan, PolicySource, Request,
-    ServerOffers, Settings,
+    self, Fault, Host, Initiator, Job, Launch, Offer, Outside, PermittedCall, Place, Plan, PolicySource,
+    ServerOffers, Settings, ToolList, read_call,
 };
-use crate::runtime::protocol::{Callback, Handle, Json, Listing, ServerRequest};
-use crate::runtime::session::{self, Ticket};
+use crate::runtime::protocol::{Callback, Change, Handle, Json, Listing, ServerRequest};
+use crate::runtime::session;
+use futures::channel::oneshot::{self, Receiver};
+use futures::executor::LocalPool;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -73,27 +78,36 @@ pub fn with_consent(mut settings: Settings) -> Settings {
 /// An operation for the embedder: its hook's name and the plain arguments.
 pub fn consulted(operation: &Operation) -> Option<(String, Vec<Value>)> {
     let Operation::Embedder(callback, arguments) = operation else { return None };
-    let plain = arguments.iter().filter_map(|argument| match argument {
-        Argument::Value(given) => Some(value(&given.json())),
-        Argument::WithSignal(given) | Argument::WithWidget(given) => Some(value(given)),
-        Argument::Widget => None,
-    });
-    Some((callback.call(&[]).unwrap().json().text().unwrap(), plain.collect()))
+    Some((callback.call(&[]).unwrap().json().text().unwrap(), arguments.iter().map(value).collect()))
 }
 
 pub fn requested(operation: &Operation) -> Option<&ServerRequest> {
-    if let Operation::Client { permit, .. } = operation { Some(permit.request()) } else { None }
+    if let Operation::Client(permit) = operation { Some(permit.request()) } else { None }
+}
+
+/// Names an operation.
+pub type Id = u32;
+
+pub struct Started<T>(Receiver<Result<T, Fault>>);
+
+impl<T> Started<T> {
+    pub fn outcome(mut self) -> Result<T, Fault> {
+        self.0.try_recv().unwrap().expect("the job has ended")
+    }
 }
 
 pub struct Rig {
     pub now: f64,
-    pub host: Host,
+    pub host: Rc<Host>,
     settings: Rc<Settings>,
+    tasks: LocalPool,
+    outside: Rc<Fake>,
     pub widgets: Vec<Mounted>,
-    jobs: Vec<(usize, Ticket, Id)>,
     /// Those that are out. The rig answers none of them unasked.
     pub operations: Vec<(Id, Operation)>,
-    pub outcomes: HashMap<Id, Result<Outcome, Fault>>,
+    waiters: HashMap<Id, Waiter>,
+    last_id: Id,
+    pub carried_out: Vec<Offer>,
     /// Everything that reached the client.
     pub requests: Vec<ServerRequest>,
     pub audits: Vec<Value>,
@@ -118,75 +132,102 @@ impl Rig {
             { "name": "write" },
             { "name": "model-only", "annotations": reads, "_meta": { "ui": { "visibility": ["model"] } } },
         ]);
-        let (widgets, jobs, operations, outcomes, requests, audits, problems) = Default::default();
-        let (host, meta, store) = (Host::new(settings.clone()), json!({ "ui": {} }), Value::Null);
+        let (widgets, operations, waiters, carried_out, requests, audits, problems) = Default::default();
+        let tasks = LocalPool::new();
+        let outside = Fake::new(tasks.spawner());
         Self {
             now: 0.0,
-            host,
+            host: Host::new(settings.clone(), outside.clone()),
             settings,
+            tasks,
+            outside,
             widgets,
-            jobs,
             operations,
-            outcomes,
+            waiters,
+            last_id: 0,
+            carried_out,
             requests,
             audits,
             problems,
             tools,
             resources: json!([{ "uri": "ui://w" }, { "uri": format!("file:///{SECRET}") }]),
-            meta,
-            store,
+            meta: json!({ "ui": {} }),
+            store: Value::Null,
             is_held: false,
             is_locked: false,
             unlocked_writes: 0,
         }
     }
 
-    pub fn start(&mut self, request: Request) -> Id {
-        let job = self.host.ids().next();
-        self.give_host(host::Input::Start(job, request));
-        job
+    fn next_id(&mut self) -> Id {
+        self.last_id += 1;
+        self.last_id
     }
 
-    pub fn give_host(&mut self, input: host::Input) {
-        for effect in self.host.handle(self.now, input) {
-            let owner = |job| {
-                self.jobs
-                    .iter()
-                    .find(|(.., known)| *known == job)
-                    .map(|(widget, ticket, _)| (*widget, *ticket))
-            };
-            match effect {
-                host::Effect::Run { id, operation, .. } => {
+    pub fn start<T: 'static>(
+        &mut self,
+        work: impl AsyncFnOnce(Job) -> Result<T, Fault> + 'static,
+    ) -> Started<T> {
+        let (job, (ending, ended)) = (self.host.job(), oneshot::channel());
+        self.outside.spawn(Box::pin(async move { drop(ending.send(work(job).await)) }));
+        self.run();
+        Started(ended)
+    }
+
+    pub fn list(&mut self, list: ToolList) -> Started<Value> {
+        self.start(async move |job| Ok(value(&job.list_tools(list).await?)))
+    }
+
+    pub fn route(&mut self, body: impl ToString) -> Started<Value> {
+        let text = Json::from(body.to_string());
+        self.start(async move |job| Ok(value(&job.route(&text).await?)))
+    }
+
+    pub fn judge_for_model(&mut self, call: Value) -> Result<PermittedCall, Fault> {
+        let judged = self.start(async move |job| job.judge(Initiator::Model, read_call(&call.into())?).await);
+        self.settle();
+        judged.outcome()
+    }
+
+    pub fn tools_changed(&mut self) {
+        self.host.changed(Change::Tools, None);
+        self.run();
+    }
+
+    /// Goes on until every job waits.
+    pub fn run(&mut self) {
+        self.outside.set_time(self.now);
+        self.tasks.run_until_stalled();
+        while let Some(news) = self.outside.next_news() {
+            match news {
+                News::Asked(operation, waiter) => {
+                    let id = self.next_id();
                     self.requests.extend(requested(&operation).cloned());
                     self.operations.push((id, operation));
+                    self.waiters.insert(id, waiter);
                 }
-                host::Effect::Abort(id) => self.operations.retain(|(known, _)| *known != id),
-                host::Effect::Unlock(_) => self.is_locked = false,
-                host::Effect::Progress(job, step) => {
-                    if let Some((widget, ticket)) = owner(job) {
-                        self.give(widget, session::Input::Progress(ticket, step));
-                    }
-                }
-                host::Effect::Hold(job, is_held) => {
-                    if let Some((widget, ticket)) = owner(job) {
-                        self.give(widget, session::Input::Hold(ticket, is_held));
-                    }
-                }
-                host::Effect::Diagnostic(_, fault) => self.problems.push(fault.problem.clone()),
-                host::Effect::Audit(record) => self.audits.push(value(&record)),
-                host::Effect::Done(job, outcome) => match owner(job) {
-                    Some((widget, ticket)) => {
-                        self.give(widget, session::Input::Answer(ticket, Outcome::for_session(outcome)))
-                    }
-                    None => assert!(self.outcomes.insert(job, outcome).is_none(), "a job ends once"),
-                },
+                News::Released => self.is_locked = false,
+                News::Reported(fault) => self.problems.push(fault.problem.clone()),
+                News::Audited(record) => self.audits.push(value(&record)),
+                News::CarriedOut(offer) => self.carried_out.push(offer),
+                News::ForSession(widget, input) => self.give(widget, input),
             }
         }
+        self.waiters.retain(|_, waiter| !waiter.answer.is_canceled());
+        self.operations.retain(|(id, _)| self.waiters.contains_key(id));
     }
 
+    /// An answer that nobody waits for any more is lost.
     pub fn answer(&mut self, id: Id, answer: Result<Json, Json>) {
-        self.operations.retain(|(known, _)| *known != id);
-        self.give_host(host::Input::Answer(id, answer.map(handle).map_err(handle)));
+        if let Some(waiter) = self.waiters.remove(&id) {
+            waiter.answer.send(answer.map(handle).map_err(handle)).unwrap();
+        }
+        self.run();
+    }
+
+    pub fn progress(&mut self, id: Id, step: Value) {
+        self.waiters[&id].on_progress.as_ref().expect("progress was asked for")(step.into());
+        self.run();
     }
 
     /// What a working server, store and page would answer. `None` for a question to the user.
@@ -217,11 +258,11 @@ impl Rig {
                 text.whole_text().hash(&mut hasher);
                 json!(format!("{:016x}", hasher.finish()).repeat(4))
             }
-            (Operation::Lock(_), ..) => {
+            (Operation::Lock, ..) => {
                 self.is_locked = true;
                 json!(true)
             }
-            (Operation::Confirm { .. }, ..) => return None,
+            (Operation::Confirm, ..) => return None,
             _ => json!(true),
         })
     }
@@ -235,25 +276,22 @@ impl Rig {
         }
     }
 
-    pub fn plan(&mut self) -> Id {
+    pub fn plan(&mut self) -> Started<Plan> {
         let launch = Launch {
-            widget_id: format!("widget-{}", self.host.ids().next()),
+            widget_id: format!("widget-{}", self.next_id()),
             tool_name: Some("show".into()),
             is_held: self.is_held,
             salt: "salt".into(),
             server_offers: ServerOffers { tools: true, resources: true, prompts: false },
             ..Launch::default()
         };
-        let job = self.start(Request::Plan(Box::new(launch)));
+        let job = self.start(async move |job| job.plan(launch).await);
         self.settle();
         job
     }
 
-    pub fn planned(&mut self, job: Id) -> Plan {
-        match self.outcomes.remove(&job) {
-            Some(Ok(Outcome::Plan(plan))) => *plan,
-            other => panic!("no plan: {:?}", other.map(Result::err)),
-        }
+    pub fn planned(&self, job: Started<Plan>) -> Plan {
+        job.outcome().unwrap()
     }
 
     /// The names of the tools that the client was asked to call.

@@ -1,7 +1,7 @@
 //! The model's way to the tools of the rig's widgets.
 
 use super::*;
-use crate::runtime::host::{Family, OpenWidget, WidgetCall, WidgetPermit, read_call};
+use crate::runtime::host::{Family, OpenWidget, WidgetPermit};
 
 impl Rig {
     fn families(&self) -> Vec<Family> {
@@ -49,19 +49,14 @@ impl Rig {
             Family::named_by(&call, self.families()).expect("a family").map_err(|problem| problem.code)?;
         let widget =
             self.widgets.iter().position(|widget| widget.plan.profile.id == family.lead.profile.id).unwrap();
-        let job = self.start(Request::JudgeForWidget(Box::new(WidgetCall {
-            call,
-            family,
-            listed: listed.clone().into(),
-        })));
+        let listed = listed.clone().into();
+        let job = self.start(async move |job| job.judge_widget_call(&call, &family, &listed).await);
         self.settle();
         if let Some(answer) = answer {
             self.answer(self.operations[0].0, Ok(answer.into()));
             self.settle();
         }
-        match self.outcomes.remove(&job).expect("a verdict") {
-            Ok(Outcome::ForWidget(permit)) => Ok(permit.map(|permit| (widget, value(&permit.params())))),
-            other => Err(other.err().unwrap().problem.code),
-        }
+        let permit = job.outcome().map_err(|fault| fault.problem.code)?;
+        Ok(permit.map(|permit| (widget, value(&permit.params()))))
     }
 }

@@ -1,10 +1,13 @@
 //! The rig's widgets: a link and a session each.
 
+use super::outside::Request;
 use super::*;
 use crate::runtime::link::{self, Event, Link, Posted, Windows};
 use crate::runtime::policy::Path;
 use crate::runtime::protocol::context::{HostContext, Theme};
-use crate::runtime::session::Session;
+use crate::runtime::session::{Session, Ticket};
+use futures::FutureExt;
+use futures::future::{AbortHandle, abortable};
 
 pub struct Mounted {
     pub plan: Plan,
@@ -19,6 +22,7 @@ pub struct Mounted {
     pub sent: Vec<Value>,
     pub posted: Vec<Value>,
     pub effects: Vec<session::Effect>,
+    serving: HashMap<Ticket, AbortHandle>,
 }
 
 impl Rig {
@@ -28,7 +32,7 @@ impl Rig {
         let plan = self.planned(job);
         let context = HostContext::read(json!({ "availableDisplayModes": ["fullscreen", "pip"] }).into());
         let (session, link) = (Session::new(plan.setup.clone(), context), self.link(&plan));
-        let (sent, posted, effects) = Default::default();
+        let (sent, posted, effects, serving) = Default::default();
         self.widgets.push(Mounted {
             plan,
             link,
@@ -40,6 +44,7 @@ impl Rig {
             sent,
             posted,
             effects,
+            serving,
         });
         self.give(self.widgets.len() - 1, session::Input::Started);
         self.widgets.len() - 1
@@ -91,19 +96,23 @@ impl Rig {
                     widget.sent.extend(widget.link.channel().map(|_| value(&message)))
                 }
                 session::Effect::Serve { ticket, service, user_acted } => {
-                    let job = self.host.ids().next();
-                    self.jobs.push((index, ticket, job));
-                    self.give_host(host::Input::Start(job, Request::Serve { profile, service, user_acted }));
+                    let outside = self.outside.clone();
+                    let job = self.host.job_for(Rc::new(Request {
+                        outside: outside.clone(),
+                        widget: index,
+                        ticket,
+                    }));
+                    let (serving, abort) = abortable(async move {
+                        let served = job.serve(&profile, service, user_acted).await;
+                        outside.tell(News::ForSession(index, session::Input::Answer(ticket, served)));
+                    });
+                    widget.serving.insert(ticket, abort);
+                    self.outside.spawn(serving.map(drop).boxed_local());
                 }
                 session::Effect::Abort(ticket) => {
-                    let found = self.jobs.iter().position(|job| (job.0, job.1) == (index, ticket));
-                    if let Some((.., job)) = found.map(|place| self.jobs.remove(place)) {
-                        self.give_host(host::Input::Cancel(job));
-                    }
+                    widget.serving.remove(&ticket).iter().for_each(AbortHandle::abort)
                 }
-                session::Effect::Refused(action, rule) => {
-                    self.give_host(host::Input::Refused(profile, action, rule))
-                }
+                session::Effect::Refused(action, rule) => self.host.refused(Some(&profile), action, rule),
                 session::Effect::Diagnostic(problem) => self.problems.push(problem),
                 session::Effect::Remount => self.restart(index),
                 other => {
@@ -112,11 +121,12 @@ impl Rig {
                 }
             }
         }
+        self.run();
     }
 
     pub fn pass(&mut self, milliseconds: f64) {
         self.now += milliseconds;
-        self.give_host(host::Input::Tick);
+        self.run();
         (0..self.widgets.len()).for_each(|index| self.give(index, session::Input::Tick));
     }
 

@@ -1,22 +1,20 @@
 //! What a server or a widget can make the host spend.
 
 use super::*;
-use crate::runtime::host::{Outcome, Request, ToolList};
+use crate::runtime::host::ToolList;
 use crate::runtime::link::Event;
 
 /// Lists the tools from these pages, each of which takes `page_ms`. Gives their count or an error's code.
 fn listing(page_ms: f64, page: impl Fn(u32) -> Value) -> (Result<usize, &'static str>, Rig) {
     let mut rig = Rig::new(in_page(json!({})));
-    let (job, mut number) = (rig.start(Request::Tools(ToolList::All)), 0);
+    let (job, mut number) = (rig.list(ToolList::All), 0);
     while let Some(&(id, _)) = rig.operations.first() {
         rig.pass(page_ms);
         rig.answer(id, Ok(page(number).into()));
         number += 1;
     }
-    let outcome = match rig.outcomes.remove(&job).unwrap() {
-        Ok(Outcome::Value(list)) => Ok(list.length() as usize),
-        other => Err(other.err().unwrap().problem.code),
-    };
+    let outcome =
+        job.outcome().map(|list| list.as_array().unwrap().len()).map_err(|fault| fault.problem.code);
     (outcome, rig)
 }
 
@@ -82,4 +80,18 @@ fn calls_that_the_server_answers_are_no_flood() {
     assert_eq!(rig.calls().len(), 200);
     rig.happen(widget, Event::Port(PROOF.into()));
     assert!(!rig.widgets[widget].is_closed);
+}
+
+#[test]
+fn progress_extends_the_models_call_up_to_the_ceiling_and_a_late_call_is_withdrawn() {
+    let mut rig = Rig::new(in_page(json!({ "limits": { "callMs": 100, "callCeilingMs": 350 } })));
+    let call = rig.judge_for_model(json!({ "name": "read" })).unwrap();
+    let job = rig.start(async move |job| {
+        job.with_progress(Some(std::rc::Rc::new(drop))).call(&call, None, Default::default()).await
+    });
+    for _ in 0..4 {
+        rig.progress(rig.operations[0].0, json!({ "progress": 1 }));
+        rig.pass(90.0);
+    }
+    assert_eq!((job.outcome().unwrap_err().problem.code, rig.operations.len()), ("call-timeout", 0));
 }

@@ -1,6 +1,6 @@
 use super::*;
-use crate::runtime::host::{Id, Input, Outcome, Request, ToolList};
-use crate::runtime::protocol::{Change, Listing, ServerRequest};
+use crate::runtime::host::ToolList;
+use crate::runtime::protocol::{Listing, ServerRequest};
 
 impl Rig {
     fn count(&self, wanted: fn(&ServerRequest) -> bool) -> usize {
@@ -10,28 +10,23 @@ impl Rig {
     fn listings(&self) -> usize {
         self.count(|request| matches!(request, ServerRequest::List { listing: Listing::Tools, .. }))
     }
-
-    fn listed(&mut self, job: Id) -> Value {
-        let Some(Ok(Outcome::Value(list))) = self.outcomes.remove(&job) else { panic!("no list") };
-        value(&list)
-    }
 }
 
 #[test]
 fn those_who_ask_together_share_one_read_and_a_burst_of_changes_costs_one_more() {
     let mut rig = Rig::new(in_page(json!({})));
-    let early = [(); 50].map(|()| rig.start(Request::Tools(ToolList::All)));
+    let [.., early] = [(); 50].map(|()| rig.list(ToolList::All));
     for _ in 0..100 {
-        rig.give_host(Input::Changed(Change::Tools, None));
+        rig.tools_changed();
         rig.pass(1.0);
     }
-    let late = rig.start(Request::Tools(ToolList::All));
+    let late = rig.list(ToolList::All);
     rig.answer(rig.operations[0].0, Ok(json!({ "tools": [{ "name": "old" }] }).into()));
     rig.pass(100.0);
     rig.settle();
     assert_eq!(rig.listings(), 2);
     assert_eq!(
-        (&rig.listed(early[49])[0]["name"], &rig.listed(late)[0]["name"]),
+        (&early.outcome().unwrap()[0]["name"], &late.outcome().unwrap()[0]["name"]),
         (&json!("old"), &json!("show"))
     );
 }
@@ -41,27 +36,24 @@ fn those_who_joined_a_read_that_lost_its_connection_share_one_more() {
     let lost = || Err(json!({ "name": "TypeError", "message": "Failed to fetch" }).into());
     for is_back in [true, false] {
         let mut rig = Rig::new(in_page(json!({})));
-        let jobs = [(); 3].map(|()| rig.start(Request::Tools(ToolList::All)));
+        let jobs = [(); 3].map(|()| rig.list(ToolList::All));
         rig.answer(rig.operations[0].0, lost());
         if !is_back {
             rig.answer(rig.operations[0].0, lost());
         }
         rig.settle();
-        assert_eq!(
-            (jobs.map(|job| rig.outcomes[&job].is_ok()), rig.listings()),
-            ([false, is_back, is_back], 2)
-        );
+        assert_eq!((jobs.map(|job| job.outcome().is_ok()), rig.listings()), ([false, is_back, is_back], 2));
     }
 }
 
 #[test]
 fn a_list_is_kept_no_longer_than_its_ttl() {
     let mut rig = Rig::new(in_page(json!({})));
-    rig.start(Request::Tools(ToolList::All));
+    rig.list(ToolList::All);
     rig.answer(rig.operations[0].0, Ok(json!({ "tools": [], "ttlMs": 5000 }).into()));
     for listings in [1, 2] {
         rig.pass(4000.0);
-        rig.start(Request::Tools(ToolList::All));
+        rig.list(ToolList::All);
         assert_eq!(rig.listings(), listings);
     }
 }
@@ -72,7 +64,7 @@ fn a_listing_that_failed_is_reported_and_read_again_for_the_next_mount() {
     rig.meta = json!({});
     let mut mount = |listing| {
         let launch = crate::runtime::host::Launch { tool_name: Some("show".into()), ..Default::default() };
-        let job = rig.start(Request::Plan(Box::new(launch)));
+        let job = rig.start(async move |job| job.plan(launch).await);
         while !matches!(
             requested(&rig.operations[0].1),
             Some(ServerRequest::List { listing: Listing::Resources, .. })
@@ -98,12 +90,11 @@ fn what_cannot_work_is_not_offered() {
         { "name": "bare", "execution": { "taskSupport": "optional" }, "_meta": { "ui": { "entrypoints": entry } } },
         { "name": "home", "_meta": { "ui": { "entrypoints": entry, "resourceUri": "ui://w" } } },
     ]);
-    let [tools, entrypoints] =
-        [ToolList::ForModel, ToolList::Entrypoints].map(|list| rig.start(Request::Tools(list)));
+    let [tools, entrypoints] = [ToolList::ForModel, ToolList::Entrypoints].map(|list| rig.list(list));
     rig.settle();
     let names = |list: Value, at: &str| {
         list.as_array().unwrap().iter().map(|item| item.pointer(at).unwrap().clone()).collect::<Vec<_>>()
     };
-    assert_eq!(names(rig.listed(tools), "/name"), ["bare", "home"]);
-    assert_eq!(names(rig.listed(entrypoints), "/tool/name"), ["home"]);
+    assert_eq!(names(tools.outcome().unwrap(), "/name"), ["bare", "home"]);
+    assert_eq!(names(entrypoints.outcome().unwrap(), "/tool/name"), ["home"]);
 }

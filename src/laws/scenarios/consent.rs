@@ -1,8 +1,6 @@
 use super::*;
-use crate::runtime::host::{Initiator, Input, Request, read_call};
 use crate::runtime::link::{Event, Posted};
 use crate::runtime::policy::{Approval, Feature, Origin};
-use crate::runtime::protocol::Change;
 
 fn rig() -> Rig {
     Rig::new(with_consent(in_page(json!({ "policy": { "connect": ["https://own.example"] } }))))
@@ -24,7 +22,7 @@ impl Rig {
     fn connects(&mut self, hosts: &[&str], answer: Option<&str>) -> Vec<String> {
         let origins: Vec<_> = hosts.iter().map(|host| format!("https://{host}.example")).collect();
         self.meta = json!({ "ui": { "csp": { "connectDomains": origins } } });
-        self.give_host(Input::Forget(None));
+        self.host.forget(None);
         let job = self.plan();
         answer.map(|answer| self.decide(answer));
         let granted = self.planned(job).containment.grant.allowed.connect.clone();
@@ -94,7 +92,8 @@ fn a_widget_loses_a_revoked_grant_even_if_it_has_not_started() {
     let grant = rig.planned(job).by_user.unwrap();
     let stored: Value = serde_json::from_str(rig.store.as_str().unwrap()).unwrap();
     let mut revoke = |id: &str| {
-        rig.start(Request::Revoke(Some(id.into())));
+        let id = Some(id.into());
+        rig.start(async move |job| job.revoke(id).await);
         rig.settle();
         grant.replacement()
     };
@@ -139,7 +138,7 @@ fn always_holds_for_a_tool_until_its_description_changes() {
     rig.decide("always");
     rig.write(widget, 2);
     rig.tools[2]["description"] = json!("Deletes everything");
-    rig.give_host(Input::Changed(Change::Tools, None));
+    rig.tools_changed();
     rig.write(widget, 3);
     rig.decide("deny");
     let calls = rig.audits.iter().filter(|record| record["action"] == "call");
@@ -247,7 +246,7 @@ fn one_answer_covers_the_app_only_tools_of_one_widget_until_a_revocation() {
         call(&mut rig, widget, id, "write");
         assert_eq!(rig.decide("widget")["appOnly"], Value::Null);
     }
-    rig.start(Request::Revoke(None));
+    rig.start(async move |job| job.revoke(None).await);
     rig.settle();
     call(&mut rig, widget, 6, "poll");
     rig.decide("deny");
@@ -260,16 +259,13 @@ fn only_a_widgets_call_that_may_write_is_asked_and_new_annotations_ask_again() {
     for (id, name) in (1..).zip(["read", "model-only"]) {
         rig.ask(widget, id, "tools/call", json!({ "name": name }));
     }
-    let by_model =
-        rig.start(Request::Judge(Initiator::Model, read_call(&json!({ "name": "write" }).into()).unwrap()));
-    rig.settle();
-    assert!(rig.outcomes[&by_model].is_ok() && rig.operations.is_empty());
+    assert!(rig.judge_for_model(json!({ "name": "write" })).is_ok() && rig.operations.is_empty());
     for (id, answer) in (3..).zip(["deny", "once", "always"]) {
         rig.write(widget, id);
         assert_eq!(rig.decide(answer)["tool"]["name"], "write");
     }
     rig.tools[2]["annotations"] = json!({ "destructiveHint": true });
-    rig.give_host(Input::Changed(Change::Tools, None));
+    rig.tools_changed();
     rig.write(widget, 6);
     rig.decide("deny");
     assert_eq!(rig.reply(widget, 6).unwrap()["error"]["code"], -32000);

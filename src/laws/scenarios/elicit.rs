@@ -1,5 +1,5 @@
 use super::*;
-use crate::runtime::host::{Id, Input, Operation, Outcome, Place, Request};
+use crate::runtime::host::Place;
 
 fn form(schema: Value) -> Value {
     json!({ "method": "elicitation/create", "params": { "message": SECRET, "requestedSchema": schema } })
@@ -28,7 +28,7 @@ impl Rig {
     }
 
     fn last_sent(&self) -> Option<Value> {
-        let Operation::Client { permit, .. } = &self.operations.last()?.1 else { return None };
+        let Operation::Client(permit) = &self.operations.last()?.1 else { return None };
         Some(value(&permit.params()))
     }
 
@@ -37,13 +37,9 @@ impl Rig {
         questions.map(|record| format!("{} {}", record["verdict"], record["rule"]).replace('"', "")).collect()
     }
 
-    fn route(&mut self, params: Value, takes_questions: bool) -> Id {
+    fn call_route(&mut self, params: Value, takes_questions: bool) -> Started<Value> {
         let text = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params, "takesQuestions": takes_questions });
-        self.start(Request::Route(text.to_string().into()))
-    }
-
-    fn failure(&mut self, job: Id) -> &'static str {
-        self.outcomes.remove(&job).unwrap().err().unwrap().problem.code
+        self.route(text)
     }
 }
 
@@ -63,7 +59,7 @@ fn server() -> Rig {
     let mut settings = settings(json!({}), Place::Server);
     settings.vault = Some(hook("vault"));
     let mut rig = Rig::new(settings);
-    rig.start(Request::Tools(crate::runtime::host::ToolList::All));
+    rig.list(crate::runtime::host::ToolList::All);
     rig.settle();
     rig
 }
@@ -186,7 +182,7 @@ fn a_question_of_an_unknown_call_names_none_in_a_page_and_is_declined_on_a_serve
     uncertain["isUncertain"] = json!(true);
     assert_eq!(asked(uncertain.clone()).last_consulted().unwrap().1[1].get("tool"), None);
     let mut rig = server();
-    rig.route(json!({ "name": "write" }), true);
+    rig.call_route(json!({ "name": "write" }), true);
     rig.give_last(uncertain);
     assert_eq!(rig.last_sent().unwrap()["inputResponses"], json!({ "ok": { "action": "decline" } }));
     assert_eq!(rig.codes(), ["elicit-uncertain"]);
@@ -195,23 +191,24 @@ fn a_question_of_an_unknown_call_names_none_in_a_page_and_is_declined_on_a_serve
 #[test]
 fn a_question_that_nobody_takes_fails_its_call() {
     let mut rig = server();
-    let job =
-        rig.route(json!({ "name": "write", "inputResponses": { "ok": yes() }, "requestState": "x" }), false);
+    let job = rig.call_route(
+        json!({ "name": "write", "inputResponses": { "ok": yes() }, "requestState": "x" }),
+        false,
+    );
     assert_eq!(rig.last_sent().unwrap(), json!({ "name": "write" }));
     rig.give_last(sure());
-    assert_eq!(rig.failure(job), "elicit-unserved");
+    assert_eq!(job.outcome().unwrap_err().problem.code, "elicit-unserved");
 }
 
 #[test]
 fn the_route_takes_an_answer_only_with_its_own_unspent_seal() {
     let mut rig = server();
-    let job = rig.route(json!({ "name": "write", "arguments": { "n": 1 } }), true);
+    let job = rig.call_route(json!({ "name": "write", "arguments": { "n": 1 } }), true);
     rig.give_last(sure());
     let (_, sealing) = rig.last_consulted().unwrap();
     assert_eq!(sealing[2], json!({ "name": "write", "arguments": { "n": 1 }, "byModel": false }));
     rig.give_last(json!("sealed"));
-    let Some(Ok(Outcome::Value(result))) = rig.outcomes.remove(&job) else { panic!("no question") };
-    assert_eq!(value(&result)["requestState"], "sealed");
+    assert_eq!(job.outcome().unwrap()["requestState"], "sealed");
 
     let rows = [
         (yes(), vec![Value::Null], Some("elicit-unverified")),
@@ -221,13 +218,12 @@ fn the_route_takes_an_answer_only_with_its_own_unspent_seal() {
     ];
     for (answer, from_vault, failure) in rows {
         let params = json!({ "name": "write", "arguments": { "n": 1 }, "requestState": "sealed", "inputResponses": { "ok": answer } });
-        let job = rig.route(params, true);
+        let job = rig.call_route(params, true);
         from_vault.into_iter().for_each(|answer| rig.give_last(answer));
         match failure {
-            Some(code) => assert_eq!((rig.failure(job), rig.calls().len()), (code, 1)),
+            Some(code) => assert_eq!((job.outcome().unwrap_err().problem.code, rig.calls().len()), (code, 1)),
             None => assert_eq!(rig.last_sent().unwrap()["requestState"], "state"),
         }
     }
-    rig.give_host(Input::Close);
     rig.assert_no_secret_is_reported();
 }

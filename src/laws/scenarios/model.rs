@@ -1,17 +1,12 @@
 use super::*;
-use crate::runtime::host::{Initiator, Outcome, Request, read_call};
 use crate::runtime::policy::{Tool, Tools};
 
 #[test]
 fn the_model_cannot_call_a_tool_that_is_only_for_widgets() {
     let mut rig = Rig::new(in_page(json!({ "policy": { "unlistedTools": true } })));
     rig.tools[1]["_meta"] = json!({ "ui": { "visibility": ["app"] } });
-    let permitted = ["read", "unlisted", "write"].map(|name| {
-        let job =
-            rig.start(Request::Judge(Initiator::Model, read_call(&json!({ "name": name }).into()).unwrap()));
-        rig.settle();
-        matches!(rig.outcomes[&job], Ok(Outcome::Permitted(_)))
-    });
+    let permitted =
+        ["read", "unlisted", "write"].map(|name| rig.judge_for_model(json!({ "name": name })).is_ok());
     assert_eq!(permitted, [false, false, true]);
 }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::runtime::host::{Input, Outcome, Place, Request};
+use crate::runtime::host::Place;
 use crate::runtime::protocol::Json;
 
 fn rig() -> Rig {
@@ -36,28 +36,25 @@ fn a_request_is_judged_before_its_body_is_read() {
 fn a_request_holds_its_place_until_it_is_released() {
     let mut rig = rig();
     assert_eq!([status(&mut rig, json!({})), status(&mut rig, json!({}))], [200, 429]);
-    rig.give_host(Input::Release);
+    rig.host.release();
     assert_eq!(status(&mut rig, json!({})), 200);
 }
 
 #[test]
 fn a_page_learns_only_the_address_of_a_model_only_tools_widget() {
     let mut rig = rig();
-    let job = rig.start(Request::Route(r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#.into()));
+    let job = rig.route(json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }));
     rig.settle();
-    let Some(Ok(Outcome::Value(list))) = rig.outcomes.remove(&job) else { panic!("no list") };
     let address =
         json!({ "name": "show", "_meta": { "ui": { "resourceUri": "ui://w", "visibility": ["model"] } } });
-    assert_eq!(value(&list)["tools"], json!([rig.tools[1], rig.tools[2], address]));
+    assert_eq!(job.outcome().unwrap()["tools"], json!([rig.tools[1], rig.tools[2], address]));
 }
 
 #[test]
 fn prompts_are_listed_only_if_the_policy_says_so() {
     for prompts in [false, true] {
         let mut rig = Rig::new(settings(json!({ "policy": { "prompts": prompts } }), Place::Server));
-        rig.start(Request::Route(
-            json!({ "jsonrpc": "2.0", "id": 1, "method": "prompts/list" }).to_string().into(),
-        ));
+        rig.route(json!({ "jsonrpc": "2.0", "id": 1, "method": "prompts/list" }));
         assert_eq!(rig.requests.len(), usize::from(prompts));
     }
 }

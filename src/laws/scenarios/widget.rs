@@ -1,5 +1,5 @@
 use super::*;
-use crate::runtime::host::{Input as HostInput, Operation};
+use crate::runtime::host::Offer;
 use crate::runtime::link::Event;
 use crate::runtime::link::markup::Load;
 use crate::runtime::policy::Path;
@@ -94,7 +94,7 @@ fn a_yes_to_a_link_counts_only_once_the_user_can_have_read_it() {
         rig.ask(widget, 1, "ui/open-link", json!({ "url": "https://a.example/" }));
         rig.pass(wait_ms);
         rig.answer(rig.operations[0].0, Ok(true.into()));
-        assert_eq!(matches!(rig.operations[..], [(_, Operation::OpenTab(_))]), opens);
+        assert_eq!(matches!(&rig.carried_out[..], [Offer::Open(url)] if url == "https://a.example/"), opens);
     }
 }
 
@@ -122,7 +122,7 @@ fn progress_extends_a_call_up_to_the_ceiling() {
     rig.say(widget, json!({ "id": 1, "method": "tools/call", "params": { "name": "read", "_meta": { "progressToken": 1 } } }));
     for _ in 0..4 {
         assert_eq!(rig.reply(widget, 1), None);
-        rig.give_host(HostInput::Progress(rig.operations[0].0, json!({ "progress": 1 }).into()));
+        rig.progress(rig.operations[0].0, json!({ "progress": 1 }));
         rig.pass(90.0);
     }
     assert_eq!(rig.reply(widget, 1).unwrap()["error"]["code"], -32001);

@@ -1,8 +1,7 @@
 //! Records of who asked for what, the verdict and the rule. They hold names and origins, and never
 //! arguments, results or `_meta`.
 
-use super::jobs::Job;
-use super::{Effect, Server, Shared, WidgetProfile};
+use super::{Host, Job, Server, WidgetProfile};
 use crate::runtime::policy::{Action, Approval, Rule, describe, is_ui_uri};
 use crate::runtime::problem::clip;
 use crate::runtime::protocol::Json;
@@ -73,7 +72,7 @@ fn without_secrets(url: &str) -> String {
     clip(&kept, LONGEST_TEXT)
 }
 
-impl Shared {
+impl Host {
     pub(super) fn audit(&self, profile: Option<&WidgetProfile>, record: Record) {
         if self.settings.handlers.audit.is_none() {
             return;
@@ -83,13 +82,13 @@ impl Shared {
             resource_uri: without_secrets(&profile.uri),
         });
         let record = Record { server: self.settings.server.as_ref(), widget, ..record };
-        self.scheduler.emit(Effect::Audit(Json::of(&record).without_nulls()));
+        self.outside.audit(Json::of(&record).without_nulls());
     }
 }
 
 impl Job {
     pub(super) fn audit(&self, profile: &WidgetProfile, record: Record) {
-        self.shared.audit(Some(profile), record);
+        self.host.audit(Some(profile), record);
     }
 }
 

@@ -1,7 +1,7 @@
 //! One thing that is read from the server and kept.
 
-use super::Fault;
-use super::jobs::{Job, SharedJob, Work};
+use super::{Fault, Job, Wait};
+use futures::future::{Shared, WeakShared};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -12,12 +12,13 @@ pub(super) struct Kept<T> {
 }
 
 type Read<T> = Result<Kept<T>, Fault>;
-/// A read under way, and how many changes there had been when it began.
-type Reading<T> = (u32, Rc<SharedJob<Read<T>>>);
+/// How many changes there had been when a read began, and the read.
+type Reading<T> = (u32, Shared<Wait<Read<T>>>);
+type WeakReading<T> = (u32, WeakShared<Wait<Read<T>>>);
 
 pub(super) struct Cached<T> {
     kept: RefCell<Option<Kept<T>>>,
-    reading: RefCell<Option<Reading<T>>>,
+    reading: RefCell<Option<WeakReading<T>>>,
     changes: Cell<u32>,
 }
 
@@ -40,16 +41,15 @@ impl<T: Clone + 'static> Cached<T> {
     /// Those who ask together share one read, and only one runs at a time. Nobody gets what was
     /// read before a change that came before they asked. A failure is not kept. A connection that
     /// was lost under an earlier read says little about the server now, so a latecomer tries again.
-    pub async fn get(self: &Rc<Self>, job: &Job, read: &dyn Fn(Job) -> Work<Read<T>>) -> Read<T> {
+    pub async fn get(self: &Rc<Self>, job: &Job, read: &dyn Fn(Job) -> Wait<Read<T>>) -> Read<T> {
         let changes_when_asked = self.changes.get();
-        let mut came_late = self.reading.borrow().is_some();
+        let mut came_late = self.under_way().is_some();
         loop {
             if let Some(kept) = self.kept.borrow().clone().filter(|kept| job.now() < kept.until) {
                 return Ok(kept);
             }
-            let (changes_when_read, shared_job) =
-                self.reading.borrow_mut().get_or_insert_with(|| self.start(job, read)).clone();
-            let outcome = job.join(&shared_job).await;
+            let (changes_when_read, reading) = self.under_way().unwrap_or_else(|| self.start(job, read));
+            let outcome = reading.await;
             let tries_again =
                 std::mem::take(&mut came_late) && outcome.as_ref().is_err_and(Fault::is_unreachable);
             if changes_when_read >= changes_when_asked && !tries_again {
@@ -58,17 +58,19 @@ impl<T: Clone + 'static> Cached<T> {
         }
     }
 
-    fn start(self: &Rc<Self>, job: &Job, read: &dyn Fn(Job) -> Work<Read<T>>) -> Reading<T> {
-        let (cached, changes) = (self.clone(), self.changes.get());
-        let shared_job = Job::spawn(&job.shared, |job| {
-            let reading = read(job);
-            Box::pin(async move {
-                let outcome = reading.await;
-                cached.reading.take();
-                cached.kept.replace(outcome.clone().ok().filter(|_| cached.changes.get() == changes));
-                outcome
-            })
-        });
-        (changes, shared_job)
+    fn under_way(&self) -> Option<Reading<T>> {
+        self.reading.borrow().as_ref().and_then(|(changes, reading)| Some((*changes, reading.upgrade()?)))
+    }
+
+    fn start(self: &Rc<Self>, job: &Job, read: &dyn Fn(Job) -> Wait<Read<T>>) -> Reading<T> {
+        let (cached, changes, work) = (self.clone(), self.changes.get(), read(job.host.job()));
+        let reading = job.share(Box::pin(async move {
+            let outcome = work.await;
+            cached.reading.take();
+            cached.kept.replace(outcome.clone().ok().filter(|_| cached.changes.get() == changes));
+            outcome
+        }));
+        self.reading.replace(reading.downgrade().map(|weak| (changes, weak)));
+        (changes, reading)
     }
 }

@@ -1,12 +1,12 @@
 //! Tool calls by the model or the user.
 
 use super::audit::{Record, verdict};
-use super::jobs::Job;
+use super::elicit::Asker;
 use super::permit::judge_call;
 use super::widget_tools::explain_unknown;
-use super::{Fault, Initiator, Operation, Permit, PermittedCall, Settings};
+use super::{Fault, Initiator, Job, PermittedCall, Settings};
 use crate::Problem;
-use crate::runtime::policy::{Action, Rule, Tool, Tools, is_ui_uri};
+use crate::runtime::policy::{Action, Rule, Tool, is_ui_uri};
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::content::{Block, Body, for_model};
 use crate::runtime::protocol::declarations::{Meta, ResourceItem, ToolUi};
@@ -76,41 +76,27 @@ pub fn read_call(call: &Json) -> Result<ToolCall, Problem> {
 }
 
 impl Job {
-    pub(super) fn permit_call(
-        &self,
-        initiator: Initiator,
-        call: ToolCall,
-        tools: &Tools,
-    ) -> Result<PermittedCall, Problem> {
+    /// Judges a call by the model or the user.
+    pub async fn judge(&self, initiator: Initiator, call: ToolCall) -> Result<PermittedCall, Fault> {
+        let tools = self.tools().await?;
         let name = call.name.clone();
-        let permitted = judge_call(initiator, call, tools)
+        let permitted = judge_call(initiator, call, &tools)
             .map_err(|problem| explain_unknown(&name, problem, self.settings()));
         let record = Record::new(Action::Call, verdict(permitted.is_ok(), Rule::Visibility));
-        self.shared
+        self.host
             .audit(None, record.by(if initiator == Initiator::Model { "model" } else { "user" }).tool(&name));
-        permitted
+        Ok(permitted?)
     }
 
-    /// The one way to the client. `what` names the request in an error.
-    pub(super) fn send<'a>(
-        &'a self,
-        permit: Permit,
-        wait_ms: Option<u32>,
-        wants_progress: bool,
-        what: &'a str,
-    ) -> impl Future<Output = Result<Json, Fault>> + use<'a> {
-        let mut answer = self.run_within(wait_ms, Operation::Client { permit, wants_progress });
-        std::future::poll_fn(move |_| {
-            answer.poll().map(|answer| {
-                answer.map(|result| result.json()).map_err(|failure| Fault::of_client(failure, what))
-            })
-        })
-    }
-
-    pub(super) fn checked_result(&self, tool: &Tool, result: Json) -> Result<Json, Problem> {
+    /// `relay` is an object if the call's questions go to a page, with any answers from there.
+    pub async fn call(&self, call: &PermittedCall, wait_ms: Option<u32>, relay: Json) -> Result<Json, Fault> {
+        let (permit, tool) = (call.permit.clone(), &call.tool);
+        let asker = Asker { widget: None, name: &tool.name, relay };
+        let (wait_ms, wants_progress) = (wait_ms.or(self.wait_ms), self.on_progress.is_some());
+        let result = self.call_tool(permit, asker, wait_ms, wants_progress, "The tool call").await?;
         if !result.is_object() || !result.encoded().is_string() {
             let message = "The tool's result is not a JSON object.";
-            return Err(Problem::new("client-failed", message, "Correct the client's callTool."));
+            return Err(Problem::new("client-failed", message, "Correct the client's callTool.").into());
         }
         let is_shown = self.settings().embedded_widget(Some(tool), &result).is_some();
         if let Some(problem) = undeclared_widget(tool, &result).filter(|_| !is_shown) {

@@ -1,21 +1,28 @@
 //! The server's tools and widgets, read once and shared.
 
 use super::cache::{Cached, Kept};
-use super::jobs::{Failure, Job, Work};
-use super::{Fault, Operation, Permit};
+use super::job::Failure;
+use super::{Fault, Job, Permit, Wait};
 use crate::Problem;
 use crate::runtime::link::Document;
 use crate::runtime::policy::vendors::TrustedPage;
 use crate::runtime::policy::{Pages, Resource, Tool, Tools, pick_content};
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::declarations::{Meta, Page, ResourceItem};
-use crate::runtime::protocol::{Callback, Json, Listing, RpcError};
+use crate::runtime::protocol::{Callback, Handle, Json, Listing, RpcError};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// However short a tool list's `ttlMs` is, a burst of calls is judged by one read of it.
 const SHORTEST_TOOLS_TTL_MS: f64 = 1000.0;
 const NOT_KEPT: f64 = f64::NEG_INFINITY;
+
+#[derive(Clone, Copy)]
+pub enum ToolList {
+    All,
+    ForModel,
+    Entrypoints,
+}
 
 /// A widget as its server gives it.
 pub struct Source {
@@ -24,7 +31,7 @@ pub struct Source {
     pub page: Json,
     /// Why its declarations may be incomplete.
     pub listing_fault: Option<Fault>,
-    pub html_hash: OnceCell<Json>,
+    pub html_hash: OnceCell<Option<String>>,
 }
 
 /// What is kept of each resource, by its URI.
@@ -69,7 +76,27 @@ impl Catalog {
     }
 }
 
+/// A list of what a dialect makes of each item.
+fn translated(translate: &Callback, items: &Json) -> Result<Json, Fault> {
+    let items: Result<Vec<_>, _> = items.items().map(|item| translate.call(&[item.into()])).collect();
+    let items = items.map_err(|thrown| {
+        let problem = Problem::new("handler-failed", "A dialect threw.", "See this error's cause.");
+        Fault::of_embedder(Failure::Threw(thrown), "A dialect", problem)
+    })?;
+    Ok(Json::list(items.iter().map(Handle::json)))
+}
+
 impl Job {
+    pub async fn list_tools(&self, list: ToolList) -> Result<Json, Fault> {
+        let tools = self.tools().await?;
+        let listed = match list {
+            ToolList::All => tools.all(),
+            ToolList::ForModel => tools.for_model(),
+            ToolList::Entrypoints => tools.entrypoints(),
+        };
+        Ok(listed.snapshot())
+    }
+
     fn check_client(&self) -> Result<(), Problem> {
         if self.settings().has_client {
             Ok(())
@@ -80,7 +107,7 @@ impl Job {
 
     pub(super) async fn tools(&self) -> Result<Rc<Tools>, Fault> {
         self.check_client()?;
-        let read = self.shared.catalog.tools.get(self, &|job| Box::pin(job.read_tools()));
+        let read = self.host.catalog.tools.get(self, &|job| Box::pin(job.read_tools()));
         Ok(read.await?.value)
     }
 
@@ -89,18 +116,10 @@ impl Job {
         Tools::left_out(&by_server).into_iter().for_each(|problem| self.report(&problem.into()));
         let mut list = by_server.clone();
         for translate in self.settings().dialects.iter().filter_map(|dialect| dialect.tool.as_ref()) {
-            list = self.translate(translate, Json::list(list.snapshot().items().map(Meta::gathered))).await?;
+            list = translated(translate, &Json::list(list.snapshot().items().map(Meta::gathered)))?;
         }
         let until = until.max(self.now() + SHORTEST_TOOLS_TTL_MS);
         Ok(Kept { value: Rc::new(Tools::translated(&list, &by_server)), until })
-    }
-
-    async fn translate(&self, translate: &Callback, items: Json) -> Result<Json, Fault> {
-        let translated = self.run(Operation::Map(translate.clone(), items)).await;
-        translated.map(|list| list.json()).map_err(|failure| {
-            let problem = Problem::new("handler-failed", "A dialect threw.", "See this error's cause.");
-            Fault::of_embedder(failure, "A dialect", problem)
-        })
     }
 
     /// When the server's `ttlMs` for this answer runs out, if it gave one.
@@ -111,14 +130,14 @@ impl Job {
     /// A widget for a page, kept for no longer than its `ttlMs`.
     pub(super) async fn relay(&self, uri: &str) -> Result<Kept<Json>, Fault> {
         let permit = Permit::to_show(uri)?;
-        let read = |job: Job| -> Work<_> {
+        let read = |job: Job| -> Wait<_> {
             let permit = permit.clone();
             Box::pin(async move {
                 let value = job.send(permit, job.wait_ms, false, "A widget's request").await?;
                 Ok(Kept { until: job.keep_resource_until(job.expiry(&value).unwrap_or(NOT_KEPT)), value })
             })
         };
-        entry(&self.shared.catalog.relayed, uri).get(self, &read).await
+        entry(&self.host.catalog.relayed, uri).get(self, &read).await
     }
 
     /// Every page of the tools or of the resources. All of them together have `callMs`.
@@ -160,7 +179,7 @@ impl Job {
 
     pub(super) async fn source(&self, uri: &str) -> Result<Rc<Source>, Fault> {
         self.check_client()?;
-        let cached = entry(&self.shared.catalog.sources, uri);
+        let cached = entry(&self.host.catalog.sources, uri);
         Ok(cached.get(self, &|job| Box::pin(job.read_source(uri.into()))).await?.value)
     }
 
@@ -168,12 +187,12 @@ impl Job {
         let what = format!("Reading the resource {}", quote(&uri));
         let result = self.send(Permit::to_show(&uri)?, self.wait_ms, false, &what).await?;
         let mut until = self.expiry(&result).unwrap_or(f64::INFINITY);
-        let content = self.pick(result.shape::<Page>().contents, &uri).await?;
+        let content = self.pick(result.shape::<Page>().contents, &uri)?;
         let mut listed = Ok(Json::absent());
         if !Meta::of(&content).ui.is_some() {
             // The tool may name it with a query that the content and the listing leave out.
             let uris = [Some(uri.clone()), content.shape::<ResourceItem>().uri.given()];
-            let listing = self.shared.catalog.listing.get(&self, &|job| Box::pin(job.read_listing())).await;
+            let listing = self.host.catalog.listing.get(&self, &|job| Box::pin(job.read_listing())).await;
             until = until.min(listing.as_ref().map_or(NOT_KEPT, |listing| listing.until));
             listed = listing.map(|listing| {
                 let entry = |uri| {
@@ -183,20 +202,20 @@ impl Job {
             });
         }
         let places = [content, result, listed.clone().unwrap_or_default()];
-        let source = Source { listing_fault: listed.err(), ..self.source_from(&uri, &places).await? };
+        let source = Source { listing_fault: listed.err(), ..self.source_from(&uri, &places)? };
         Ok(Kept { value: Rc::new(source), until: self.keep_resource_until(until) })
     }
 
-    pub(super) async fn pick(&self, mut contents: Json, uri: &str) -> Result<Json, Fault> {
+    pub(super) fn pick(&self, mut contents: Json, uri: &str) -> Result<Json, Fault> {
         for translate in self.settings().dialects.iter().filter_map(|dialect| dialect.content.as_ref()) {
-            contents = self.translate(translate, Json::list(contents.items())).await?;
+            contents = translated(translate, &contents)?;
         }
         Ok(pick_content(&contents, uri)?)
     }
 
     /// `places` starts with the content item. Metadata comes whole from the first place that has it.
-    pub(super) async fn source_from(&self, uri: &str, places: &[Json]) -> Result<Source, Fault> {
-        let html = self.html_of(uri, Json::from(places.first()).shape()).await?;
+    pub(super) fn source_from(&self, uri: &str, places: &[Json]) -> Result<Source, Fault> {
+        let html = self.html_of(uri, Json::from(places.first()).shape())?;
         let first = |read: fn(Meta) -> Json| {
             Json::from(places.iter().map(Meta::of).map(read).find(Json::is_some)).snapshot()
         };
@@ -209,11 +228,7 @@ impl Job {
         })
     }
 
-    async fn html_of(
-        &self,
-        uri: &str,
-        ResourceItem { text, blob, .. }: ResourceItem,
-    ) -> Result<Json, Problem> {
+    fn html_of(&self, uri: &str, ResourceItem { text, blob, .. }: ResourceItem) -> Result<Json, Problem> {
         let most = self.settings().limits.resource_bytes;
         let fault = |what: &str| format!("The resource {} {what}.", quote(uri));
         let too_large = || Problem::limit(&fault("is too large"), "resourceBytes");
@@ -221,18 +236,10 @@ impl Job {
             text if text.is_string() => text,
             // Line breaks may pad base64, so this early check is a loose one.
             _ if blob.length() / 2 > most => return Err(too_large()),
-            _ => self
-                .run(Operation::DecodeBlob(blob))
-                .await
-                .map_err(|_: Failure| {
-                    let hint = "The server must encode the HTML as UTF-8, and that as standard base64.";
-                    Problem::new(
-                        "resource-invalid",
-                        &fault("has a blob that is not base64 of UTF-8 text"),
-                        hint,
-                    )
-                })?
-                .json(),
+            _ => self.outside().decode_blob(&blob).ok_or_else(|| {
+                let hint = "The server must encode the HTML as UTF-8, and that as standard base64.";
+                Problem::new("resource-invalid", &fault("has a blob that is not base64 of UTF-8 text"), hint)
+            })?,
         };
         let is_blank = |text: String| text.chars().all(|c| c.is_ascii_whitespace() || c == '\u{feff}');
         if html.length() < 1000 && html.text().is_some_and(is_blank) {

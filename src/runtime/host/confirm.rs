@@ -1,8 +1,8 @@
 //! Links and files. Each goes to the embedder's handler, or else is put to the user.
 
 use super::audit::{Record, Verdict, verdict};
-use super::serve::{Served, Serving, declined_by_user, refused_by_host};
-use super::{Confirmation, Fault, Operation};
+use super::serve::{Served, Serving, declined_by_user};
+use super::{Fault, Offer};
 use crate::runtime::policy::{Action, Download, Rule};
 use crate::runtime::protocol::declarations::Page;
 use crate::runtime::protocol::{Json, RpcError, ServerRequest};
@@ -12,15 +12,11 @@ use crate::runtime::protocol::{Json, RpcError, ServerRequest};
 const DEAF_MS: u32 = 600;
 
 impl Serving<'_> {
-    async fn offer(&self, confirmation: Confirmation) -> (Served, Verdict) {
+    async fn offer(&self, offer: Offer) -> (Served, Verdict) {
         let handlers = &self.job.settings().handlers;
-        let (name, handler, value, act) = match &confirmation {
-            Confirmation::Open(url) => {
-                ("onOpenLink", &handlers.open_link, Json::from(url).into(), Operation::OpenTab(url.clone()))
-            }
-            Confirmation::Save(file) => {
-                ("onDownload", &handlers.download, file.clone(), Operation::SaveFile(file.clone()))
-            }
+        let (name, handler, value) = match &offer {
+            Offer::Open(url) => ("onOpenLink", &handlers.open_link, Json::from(url).into()),
+            Offer::Save(file) => ("onDownload", &handlers.download, file.clone()),
         };
         if handler.is_some() {
             let served = self.handle(name, handler.as_ref(), value).await;
@@ -28,15 +24,18 @@ impl Serving<'_> {
             return (served, verdict);
         }
         let deaf_until = self.job.now() + f64::from(DEAF_MS);
-        let answer = self.job.run(Operation::Confirm { confirmation, deaf_ms: DEAF_MS }).await;
-        if !answer.is_ok_and(|agreed| agreed.json().is_truthy()) || self.job.now() < deaf_until {
-            return (Err(declined_by_user()), Err(Rule::User));
+        if let Some(requester) = &self.job.requester
+            && requester.confirm(&offer, DEAF_MS).await
+            && self.job.now() >= deaf_until
+        {
+            requester.carry_out(&offer);
+            return (Ok(Json::absent()), Ok(Rule::User));
         }
-        (self.job.run(act).await.map(|_| Json::absent()).map_err(|_| refused_by_host()), Ok(Rule::User))
+        (Err(declined_by_user()), Err(Rule::User))
     }
 
     pub async fn open_link(&self, url: &str) -> Served {
-        let (served, verdict) = self.offer(Confirmation::Open(url.into())).await;
+        let (served, verdict) = self.offer(Offer::Open(url.into())).await;
         self.audit(Record::new(Action::Link, verdict).url(url));
         served
     }
@@ -53,9 +52,9 @@ impl Serving<'_> {
                     (name, self.forward(ServerRequest::reading(&uri)).await?.shape::<Page>().contents.at(0))
                 }
             };
-            let file = self.job.run(Operation::MakeFile { name, content }).await;
-            let file = file.map_err(|_| Fault::declined(RpcError::params("blob must be base64")))?;
-            let (served, verdict) = self.offer(Confirmation::Save(file)).await;
+            let file = self.job.outside().make_file(&name, &content);
+            let file = file.ok_or_else(|| Fault::declined(RpcError::params("blob must be base64")))?;
+            let (served, verdict) = self.offer(Offer::Save(file)).await;
             self.audit(Record::new(Action::Download, verdict));
             served?;
         }

@@ -1,4 +1,4 @@
-use super::jobs::Failure;
+use super::job::Failure;
 use crate::Problem;
 use crate::runtime::protocol::{ClientError, Handle, RpcError};
 use std::rc::Rc;

@@ -4,8 +4,7 @@ use super::audit::Record;
 use super::calls::undeclared_widget;
 use super::catalog::Source;
 use super::consent::Question;
-use super::jobs::Job;
-use super::{Argument, Fault, Operation, PolicySource, Settings, UserGrant};
+use super::{Fault, Job, PolicySource, Settings, UserGrant};
 use crate::Problem;
 use crate::runtime::link::Document;
 use crate::runtime::policy::vendors::TrustedPage;
@@ -112,13 +111,14 @@ struct Candidate<'a> {
 }
 
 impl Job {
-    pub(super) async fn prefetch(&self, name: &str) -> Result<Option<Rc<Document>>, Fault> {
+    /// Gives the document if it will take the srcdoc path.
+    pub async fn prefetch(&self, name: &str) -> Result<Option<Rc<Document>>, Fault> {
         let Some(uri) = self.tools().await?.find(name)?.resource_uri()? else { return Ok(None) };
         let source = self.source(&uri).await?;
         Ok((self.settings().sandbox.is_none() && !source.page.is_some()).then(|| source.document.clone()))
     }
 
-    pub(super) async fn plan(&self, launch: Launch) -> Result<Plan, Fault> {
+    pub async fn plan(&self, launch: Launch) -> Result<Plan, Fault> {
         let settings = self.settings();
         let tool = self.tool_of(&launch).await?;
         let (uri, source) = self.source_of(&launch, tool.as_deref()).await?;
@@ -156,7 +156,7 @@ impl Job {
         let candidate =
             Candidate { profile: &profile, source: &source, page: page.ok().flatten(), salt: &launch.salt };
         let mut containment = self.contain(&candidate, &Approval::default()).await?;
-        let (mut by_user, revocations) = (None, self.shared.consent.revocations.clone());
+        let (mut by_user, revocations) = (None, self.host.consent.revocations.clone());
         let since = revocations.count();
         if let Some(extra) = self.ask_for_the_rest(&candidate, &containment.grant).await {
             let wider = self.contain(&candidate, &extra).await?;
@@ -234,8 +234,8 @@ impl Job {
         let Some(tool) = tool.filter(|_| !resource.is_some()) else {
             let uri = resource.shape::<ResourceItem>().uri.given().filter(|uri| is_ui_uri(uri));
             let uri = uri.ok_or_else(|| Problem::option("resource.uri", "a ui:// URI"))?;
-            let content = self.pick(Json::list([&resource]), &uri).await?;
-            let source = self.source_from(&uri, &[content]).await?;
+            let content = self.pick(Json::list([&resource]), &uri)?;
+            let source = self.source_from(&uri, &[content])?;
             return Ok((uri, Rc::new(source)));
         };
         let Some(uri) = tool.resource_uri()? else {
@@ -253,26 +253,23 @@ impl Job {
     async fn policy_for(&self, uri: &str, source: &Source, tool: Option<&Tool>) -> Result<Rc<Policy>, Fault> {
         let (choose, chosen) = match &self.settings().policy {
             PolicySource::Fixed(policy) => return Ok(policy.clone()),
-            PolicySource::PerResource(choose, chosen) => (choose.clone(), chosen),
+            PolicySource::PerResource(choose, chosen) => (choose, chosen),
         };
         if source.html_hash.get().is_none() {
-            let hash = self.run(Operation::Digest(source.document.html.clone())).await;
-            source.html_hash.get_or_init(|| hash.unwrap_or_default().json());
+            let hash = self.digest(&source.document.html).await;
+            source.html_hash.get_or_init(|| hash);
         }
         let question = object! {
             "uri": uri,
             "requested": source.resource.requested.to_json(),
             "tool": tool.map(Tool::summary),
-            "htmlHash": source.html_hash.get(),
+            "htmlHash": source.html_hash.get().cloned().flatten(),
         };
-        let answer = self
-            .run(Operation::Embedder(choose, vec![Argument::Value(question.into())]))
-            .await
-            .map_err(|failure| {
-                let problem =
-                    Problem::new("policy-failed", "The policy function failed.", "See this error's cause.");
-                Fault::of_embedder(failure, "The policy function", problem)
-            })?;
+        let answer = self.consult(choose, vec![question.into()], None).await.map_err(|failure| {
+            let problem =
+                Problem::new("policy-failed", "The policy function failed.", "See this error's cause.");
+            Fault::of_embedder(failure, "The policy function", problem)
+        })?;
         let policy = chosen.read(&answer)?;
         policy.check_host_name(&self.settings().host_name)?;
         Ok(Rc::new(policy))
@@ -368,8 +365,8 @@ impl Job {
     /// Browsers keep a widget's storage under this name, and deployed proxies check it, so its form
     /// is fixed: the first half of the SHA-256 of the parts as a JSON list.
     async fn site_label(&self, parts: &[&str]) -> Result<String, Problem> {
-        let hash = self.run(Operation::Digest(Json::list(parts.iter().copied()).encoded())).await;
-        hash.ok().and_then(|hash| hash.json().slice(0, 32).text()).ok_or_else(|| {
+        let hash = self.digest(&Json::list(parts.iter().copied()).encoded()).await;
+        hash.and_then(|hash| hash.get(..32).map(String::from)).ok_or_else(|| {
             Problem::option("sandboxUrl", "without a wildcard on a page that is not a secure context")
         })
     }

@@ -2,9 +2,8 @@
 
 use super::audit::Record;
 use super::cache::Kept;
-use super::jobs::Job;
 use super::serve::Serving;
-use super::{Fault, Host, PolicySource, WidgetProfile};
+use super::{Fault, Host, Job, PolicySource, WidgetProfile};
 use crate::Problem;
 use crate::runtime::link::wire;
 use crate::runtime::policy::{Action, Rule};
@@ -48,12 +47,12 @@ shapes! {
 }
 
 impl Host {
-    /// Takes a place for the request, until [`super::Input::Release`]. Gives the origin to name in CORS
+    /// Takes a place for the request, until [`Host::release`]. Gives the origin to name in CORS
     /// headers, if it is from a listed one.
-    pub fn accept(&mut self, head: Head) -> Result<Option<String>, Refusal> {
+    pub fn accept(&self, head: Head) -> Result<Option<String>, Refusal> {
         let accepted = self.judge(head);
         match &accepted {
-            Ok(_) => self.accepted += 1,
+            Ok(_) => self.accepted.update(|count| count + 1),
             Err(Refusal { status: 403, .. }) => self.refused(None, Action::Other, Rule::Origin),
             Err(Refusal { status: 413 | 429, .. }) => self.refused(None, Action::Other, Rule::Limit),
             Err(_) => self.refused(None, Action::Other, Rule::Protocol),
@@ -61,11 +60,15 @@ impl Host {
         accepted
     }
 
+    pub fn release(&self) {
+        self.accepted.update(|count| count.saturating_sub(1));
+    }
+
     /// Threat: the user's cookies go with a request from any site, and from a widget's own opaque
     /// frame. So a browser must show that the request is from this site or a listed one. Cost: a
     /// caller that is no browser sends neither header, and only the embedder's sign-in stops it.
     fn judge(&self, head: Head) -> Result<Option<String>, Refusal> {
-        let settings = &self.shared.settings;
+        let settings = &self.settings;
         let invalid =
             |message| Problem::new("message-invalid", message, "Use remoteClient to reach this route.");
         let origin = head.origin.given();
@@ -94,7 +97,7 @@ impl Host {
             refuse(415, invalid("The request's body must be application/json."))
         } else if length > Some(settings.limits.message_bytes.into()) {
             refuse(413, Problem::limit("The request is too large.", "messageBytes"))
-        } else if self.accepted >= settings.limits.calls_in_flight {
+        } else if self.accepted.get() >= settings.limits.calls_in_flight {
             refuse(429, Problem::limit("Too many requests are in flight.", "callsInFlight"))
         } else {
             Ok(listed)
@@ -103,9 +106,10 @@ impl Host {
 }
 
 impl Job {
-    pub(super) async fn route(&self, text: &Json) -> Result<Json, Fault> {
+    /// `text` is the request's body.
+    pub async fn route(&self, text: &Json) -> Result<Json, Fault> {
         let (request, caller, relay) = self.read_routed(text).map_err(|error| {
-            self.shared.audit(None, Record::new(Action::Other, Err(Rule::Protocol)));
+            self.host.audit(None, Record::new(Action::Other, Err(Rule::Protocol)));
             let message = format!("The request was refused: {}.", error.message());
             let hint = "Send one JSON-RPC 2.0 request, within limits.messageBytes and limits.messageDepth.";
             Fault::replying(Problem::new("message-invalid", &message, hint), error)
@@ -123,7 +127,7 @@ impl Job {
         let result = match &request {
             ServerRequest::List { listing: Listing::Tools, .. } => {
                 let tools = self.tools().await?.for_page(&profile.policy);
-                object! { "tools": tools, "ttlMs": self.time_left(self.shared.catalog.tools_kept_until()) }
+                object! { "tools": tools, "ttlMs": self.time_left(self.host.catalog.tools_kept_until()) }
             }
             // The page must be able to show a widget, whatever `allowRead` lets widgets read.
             ServerRequest::Read { uri, meta } if !meta.to_json().is_some() && self.is_widget(uri).await => {

@@ -3,9 +3,8 @@
 use super::audit::{Record, Verdict};
 use super::consent::Question;
 use super::elicit::Asker;
-use super::jobs::Job;
 use super::permit::{Review, review_call, review_read};
-use super::{Argument, Fault, Operation, Permit, WidgetProfile};
+use super::{Fault, Job, Permit, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule, Tool};
 use crate::runtime::protocol::declarations::{Page, ResourceItem};
@@ -24,7 +23,7 @@ pub(super) struct Serving<'a> {
     pub relay: Json,
 }
 
-pub(super) fn refused_by_host() -> Fault {
+fn refused_by_host() -> Fault {
     Fault::declined(RpcError::refused("The host refused the request"))
 }
 
@@ -33,7 +32,20 @@ pub(super) fn declined_by_user() -> Fault {
 }
 
 impl Job {
-    pub(super) async fn serve(&self, profile: &WidgetProfile, service: Service, user_acted: bool) -> Served {
+    /// A request from a widget in this page.
+    pub async fn serve(
+        &self,
+        profile: &WidgetProfile,
+        service: Service,
+        user_acted: bool,
+    ) -> Result<Json, RpcError> {
+        self.dispatch(profile, service, user_acted).await.map_err(|fault| {
+            self.report(&fault);
+            fault.reply.clone()
+        })
+    }
+
+    async fn dispatch(&self, profile: &WidgetProfile, service: Service, user_acted: bool) -> Served {
         let (serving, handlers) =
             (Serving { job: self, profile, user_acted, relay: Json::absent() }, &self.settings().handlers);
         let (name, handler, value) = match service {
@@ -63,8 +75,14 @@ impl Serving<'_> {
         self.job.audit(self.profile, record);
     }
 
-    async fn call_embedder(&self, name: &str, callback: &Callback, arguments: Vec<Argument>) -> Served {
-        let answer = self.job.run(Operation::Embedder(callback.clone(), arguments)).await;
+    async fn call_embedder(
+        &self,
+        name: &str,
+        callback: &Callback,
+        arguments: Vec<Handle>,
+        context: Option<Json>,
+    ) -> Served {
+        let answer = self.job.consult(callback, arguments, context).await;
         answer.map(|answer| answer.json()).map_err(|failure| {
             let message = format!("{name} threw, so the widget's request was refused.");
             let hint = "Catch the error there, or return false to refuse.";
@@ -72,16 +90,22 @@ impl Serving<'_> {
         })
     }
 
-    fn arguments(&self, value: Handle, tool: Option<&Rc<Tool>>) -> Vec<Argument> {
+    /// Calls a handler with a value, the widget and the circumstances.
+    async fn ask_about(
+        &self,
+        name: &str,
+        callback: &Callback,
+        value: Handle,
+        tool: Option<&Rc<Tool>>,
+    ) -> Served {
         let circumstances = object! { "tool": tool.map(|tool| tool.summary()), "userActed": self.user_acted };
-        vec![Argument::Value(value), Argument::Widget, Argument::WithSignal(circumstances)]
+        self.call_embedder(name, callback, vec![value, self.job.widget()], Some(circumstances)).await
     }
 
     /// A handler refuses by throwing or by returning `false`. One that is not given agrees.
     pub async fn handle(&self, name: &str, handler: Option<&Callback>, value: Handle) -> Served {
         let Some(handler) = handler else { return Ok(Json::absent()) };
-        let answer =
-            self.call_embedder(name, handler, self.arguments(value, self.profile.tool.as_ref())).await?;
+        let answer = self.ask_about(name, handler, value, self.profile.tool.as_ref()).await?;
         if answer.boolean() == Some(false) { Err(refused_by_host()) } else { Ok(answer) }
     }
 
@@ -92,8 +116,8 @@ impl Serving<'_> {
                 Review::Allowed(permit, rule) => return (Ok(permit), Ok(rule)),
                 Review::Refused(fault, rule) => return (Err(fault), Err(rule)),
                 Review::ByEmbedder(check) => {
-                    let arguments = self.arguments(check.subject.clone().into(), check.tool.as_ref());
-                    let answer = self.call_embedder(check.rule.name(), &check.callback, arguments).await;
+                    let (name, subject) = (check.rule.name(), check.subject.clone().into());
+                    let answer = self.ask_about(name, &check.callback, subject, check.tool.as_ref()).await;
                     // Only a truthy answer allows, so that a check with a missing `return` fails closed.
                     check.answered(
                         answer
@@ -134,7 +158,7 @@ impl Serving<'_> {
             return job.send(permit?, job.wait_ms, false, what).await;
         }
         let asker = Asker { widget: Some(self.profile), name: &subject, relay: self.relay.clone() };
-        Box::pin(job.call_tool(permit?, asker, job.wait_ms, wants_progress, what)).await
+        job.call_tool(permit?, asker, job.wait_ms, wants_progress, what).await
     }
 
     /// A page of a list, without what the widget may not use.
@@ -181,7 +205,8 @@ impl Serving<'_> {
 
     async fn load_state(&self) -> Served {
         let load = self.job.settings().handlers.load_state.as_ref().ok_or_else(refused_by_host)?;
-        let state = self.call_embedder("viewState.load", load, vec![Argument::Widget]).await?.snapshot();
+        let state =
+            self.call_embedder("viewState.load", load, vec![self.job.widget()], None).await?.snapshot();
         match state.boolean() {
             Some(false) => Err(refused_by_host()),
             _ => Ok(if state.is_object() { state } else { Json::null() }),

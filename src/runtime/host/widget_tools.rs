@@ -5,8 +5,7 @@
 
 use super::audit::Record;
 use super::consent::Question;
-use super::jobs::Job;
-use super::{Fault, Settings, WidgetProfile};
+use super::{Fault, Job, Settings, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule, Tool, Tools};
 use crate::runtime::problem::{clip, quote};
@@ -59,13 +58,6 @@ impl WidgetPermit {
     pub fn model_result(result: &Json) -> Json {
         for_model(result)
     }
-}
-
-/// A call by the model, and what the widget that it names has listed.
-pub struct WidgetCall {
-    pub call: ToolCall,
-    pub family: Family,
-    pub listed: Json,
 }
 
 shapes! {
@@ -213,13 +205,18 @@ pub(super) fn explain_unknown(name: &str, problem: Problem, settings: &Settings)
 }
 
 impl Job {
-    /// `None` where the server has a tool of that name, whose call it then is.
-    pub(super) async fn judge_widget_call(&self, asked: WidgetCall) -> Result<Option<WidgetPermit>, Fault> {
-        let WidgetCall { call, family, listed } = asked;
+    /// Judges the model's call against what its widget has `listed`. `None` where the server has a tool
+    /// of that name, whose call it then is.
+    pub async fn judge_widget_call(
+        &self,
+        call: &ToolCall,
+        family: &Family,
+        listed: &Json,
+    ) -> Result<Option<WidgetPermit>, Fault> {
         if self.tools().await.is_ok_and(|tools| tools.find(&call.name).is_ok()) {
             return Ok(None);
         }
-        let (profile, tools) = (&family.lead.profile, Tools::read(&listed));
+        let (profile, tools) = (&family.lead.profile, Tools::read(listed));
         let record =
             |verdict| self.audit(profile, Record::new(Action::Call, verdict).by("model").tool(&call.name));
         let Some(tool) = tools.iter().find(|tool| is_offered(tool) && family.name_of(tool) == call.name)

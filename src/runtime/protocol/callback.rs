@@ -5,7 +5,7 @@ use std::rc::Rc;
 /// What the embedder's code returned, or what it threw.
 pub type Answer = Result<Handle, Handle>;
 
-/// A piece of the embedder's code. The state machines only hand it to the driver, which calls it.
+/// A piece of the embedder's code. It may throw, hang or call back in.
 #[derive(Clone)]
 pub struct Callback(Rc<Run>);
 

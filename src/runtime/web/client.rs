@@ -1,8 +1,8 @@
 //! The embedder's MCP client.
 
-use super::js::Watch;
+use super::js::{self, JsClosure, Watch};
 use crate::Problem;
-use crate::runtime::host::{Permit, ServerOffers};
+use crate::runtime::host::{OnProgress, Permit, ServerOffers, Wait};
 use crate::runtime::protocol::{Answer, Handle, Json, ServerRequest, object, shapes};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -20,21 +20,12 @@ extern "C" {
     fn listen(this: &Adapter, listener: &JsValue) -> Result<JsValue, JsValue>;
 }
 
-/// One request on its way to a client.
-pub struct Outgoing {
-    pub permit: Permit,
-    pub signal: Handle,
-    /// A function, or absent.
-    pub on_progress: Handle,
-}
-
 /// The host ends a late request through its signal. A client's own timer would also count the time
 /// that the tab was frozen, so it gets the longest that a timer can take.
 const CLIENT_TIMEOUT_MS: u32 = i32::MAX as u32;
 
 pub trait Transport {
-    /// What it returns may be a promise.
-    fn start(&self, outgoing: Outgoing) -> Answer;
+    fn send(self: Rc<Self>, permit: Permit, on_progress: Option<OnProgress>) -> Wait<Answer>;
 
     fn offers(&self) -> ServerOffers;
 
@@ -63,8 +54,8 @@ pub fn transport(client: &Handle, adapter: Option<Adapter>) -> Result<Option<Rc<
     }
 }
 
-impl Transport for Adapter {
-    fn start(&self, Outgoing { permit, signal, on_progress }: Outgoing) -> Answer {
+impl Adapter {
+    fn start(&self, permit: &Permit, signal: Handle, on_progress: Handle) -> Handle {
         let request = permit.request();
         let options = object! {
             "signal": signal.json(),
@@ -76,7 +67,18 @@ impl Transport for Adapter {
             // The host knows when to forget, so it is the only one to keep an answer.
             "cacheMode": (!matches!(request, ServerRequest::Call(_))).then_some("refresh"),
         };
-        Ok(self.request(request.method().name(), permit.params().js(), options.js()).into())
+        self.request(request.method().name(), permit.params().js(), options.js()).into()
+    }
+}
+
+impl Transport for Adapter {
+    fn send(self: Rc<Self>, permit: Permit, on_progress: Option<OnProgress>) -> Wait<Answer> {
+        Box::pin(async move {
+            let listener =
+                on_progress.map(|tell| JsClosure::new(Box::new(move |step| tell(step.json().snapshot()))));
+            let on_progress = listener.as_ref().map(|listener| listener.function.clone()).unwrap_or_default();
+            js::withdrawable(Box::new(move |signal| Ok(self.start(&permit, signal, on_progress)))).await
+        })
     }
 
     fn offers(&self) -> ServerOffers {

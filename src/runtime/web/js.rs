@@ -1,15 +1,25 @@
 //! Promises, signals and functions, in forms that cannot throw into Rust or outlive it.
 
+use crate::runtime::host::Wait;
 use crate::runtime::protocol::{Answer, Callback, Handle};
-use js_sys::Promise;
-use std::pin::Pin;
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::{AbortHandle, Either, LocalBoxFuture, abortable, select};
+use gloo_timers::future::TimeoutFuture;
+use std::cell::Cell;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::AbortController;
+
+const SLEPT_MS: f64 = 100.0;
+const LONGEST_GRACE_MS: f64 = 1000.0;
 
 #[wasm_bindgen(module = "/src/js/shared/calls.js")]
 extern "C" {
-    fn race(value: &JsValue, signals: &JsValue) -> Promise;
+    #[wasm_bindgen(js_name = whenSettled)]
+    fn when_settled(value: &JsValue, listener: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = whenAborted)]
+    fn when_aborted(signals: &JsValue, listener: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = isSignal)]
     pub(super) fn is_signal(value: &JsValue) -> bool;
     #[wasm_bindgen(js_name = isAborted)]
@@ -21,15 +31,29 @@ extern "C" {
     pub(super) fn now() -> f64;
 }
 
-/// Boxed, so that the executor's code is not repeated for each kind of task.
-pub type Task<T> = Pin<Box<dyn Future<Output = T>>>;
-
-pub fn spawn(task: Task<()>) {
+pub fn spawn(task: Wait<()>) {
     spawn_local(task);
 }
 
+/// A task that runs until it ends or this is dropped.
+pub struct Running(AbortHandle);
+
+impl Running {
+    pub fn start(task: Wait<()>) -> Self {
+        let (task, handle) = abortable(task);
+        spawn(task.map(drop).boxed_local());
+        Self(handle)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
 /// Starts a task, and gives a promise of its outcome.
-pub fn promise(task: Task<Answer>) -> Handle {
+pub fn promise(task: Wait<Answer>) -> Handle {
     let outcome = Deferred::new();
     let promise = outcome.promise();
     spawn(Box::pin(async move { outcome.settle(task.await) }));
@@ -43,26 +67,70 @@ pub fn nothing() -> Handle {
 
 /// The same as [`promise`], but the task is dropped when `signal` aborts.
 #[cfg(feature = "rust-api")]
-pub fn abortable(mut task: Task<Answer>, signal: Handle) -> Handle {
-    promise(Box::pin(async move {
-        let (never, signals) = (Deferred::new().promise(), [signal]);
-        let mut aborted = std::pin::pin!(settled(&never, &signals));
-        std::future::poll_fn(|context| match task.as_mut().poll(context) {
-            std::task::Poll::Pending => aborted.as_mut().poll(context).map(|_| Err(Handle::absent())),
-            ready => ready,
-        })
-        .await
-    }))
+pub fn promise_until(signal: Handle, task: Wait<Answer>) -> Handle {
+    promise(Box::pin(async move { unless_aborted(&[signal], task).await.ok_or_else(Handle::absent)? }))
 }
 
-/// Waits for a value that may be a promise. `None` if one of the signals aborts first.
-pub async fn settled(value: &Handle, signals: &[Handle]) -> Option<Answer> {
-    let pair = JsFuture::from(race(value.js(), Handle::list(signals).js())).await;
-    let pair = Handle::from(pair.unwrap_or_default());
-    pair.at(0)
-        .json()
-        .boolean()
-        .map(|is_fulfilled| if is_fulfilled { Ok(pair.at(1)) } else { Err(pair.at(1)) })
+/// Waits for the first value that a listener is given. Unlike `JsFuture`, it keeps nothing once it
+/// is dropped, even if that value never comes.
+fn first_heard(subscribe: &dyn Fn(&JsValue) -> JsValue) -> Wait<Handle> {
+    let (sender, receiver) = oneshot::channel();
+    let sender = Cell::new(Some(sender));
+    let hear = move |value| {
+        if let Some(sender) = sender.take() {
+            let _ = sender.send(value);
+        }
+    };
+    let watch = Watch::new(subscribe, Box::new(hear));
+    Box::pin(async move {
+        let _watch = watch;
+        receiver.await.unwrap_or_default()
+    })
+}
+
+/// Waits for a value that may be a promise.
+pub fn settled(value: Handle) -> Wait<Answer> {
+    let heard = first_heard(&|listener| when_settled(value.js(), listener));
+    Box::pin(heard.map(|pair| if pair.at(0).json().is_truthy() { Ok(pair.at(1)) } else { Err(pair.at(1)) }))
+}
+
+/// `None` if one of the signals aborts first. `work` is then dropped, and takes no further step.
+pub async fn unless_aborted<T>(signals: &[Handle], work: LocalBoxFuture<'_, T>) -> Option<T> {
+    let aborted = first_heard(&|listener| when_aborted(Handle::list(signals).js(), listener));
+    match select(aborted, work).await {
+        Either::Left(_) => None,
+        Either::Right((outcome, _)) => Some(outcome),
+    }
+}
+
+/// Waits for what `start` returns. The signal that it is given aborts if the wait is dropped first.
+pub fn withdrawable(start: Box<dyn FnOnce(Handle) -> Answer>) -> Wait<Answer> {
+    struct Unanswered(Option<Abort>);
+
+    impl Drop for Unanswered {
+        fn drop(&mut self) {
+            self.0.iter().for_each(Abort::abort);
+        }
+    }
+
+    Box::pin(async move {
+        let abort = Abort::new();
+        let returned = start(abort.signal())?;
+        let mut unanswered = Unanswered(Some(abort));
+        let answer = settled(returned).await;
+        unanswered.0.take();
+        answer
+    })
+}
+
+/// A timer that fires very late has slept with its tab, and so have the answers that came in time.
+/// They get a moment to be heard first.
+pub async fn sleep_until(due: f64) {
+    TimeoutFuture::new((due - now()).ceil() as u32).await;
+    let late_ms = now() - due;
+    if late_ms > SLEPT_MS {
+        TimeoutFuture::new(late_ms.min(LONGEST_GRACE_MS) as u32).await;
+    }
 }
 
 pub fn any_aborted(signals: &[Handle]) -> bool {

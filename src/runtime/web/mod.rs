@@ -7,8 +7,6 @@ pub mod js;
 
 pub mod error;
 
-mod event_loop;
-
 pub mod client;
 
 pub mod connection;

@@ -1,6 +1,6 @@
 //! The words of the prompt for a link or a file.
 
-use crate::runtime::host::{Confirmation, Labels};
+use crate::runtime::host::{Labels, Offer};
 use crate::runtime::protocol::{Field, Json, object, shapes};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
@@ -18,10 +18,10 @@ shapes! {
     }
 }
 
-pub fn words(confirmation: Confirmation, widget: &str, labels: &Labels) -> Json {
-    let (question, subject, yes) = match confirmation {
-        Confirmation::Open(url) => (&labels.asks_to_open, url, &labels.open),
-        Confirmation::Save(file) => {
+pub fn words(offer: &Offer, widget: &str, labels: &Labels) -> Json {
+    let (question, subject, yes) = match offer {
+        Offer::Open(url) => (&labels.asks_to_open, url.clone(), &labels.open),
+        Offer::Save(file) => {
             let File { name, size } = file.shape();
             let (name, size) =
                 (name.given().unwrap_or_default(), size.given().unwrap_or_default().to_string());

@@ -7,12 +7,12 @@
 use super::options::Store;
 use super::question::{Question, Subject};
 use crate::Problem;
-use crate::runtime::host::jobs::{Job, SharedJob};
-use crate::runtime::host::{Argument, Effect, Fault, Operation};
+use crate::runtime::host::job::Held;
+use crate::runtime::host::{Fault, Job, Wait};
 use crate::runtime::policy::{Approval, Policy};
 use crate::runtime::protocol::{Callback, Field, Handle, Json, object, shapes, words};
+use futures::future::WeakShared;
 use std::cell::RefCell;
-use std::rc::Rc;
 
 const VERSION: u32 = 1;
 
@@ -91,17 +91,7 @@ pub(super) struct Memory {
     /// Stands in for a store, where there is none.
     text: RefCell<Json>,
     /// Each change reads what the last one wrote.
-    last_change: RefCell<Option<Rc<SharedJob<Changed>>>>,
-}
-
-/// Threat: two tabs each read the answers, change one and write them back, so that a revoked answer
-/// returns. So a change holds a lock that all tabs share. Cost: it does not bind another browser.
-struct Held<'a>(&'a Job, Handle);
-
-impl Drop for Held<'_> {
-    fn drop(&mut self) {
-        self.0.emit(Effect::Unlock(self.1.clone()));
-    }
+    last_change: RefCell<Option<WeakShared<Wait<Changed>>>>,
 }
 
 fn store_failed(why: &str) -> Problem {
@@ -112,7 +102,7 @@ fn store_failed(why: &str) -> Problem {
 impl Job {
     /// `None` on a page that is not a secure context, where nothing can be hashed or remembered.
     pub(super) async fn entry_for(&self, question: &Question) -> Option<Entry> {
-        let id = self.run(Operation::Digest(question.identity.encoded())).await.ok()?.json().text()?;
+        let id = self.digest(&question.identity.encoded()).await?;
         Some(Entry { id, subject: question.subject.clone() })
     }
 
@@ -127,17 +117,17 @@ impl Job {
         }
     }
 
-    pub(in crate::runtime::host) async fn consents(&self) -> Result<Json, Fault> {
+    pub async fn consents(&self) -> Result<Json, Fault> {
         Ok(Json::list(self.entries().await?.iter().map(Entry::to_json)))
     }
 
-    pub(in crate::runtime::host) async fn revoke(&self, id: Option<String>) -> Result<(), Fault> {
+    pub async fn revoke(&self, id: Option<String>) -> Result<(), Fault> {
         let is_one = id.is_some();
         let removed = self.change(id.map_or(Change::Clear, Change::Remove)).await?;
         let grants = removed
             .iter()
             .filter_map(|entry| if let Subject::Grant(grant) = &entry.subject { Some(grant) } else { None });
-        self.shared
+        self.host
             .consent
             .revocations
             .add(is_one.then(|| grants.fold(Approval::default(), |all, grant| all.and(grant))));
@@ -153,9 +143,8 @@ impl Job {
     }
 
     async fn use_store(&self, method: &Callback, value: Option<Json>) -> Result<Json, Fault> {
-        let arguments =
-            [self.store_key().into()].into_iter().chain(value).map(|value| Argument::Value(value.into()));
-        let answer = self.run(Operation::Embedder(method.clone(), arguments.collect())).await;
+        let arguments = [Json::from(self.store_key())].into_iter().chain(value).map(Handle::from);
+        let answer = self.consult(method, arguments.collect(), None).await;
         answer
             .map(|answer| answer.json())
             .map_err(|failure| Fault::of_embedder(failure, "The consent store", store_failed("threw")))
@@ -166,7 +155,7 @@ impl Job {
     async fn entries(&self) -> Result<Vec<Entry>, Fault> {
         let text = match self.store() {
             Some(store) => self.use_store(&store.get, None).await?,
-            None => self.shared.consent.memory.text.borrow().clone(),
+            None => self.host.consent.memory.text.borrow().clone(),
         };
         let Stored { version, allowed } = Json::from(text.is_string().then(|| text.decoded())).shape();
         match version.given() {
@@ -180,25 +169,25 @@ impl Job {
         Ok(Vec::new())
     }
 
+    /// Threat: two tabs each read the answers, change one and write them back, so that a revoked answer
+    /// returns. So a change holds a lock that all tabs share. Cost: it does not bind another browser.
     async fn change(&self, change: Change) -> Changed {
-        let last_change = &self.shared.consent.memory.last_change;
-        let earlier = last_change.take();
-        let shared_job = Job::spawn(&self.shared, |job| {
-            Box::pin(async move {
-                if let Some(earlier) = earlier {
-                    let _ = job.join(&earlier).await;
-                }
-                // A tab that is frozen with the lock must not keep the user from revoking.
-                let lock = match job.store() {
-                    Some(_) => job.run(Operation::Lock(job.store_key())).await.ok(),
-                    None => None,
-                };
-                let _held = lock.map(|lock| Held(&job, lock));
-                job.apply(change).await
-            })
-        });
-        last_change.replace(Some(shared_job.clone()));
-        self.join(&shared_job).await
+        let last_change = &self.host.consent.memory.last_change;
+        let (job, earlier) = (self.host.job(), last_change.take().and_then(|earlier| earlier.upgrade()));
+        let changing = self.share(Box::pin(async move {
+            if let Some(earlier) = earlier {
+                let _ = earlier.await;
+            }
+            // A tab that is frozen with the lock must not keep the user from revoking.
+            let release = match job.store() {
+                Some(_) => job.in_time(job.outside().lock(job.store_key())).await.unwrap_or_default(),
+                None => Handle::absent(),
+            };
+            let _lock = Held { job: &job, release };
+            job.apply(change).await
+        }));
+        last_change.replace(changing.downgrade());
+        changing.await
     }
 
     async fn apply(&self, change: Change) -> Changed {
@@ -219,7 +208,7 @@ impl Job {
         match self.store() {
             Some(store) if entries.is_empty() => self.use_store(&store.delete, None).await?,
             Some(store) => self.use_store(&store.set, Some(text)).await?,
-            None => self.shared.consent.memory.text.replace(text),
+            None => self.host.consent.memory.text.replace(text),
         };
         Ok(())
     }

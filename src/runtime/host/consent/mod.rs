@@ -13,11 +13,14 @@ pub(super) use question::Question;
 pub use revocation::UserGrant;
 
 use super::audit::Verdict;
-use super::jobs::{Job, SharedJob};
-use super::{Argument, Effect, Fault, Operation, WidgetProfile};
+use super::job::Failure;
+use super::{Fault, Job, Wait, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::Rule;
 use crate::runtime::protocol::{Json, Leaf, object, words};
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::{Either, Shared, select};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -32,12 +35,15 @@ words! {
     }
 }
 
+type Decision = Shared<Wait<Verdict>>;
+
 /// A question that is open, and the widgets that wait for it.
 struct Open {
     key: Json,
-    shared_job: Rc<SharedJob<Verdict>>,
+    decision: Decision,
     widgets: Vec<String>,
-    is_app_only: bool,
+    /// For a question about an app-only tool, which the answer to another may settle.
+    settle: Option<oneshot::Sender<Verdict>>,
 }
 
 #[derive(Default)]
@@ -51,17 +57,14 @@ pub(super) struct State {
 struct Waiting<'a> {
     job: &'a Job,
     widget: &'a str,
-    shared_job: Rc<SharedJob<Verdict>>,
+    decision: Decision,
 }
 
 impl Drop for Waiting<'_> {
     fn drop(&mut self) {
-        self.job.shared.consent.open.borrow_mut().retain_mut(|open| {
-            if Rc::ptr_eq(&open.shared_job, &self.shared_job) {
+        self.job.host.consent.open.borrow_mut().retain_mut(|open| {
+            if open.decision.ptr_eq(&self.decision) {
                 open.widgets.retain(|widget| widget != self.widget);
-            }
-            if open.widgets.is_empty() {
-                self.job.abandon(&open.shared_job);
             }
             !open.widgets.is_empty()
         });
@@ -71,45 +74,52 @@ impl Drop for Waiting<'_> {
 impl Job {
     pub(super) async fn put_to_user(&self, profile: &WidgetProfile, question: &Question) -> Verdict {
         // Any revocation since the answer ends it.
-        if question.is_app_only
-            && profile.allowed_since.get() == Some(self.shared.consent.revocations.count())
+        if question.is_app_only && profile.allowed_since.get() == Some(self.host.consent.revocations.count())
         {
             return Ok(Rule::Stored);
         }
         let waiting =
-            Waiting { job: self, widget: &profile.id, shared_job: self.open_question(profile, question) };
-        self.emit(Effect::Hold(self.id, true));
-        let verdict = self.join(&waiting.shared_job).await;
-        self.emit(Effect::Hold(self.id, false));
+            Waiting { job: self, widget: &profile.id, decision: self.open_question(profile, question) };
+        self.waits_for_user(true);
+        let verdict = waiting.decision.clone().await;
+        self.waits_for_user(false);
         verdict
     }
 
     /// Widgets that ask the same thing share a question. A widget that asks it twice does not, so
     /// that one "once" cannot run a tool ten times for it.
-    fn open_question(&self, profile: &WidgetProfile, question: &Question) -> Rc<SharedJob<Verdict>> {
-        let (mut open, key) = (self.shared.consent.open.borrow_mut(), question.details.encoded());
+    fn open_question(&self, profile: &WidgetProfile, question: &Question) -> Decision {
+        let key = question.details.encoded();
+        let mut open = self.host.consent.open.borrow_mut();
         let can_share = |open: &&mut Open| {
-            open.key == key && !open.shared_job.is_done() && !open.widgets.contains(&profile.id)
+            open.key == key && open.decision.peek().is_none() && !open.widgets.contains(&profile.id)
         };
         if let Some(shared) = open.iter_mut().find(can_share) {
             shared.widgets.push(profile.id.clone());
-            return shared.shared_job.clone();
+            return shared.decision.clone();
         }
-        let shared_job =
-            Job::spawn(&self.shared, |job| Box::pin(job.decide(question.clone(), profile.clone())));
-        let (widgets, is_app_only) = (vec![profile.id.clone()], question.is_app_only);
-        open.push(Open { key, shared_job: shared_job.clone(), widgets, is_app_only });
-        shared_job
+        let (settle, settled) = oneshot::channel();
+        let deciding = self.host.job().decide(question.clone(), profile.clone()).boxed_local();
+        let decision = async move {
+            match select(settled, deciding).await {
+                Either::Left((Ok(verdict), _)) | Either::Right((verdict, _)) => verdict,
+                Either::Left((Err(oneshot::Canceled), deciding)) => deciding.await,
+            }
+        };
+        let decision = decision.boxed_local().shared();
+        let (widgets, settle) = (vec![profile.id.clone()], question.is_app_only.then_some(settle));
+        open.push(Open { key, decision: decision.clone(), widgets, settle });
+        decision
     }
 
     /// A widget that polls has more questions open by the time that the user answers the first.
     fn allow_app_only_tools(&self, profile: &WidgetProfile) {
-        let consent = &self.shared.consent;
+        let consent = &self.host.consent;
         profile.allowed_since.set(Some(consent.revocations.count()));
-        for open in
-            consent.open.borrow().iter().filter(|open| open.is_app_only && open.widgets == [&*profile.id])
-        {
-            self.settle(&open.shared_job, Ok(Rule::User));
+        let mut open = consent.open.borrow_mut();
+        let own = open.iter_mut().filter(|open| open.widgets == [&*profile.id]);
+        for settle in own.filter_map(|open| open.settle.take()) {
+            let _ = settle.send(Ok(Rule::User));
         }
     }
 
@@ -124,9 +134,7 @@ impl Job {
         let server = self.settings().server.as_ref().map(Json::of);
         let widget = object! { "title": &profile.title, "resourceUri": &profile.uri };
         let asked = question.details.snapshot().with("server", server.into()).with("widget", widget);
-        let answer = self
-            .run_within(None, Operation::Embedder(consent.ask.clone(), vec![Argument::WithSignal(asked)]))
-            .await;
+        let answer = self.outside().consult(consent.ask.clone(), Vec::new(), Some(asked)).await;
         let failed = |why: &str| {
             let hint = "It must answer \"once\", \"always\" or \"deny\".";
             Problem::new("consent-failed", &format!("consent.ask {why}, so the request was refused."), hint)
@@ -145,7 +153,9 @@ impl Job {
             }
             Ok(Some(Answer::Deny)) => {}
             Ok(None) => self.report(&failed("gave an unknown answer").into()),
-            Err(failure) => self.report(&Fault::of_embedder(failure, "consent.ask", failed("threw"))),
+            Err(thrown) => {
+                self.report(&Fault::of_embedder(Failure::Threw(thrown), "consent.ask", failed("threw")))
+            }
         }
         Err(Rule::User)
     }

@@ -10,8 +10,8 @@ mod schema;
 pub use round::Replies;
 
 use super::audit::{Record, Verdict, verdict};
-use super::jobs::Job;
-use super::{Argument, Effect, Fault, Operation, Permit, WidgetProfile};
+use super::job::{Failure, Held};
+use super::{Fault, Job, Permit, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule};
 use crate::runtime::protocol::{Handle, Json, object};
@@ -23,17 +23,6 @@ pub(super) struct Asker<'a> {
     pub name: &'a str,
     /// On a server, an object if the caller takes questions to its page. It holds any answers from there.
     pub relay: Json,
-}
-
-/// A question whose server is still waiting. It is withdrawn if the job ends first.
-struct Open<'a>(&'a Job, Handle);
-
-impl Drop for Open<'_> {
-    fn drop(&mut self) {
-        if self.1.is_some() {
-            self.0.emit(Effect::Unlock(self.1.clone()));
-        }
-    }
 }
 
 fn unserved() -> Problem {
@@ -92,7 +81,8 @@ impl Job {
             if !asked.result_type.is("input_required") {
                 return Ok(result);
             }
-            let mut open = Open(self, asked.withdraw.clone());
+            // A server that still waits is told if the job ends with no answer.
+            let mut open = Held { job: self, release: asked.withdraw.clone() };
             rounds += 1;
             if rounds > settings.limits.question_rounds {
                 self.record(&asker, Err(Rule::Limit));
@@ -107,30 +97,25 @@ impl Job {
             } else if asker.relay.is_some() {
                 self.record(&asker, Ok(Rule::Protocol));
                 let kept = round.to_result().with("rounds", rounds.into());
-                let kept = kept.with("withdraw", std::mem::take(&mut open.1).json());
+                let kept = kept.with("withdraw", std::mem::take(&mut open.release).json());
                 return Ok(round.to_result().with("requestState", self.vault("seal", &kept, &call).await));
             } else {
                 self.ask(&round, &asker, is_certain.then(|| self.context(&asker))).await?
             };
-            open.1 = Handle::absent();
+            open.release = Handle::absent();
             permit = permit.answering(&replies);
         }
     }
 
     /// Puts to the user a round that a server host sealed for one of the model's calls.
-    pub(super) async fn ask_relayed(
-        &self,
-        asked: &Json,
-        name: &str,
-        container: Handle,
-    ) -> Result<Json, Fault> {
+    pub async fn ask_relayed(&self, asked: &Json, name: &str, container: Handle) -> Result<Json, Fault> {
         let asker = Asker { widget: None, name, relay: Json::absent() };
         let context = self.context(&asker).with("container", container.json());
         Ok(self.ask(&Round::read(&asked.shape())?, &asker, Some(context)).await?.params())
     }
 
     fn context(&self, asker: &Asker) -> Json {
-        let known = self.shared.catalog.known_tool(asker.name).map(|tool| tool.summary());
+        let known = self.host.catalog.known_tool(asker.name).map(|tool| tool.summary());
         object! { "tool": known.unwrap_or_else(|| object! { "name": asker.name }) }
     }
 
@@ -142,35 +127,35 @@ impl Job {
         };
         let server = self.settings().server.as_ref().map(Json::of);
         let (mut answers, mut is_cancelled) = (Vec::new(), false);
-        self.emit(Effect::Hold(self.id, true));
+        self.waits_for_user(true);
         for (key, question) in &round.questions {
             let context = match &context {
-                Some(context) => Argument::WithWidget(context.with("server", server.clone().into())),
-                None => Argument::WithSignal(object! { "server": server.clone() }),
+                Some(context) => {
+                    context.with("server", server.clone().into()).with("widget", self.widget().json())
+                }
+                None => object! { "server": server.clone() },
             };
             let mut answer = object! { "action": "cancel" };
             if !is_cancelled {
-                let asking = Operation::Embedder(
-                    handler.clone(),
-                    vec![Argument::Value(question.snapshot().into()), context],
-                );
-                let given = self.run_within(None, asking).await.map_err(|failure| {
+                let asking =
+                    self.outside().consult(handler.clone(), vec![question.snapshot().into()], Some(context));
+                let given = asking.await.map_err(|thrown| {
                     self.record(asker, Err(Rule::Handler));
                     let problem = Problem::new("handler-failed", "onElicit threw.", "Catch the error there.");
-                    Fault::of_embedder(failure, "onElicit", problem)
+                    Fault::of_embedder(Failure::Threw(thrown), "onElicit", problem)
                 })?;
                 answer = given.json().snapshot();
             }
             is_cancelled = choice_of(&answer) == Some(Choice::Cancel);
             answers.push((key.as_str(), answer));
         }
-        self.emit(Effect::Hold(self.id, false));
+        self.waits_for_user(false);
         Ok(self.recorded(asker, round.judge(&Json::of_entries(answers)))?)
     }
 
     /// A server's calls may be several users'.
     fn decline_uncertain(&self, round: &Round) -> Result<Replies, Problem> {
-        self.shared.audit(None, Record::new(Action::Question, Err(Rule::Protocol)).by("model"));
+        self.host.audit(None, Record::new(Action::Question, Err(Rule::Protocol)).by("model"));
         let problem = Problem::new(
             "elicit-uncertain",
             "A server's question was declined, since several calls were open and it does not say whose it is.",
@@ -182,13 +167,9 @@ impl Job {
 
     /// What cannot be sealed or opened gives nothing.
     async fn vault(&self, action: &'static str, value: &Json, call: &Json) -> Json {
-        let Some(vault) = self.settings().vault.clone() else { return Json::absent() };
-        let arguments =
-            [action.into(), value.clone(), call.clone()].map(|given: Json| Argument::Value(given.into()));
-        self.run(Operation::Embedder(vault, arguments.into()))
-            .await
-            .map(|answer| answer.json())
-            .unwrap_or_default()
+        let Some(vault) = &self.settings().vault else { return Json::absent() };
+        let arguments = [Json::from(action), value.clone(), call.clone()].map(Handle::from);
+        self.consult(vault, arguments.into(), None).await.unwrap_or_default().json()
     }
 
     fn recorded(&self, asker: &Asker, replies: Result<Replies, Problem>) -> Result<Replies, Problem> {
@@ -199,6 +180,6 @@ impl Job {
 
     fn record(&self, asker: &Asker, verdict: Verdict) {
         let record = Record::new(Action::Question, verdict).tool(asker.name);
-        self.shared.audit(asker.widget, if asker.widget.is_some() { record } else { record.by("model") });
+        self.host.audit(asker.widget, if asker.widget.is_some() { record } else { record.by("model") });
     }
 }

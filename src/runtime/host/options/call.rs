@@ -24,7 +24,7 @@ pub struct CallOptions {
     pub model_context: Json,
     pub is_held: bool,
     pub is_restored: bool,
-    /// Only a server sets it; see [`crate::runtime::host::Request::Call`].
+    /// Only a server sets it; see [`crate::runtime::host::Job::call`].
     pub relay: Json,
     /// One for each key that is no option.
     pub diagnostics: Vec<Problem>,

@@ -2,7 +2,7 @@
 
 use super::promise;
 use crate::runtime::host::check::{Severity, visibility_problem};
-use crate::runtime::host::{Fault, Launch, Outcome, Place, Request, Settings, ToolList};
+use crate::runtime::host::{Fault, Launch, Place, Settings, ToolList};
 use crate::runtime::protocol::declarations::ToolDefinition;
 use crate::runtime::protocol::{Json, object};
 use crate::runtime::web::client::{adapt, transport};
@@ -16,22 +16,22 @@ pub fn check_tools(options: JsValue) -> JsValue {
     promise(Box::pin(async move {
         let settings = Settings::read(&options.into(), Place::Page { origin: String::new() })?;
         let client = transport(&settings.client, adapt(settings.client.js()))?;
-        let connection = Connection::new(settings, client);
+        let job = Connection::new(settings, client).host.job();
         let mut checked = Vec::new();
-        for definition in connection.value(Request::Tools(ToolList::All), &[], None).await?.items() {
+        for definition in job.list_tools(ToolList::All).await?.items() {
             let name = definition.shape::<ToolDefinition>().name.text();
             let launch = Launch { tool_name: name.clone(), ..Launch::default() };
             let (mut uri, mut findings) = (Json::absent(), Vec::new());
             let mut faults = Vec::from_iter(visibility_problem(&definition).map(Fault::from));
-            match connection.request(Request::Plan(Box::new(launch)), &[], None).await {
-                Ok(Outcome::Plan(mut plan)) => {
+            match job.plan(launch).await {
+                Ok(mut plan) => {
                     uri = plan.profile.uri.as_str().into();
                     faults.append(&mut plan.diagnostics);
                 }
                 Err(fault) if fault.problem.code != "no-widget" => {
                     findings.push(finding(Severity::Error, fault))
                 }
-                _ => {}
+                Err(_) => {}
             }
             for fault in faults {
                 findings.push(finding(Severity::of(&fault.problem), fault));

@@ -5,7 +5,8 @@ mod page;
 mod server;
 
 use super::error::Error;
-use super::js::{self, Task};
+use super::js;
+use crate::runtime::host::Wait;
 use crate::runtime::protocol::{Handle, Json, Loss};
 use wasm_bindgen::prelude::*;
 
@@ -19,7 +20,7 @@ pub fn loss_of(thrown: JsValue) -> JsValue {
     Json::from(Loss::of(&thrown.into()).map(Loss::name)).js().clone()
 }
 
-fn promise(task: Task<Result<Json, Error>>) -> JsValue {
+fn promise(task: Wait<Result<Json, Error>>) -> JsValue {
     js::promise(Box::pin(async { task.await.map(Handle::from).map_err(Handle::from) })).into()
 }
 

@@ -97,7 +97,7 @@ impl Core {
 
     #[wasm_bindgen(js_name = dropCache)]
     pub fn drop_cache(&self, uri: JsValue) {
-        self.0.drop_cache(text(uri));
+        self.0.drop_cache(text(uri).as_deref());
     }
 
     pub fn close(&self) -> JsValue {

@@ -1,12 +1,11 @@
 //! `createServerHost`: the same host as a page's, with no DOM.
 
 use super::{promise, text};
-use crate::runtime::host::{CallOptions, Initiator, Input, Place, Refusal, Request, Settings, ToolList};
+use crate::runtime::host::{CallOptions, Initiator, Place, Refusal, Settings, ToolList};
 use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
 use crate::runtime::web::client::{Adapter, transport};
 use crate::runtime::web::connection::{Connection, signals_of};
 use crate::runtime::web::error::{Error, Report};
-use crate::runtime::web::event_loop::Driver;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -39,9 +38,9 @@ impl ServerCore {
             connection.note(&options.diagnostics);
             let signals = signals_of(&options)?;
             let permitted = connection.judge(Initiator::Model, &call.into(), &signals).await?;
-            let tool = permitted.tool.clone();
-            let result = connection.call(permitted, &options, &signals).await?;
-            let seen = connection.settings().model_result(Some(&tool), &result, tool.widget().is_some());
+            let tool = &permitted.tool;
+            let result = connection.call(&permitted, &options, &signals).await?;
+            let seen = connection.settings().model_result(Some(tool), &result, tool.widget().is_some());
             Ok(object! { "modelResult": seen, "result": result })
         }))
     }
@@ -49,33 +48,31 @@ impl ServerCore {
     #[wasm_bindgen(js_name = modelResult)]
     pub fn model_result(&self, tool: JsValue, result: JsValue) -> JsValue {
         let (tool, result) = (text(tool).unwrap_or_default(), Json::from(result).snapshot());
-        Json::from(self.0.event_loop().with(|host| host.model_result(&tool, &result))).into()
+        self.0.host.model_result(&tool, &result).into()
     }
 
     pub fn admit(&self, head: JsValue) -> JsValue {
-        let head = Json::from(head).shape();
-        let answer = self.0.event_loop().with(|host| match host.accept(head) {
+        let answer = match self.0.host.accept(Json::from(head).shape()) {
             Ok(origin) => {
                 object! { "bodyBytes": self.0.settings().limits.message_bytes, "corsOrigin": origin }
             }
             Err(Refusal { status, problem, cors_origin }) => {
                 object! { "refusal": Json::of(&problem).with("status", status.into()), "corsOrigin": cors_origin }
             }
-        });
-        // Passes on the audit record of a refusal.
-        self.0.input(Input::Tick);
-        Json::from(answer).into()
+        };
+        answer.into()
     }
 
     pub fn release(&self) {
-        self.0.input(Input::Release);
+        self.0.host.release();
     }
 
     pub fn serve(&self, text: JsValue, options: JsValue) -> JsValue {
         let (connection, options) = (self.0.clone(), CallOptions::read(&options.into()).unwrap_or_default());
         promise(Box::pin(async move {
             let signals = signals_of(&options)?;
-            Ok(match connection.value(Request::Route(text.into()), &signals, options.on_progress).await {
+            let (job, text) = (connection.job_with(options.on_progress), Json::from(text));
+            Ok(match connection.run(&signals, Box::pin(job.route(&text))).await {
                 Ok(result) => object! { "result": result },
                 Err(fault) => {
                     let report = fault.is_news.then(|| Report::from(&fault));
@@ -92,23 +89,23 @@ impl ServerCore {
 
     pub fn notify(&self, notification: JsValue) {
         if let Some((change, uri)) = Change::read(&notification.into()) {
-            self.0.input(Input::Changed(change, uri));
+            self.0.host.changed(change, uri.as_deref());
         }
     }
 
     #[wasm_bindgen(js_name = dropCache)]
     pub fn drop_cache(&self, uri: JsValue) {
-        self.0.input(Input::Forget(text(uri)));
+        self.0.host.forget(text(uri).as_deref());
     }
 
     pub fn close(&self) {
-        self.0.input(Input::Close);
+        self.0.close();
     }
 }
 
 impl ServerCore {
     fn list(&self, list: ToolList) -> JsValue {
         let connection = self.0.clone();
-        promise(Box::pin(async move { Ok(connection.value(Request::Tools(list), &[], None).await?) }))
+        promise(Box::pin(async move { Ok(connection.tools(list, &[]).await?) }))
     }
 }

@@ -9,12 +9,12 @@ use super::client::{Adapter, Transport, transport};
 use super::connection::Connection;
 use super::dom;
 use super::error::Error;
-use super::event_loop::Driver;
-use super::js::{Abort, Task, Watch};
+use super::js::{Abort, Watch};
 use super::widget::Widget;
-use crate::runtime::host::{Fault, Input, Outcome, Place, Request, Settings, ToolList};
+use crate::runtime::host::{Fault, Job, Place, Settings, ToolList, Wait};
 use crate::runtime::protocol::context::{self, HostContext};
 use crate::runtime::protocol::{Change, Handle, Json};
+use futures::future::LocalBoxFuture;
 use gloo_events::EventListener;
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -94,36 +94,28 @@ impl Host {
             .ok_or_else(Fault::closed)
     }
 
-    async fn request(&self, request: Request) -> Result<Outcome, Fault> {
-        let open = self.open()?;
-        open.connection.request(request, &[open.closing.signal()], None).await
-    }
-
-    async fn value(&self, request: Request) -> Result<Json, Error> {
-        let open = self.open()?;
-        Ok(open.connection.value(request, &[open.closing.signal()], None).await?)
-    }
-
     pub async fn tools(&self, list: ToolList) -> Result<Json, Error> {
-        let settings = self.open()?.connection.settings().clone();
-        if !settings.serves_widget_tools || !matches!(list, ToolList::ForModel) {
-            return self.value(Request::Tools(list)).await;
+        let open = self.open()?;
+        let (connection, signals) = (&open.connection, [open.closing.signal()]);
+        if !connection.settings().serves_widget_tools || !matches!(list, ToolList::ForModel) {
+            return Ok(connection.tools(list, &signals).await?);
         }
-        // A host with no client has only its widgets' tools.
-        let mut lists = [Json::absent(), Json::absent()];
-        for (listed, list) in lists.iter_mut().zip([ToolList::All, list]).filter(|_| settings.has_client) {
-            *listed = self.value(Request::Tools(list)).await?;
+        if !connection.settings().has_client {
+            return self.widget_tools(&Json::absent()).await;
         }
-        let [taken, servers] = lists;
+        let taken = connection.tools(ToolList::All, &signals).await?;
+        let servers = connection.tools(list, &signals).await?;
         Ok(Json::list(servers.items().chain(self.widget_tools(&taken).await?.items())))
     }
 
     pub async fn consents(&self) -> Result<Json, Error> {
-        self.value(Request::Consents).await
+        let open = self.open()?;
+        Ok(open.run(Box::pin(open.job().consents())).await?)
     }
 
     pub async fn revoke(&self, id: Option<String>) -> Result<(), Error> {
-        self.value(Request::Revoke(id)).await?;
+        let open = self.open()?;
+        open.run(Box::pin(open.job().revoke(id))).await?;
         self.widgets().iter().for_each(Widget::drop_revoked_grant);
         Ok(())
     }
@@ -162,20 +154,20 @@ impl Host {
     /// Takes a notification from the server.
     pub fn notify(&self, notification: &Json) {
         if let (Some(open), Some((change, uri))) = (self.state(), Change::read(notification)) {
-            open.connection.input(Input::Changed(change, uri));
+            open.connection.host.changed(change, uri.as_deref());
             self.widgets().iter().for_each(|widget| widget.server_changed(change));
         }
     }
 
     /// Forgets one resource, or all of them and the tool list.
-    pub fn drop_cache(&self, uri: Option<String>) {
+    pub fn drop_cache(&self, uri: Option<&str>) {
         if let Some(open) = self.state() {
-            open.connection.input(Input::Forget(uri));
+            open.connection.host.forget(uri);
         }
     }
 
     /// Starts to tear down every widget, and gives the rest of the work. The client stays open.
-    pub fn close(&self) -> Task<()> {
+    pub fn close(&self) -> Wait<()> {
         let (host, widgets) = (self.clone(), self.widgets());
         if let Some(open) = self.state() {
             open.closing.abort();
@@ -188,7 +180,7 @@ impl Host {
             }
             if let Some(open) = host.0.take() {
                 open.departed.take();
-                open.connection.input(Input::Close);
+                open.connection.close();
             }
         })
     }
@@ -205,6 +197,15 @@ impl Host {
 }
 
 impl Open {
+    fn job(&self) -> Job {
+        self.connection.host.job()
+    }
+
+    /// Waits for work that only closing can end.
+    async fn run<T>(&self, work: LocalBoxFuture<'_, Result<T, Fault>>) -> Result<T, Fault> {
+        self.connection.run(&[self.closing.signal()], work).await
+    }
+
     fn spread_context(&self) {
         let whole = Json::from(dom::browser_context()).merged(&self.given_context.borrow());
         let context = HostContext::read(whole)

@@ -2,9 +2,7 @@
 
 use super::{Host, Open};
 use crate::Problem;
-use crate::runtime::host::{
-    CallOptions, Fault, Initiator, Launch, Outcome, PermittedCall, Request, keeps_widget,
-};
+use crate::runtime::host::{CallOptions, Fault, Initiator, Launch, PermittedCall, keeps_widget};
 use crate::runtime::link::{Document, blocked_by_host_csp};
 use crate::runtime::policy::{Path, Tool};
 use crate::runtime::protocol::{Handle, Json};
@@ -12,10 +10,10 @@ use crate::runtime::session::Input;
 use crate::runtime::web::connection::signals_of;
 use crate::runtime::web::dom;
 use crate::runtime::web::error::Error;
-use crate::runtime::web::event_loop::Driver;
 use crate::runtime::web::js::{self, Abort, Deferred};
 use crate::runtime::web::widget::{Parent, Widget};
-use gloo_timers::callback::Timeout;
+use futures::future::select;
+use gloo_timers::future::TimeoutFuture;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -79,7 +77,8 @@ fn prepare_srcdoc(document: &Document) -> Result<(), Problem> {
 impl Host {
     /// Reads and parses a tool's widget ahead of need.
     pub async fn prefetch(&self, tool: String) -> Result<(), Error> {
-        if let Outcome::Document(Some(document)) = self.request(Request::Prefetch(tool)).await? {
+        let open = self.open()?;
+        if let Some(document) = open.run(Box::pin(open.job().prefetch(&tool))).await? {
             prepare_srcdoc(&document)?;
         }
         Ok(())
@@ -89,9 +88,8 @@ impl Host {
     pub async fn elicit(&self, asked: Json, options: CallOptions) -> Result<Json, Error> {
         let open = self.open()?;
         let signals = open.begin(&options)?;
-        let request =
-            Request::Elicit { asked, tool: options.tool.unwrap_or_default(), container: options.container };
-        Ok(open.connection.value(request, &signals, None).await?)
+        let (job, tool) = (open.job(), options.tool.unwrap_or_default());
+        Ok(open.connection.run(&signals, Box::pin(job.ask_relayed(&asked, &tool, options.container))).await?)
     }
 
     /// Shows a call that was made elsewhere. It calls no tool.
@@ -135,7 +133,7 @@ impl Host {
         };
         let mut shown = has_widget.then(|| show(Json::absent()));
 
-        let result = open.connection.call(permitted.clone(), &options, &signals).await.map_err(Error::from);
+        let result = open.connection.call(&permitted, &options, &signals).await.map_err(Error::from);
         let is_kept = keeps_widget(result.as_ref().ok(), options.keeps_on_error);
         if !is_kept {
             stop_showing.abort();
@@ -152,10 +150,8 @@ impl Host {
 
         let shown = shown.unwrap_or_else(js::nothing);
         // A resource that is slow to come, or a user who is slow to agree, must not hold up the model.
-        let (too_late, settings) = (Abort::new(), open.connection.settings());
-        let signal = too_late.signal();
-        let _timer = Timeout::new(settings.limits.show_ms, move || too_late.abort());
-        js::settled(&shown, &[signal]).await;
+        let settings = open.connection.settings();
+        select(js::settled(shown.clone()), TimeoutFuture::new(settings.limits.show_ms)).await;
         let widget = showing.widget.borrow().clone();
         if let Some(widget) = widget.as_ref().filter(|_| !is_kept) {
             widget.close().await;
@@ -221,20 +217,18 @@ impl Open {
             salt: dom::random_word(),
             server_offers: self.connection.client().map(|client| client.offers()).unwrap_or_default(),
         };
-        let planned = self.connection.request(Request::Plan(Box::new(launch)), signals, None).await?;
-        if let (Outcome::Plan(plan), Some(call_ended)) = (&planned, call_ended)
-            && plan.awaits_result
-        {
-            js::settled(&call_ended.promise(), signals).await;
+        let mut plan = self.connection.run(signals, Box::pin(self.job().plan(launch))).await?;
+        if let Some(call_ended) = call_ended.filter(|_| plan.awaits_result) {
+            js::unless_aborted(signals, js::settled(call_ended.promise())).await;
         }
-        let (Outcome::Plan(mut plan), false) = (planned, js::any_aborted(signals)) else {
+        if js::any_aborted(signals) {
             return Err(Fault::aborted());
-        };
+        }
         if matches!(plan.containment.path, Path::Srcdoc) {
             prepare_srcdoc(&plan.document)?;
         }
         let diagnostics = std::mem::take(&mut plan.diagnostics);
-        let widget = Widget::new(self.parent(number, options.key, tool_name), *plan);
+        let widget = Widget::new(self.parent(number, options.key, tool_name), plan);
         self.enrol(&widget);
         widget.send_call(options.arguments, options.result);
         if options.model_context.is_some() {

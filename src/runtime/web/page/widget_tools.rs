@@ -1,7 +1,7 @@
 //! Carries the model's requests to the widgets that the host chooses.
 
 use super::{Called, Host, Open};
-use crate::runtime::host::{Family, Fault, Outcome, Request, WidgetCall, WidgetPermit, read_call};
+use crate::runtime::host::{Family, Fault, WidgetPermit, read_call};
 use crate::runtime::protocol::{Handle, Json};
 use crate::runtime::web::error::Error;
 use crate::runtime::web::js;
@@ -18,7 +18,7 @@ impl Host {
         }
         let mut tools = Vec::new();
         for (family, listed) in asked {
-            let listed = js::settled(&listed, &[]).await.and_then(Result::ok).unwrap_or_default();
+            let listed = js::settled(listed).await.unwrap_or_default();
             tools.extend(family.for_model(&listed.json(), open.connection.settings(), taken));
         }
         Ok(Json::list(tools))
@@ -41,10 +41,10 @@ impl Open {
         let call = read_call(call)?;
         let Some(family) = Family::named_by(&call, self.families()).transpose()? else { return Ok(None) };
         let Some(widget) = self.lead_of(&family) else { return Ok(None) };
-        let listed = js::settled(&widget.offered_tools(), signals).await.ok_or_else(Fault::aborted)?;
-        let asked = Box::new(WidgetCall { call, family, listed: listed.unwrap_or_default().json() });
-        let judged = self.connection.request(Request::JudgeForWidget(asked), signals, None).await?;
-        let Outcome::ForWidget(Some(permit)) = judged else { return Ok(None) };
+        let listed = js::unless_aborted(signals, js::settled(widget.offered_tools())).await;
+        let (job, listed) = (self.job(), listed.ok_or_else(Fault::aborted)?.unwrap_or_default().json());
+        let judged = self.connection.run(signals, Box::pin(job.judge_widget_call(&call, &family, &listed)));
+        let Some(permit) = judged.await? else { return Ok(None) };
         let result = widget.call_for_model(permit, signals).await?;
         let model_result = WidgetPermit::model_result(&result);
         Ok(Some(Called { result, model_result, widget: None, shown: js::nothing() }))

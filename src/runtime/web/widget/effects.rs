@@ -1,25 +1,16 @@
 //! Carries out a session's effects.
 
-use super::Widget;
+use super::{Widget, take};
 use crate::Problem;
-use crate::runtime::host::{self, Fault, Labels, Operation, Outcome, Request};
+use crate::runtime::host::Labels;
 use crate::runtime::protocol::rpc::{Envelope, failure};
-use crate::runtime::protocol::{Answer, Callback, DisplayMode, Handle, Json, RpcError, object};
-use crate::runtime::session::{Effect, Input, Service, Session, Status, Ticket};
-use crate::runtime::web::connection::{Requester, take};
-use crate::runtime::web::error::{Error, Report};
-use crate::runtime::web::event_loop::{Driver, EventLoop};
-use crate::runtime::web::{dom, js, prompt};
-use std::rc::Rc;
+use crate::runtime::protocol::{Callback, DisplayMode, Handle, Json, RpcError, object};
+use crate::runtime::session::{Effect, Status};
+use crate::runtime::web::error::Error;
+use crate::runtime::web::{dom, js};
 
-impl Driver for Widget {
-    type Machine = Session;
-
-    fn event_loop(&self) -> &EventLoop<Session> {
-        &self.0.event_loop
-    }
-
-    fn carry_out(&self, effect: Effect) {
+impl Widget {
+    pub(super) fn carry_out(&self, effect: Effect) {
         let connection = &self.0.parent.connection;
         let handlers = &connection.settings().handlers;
         let tell = |listener: &Option<Callback>, value: &Json| {
@@ -28,15 +19,11 @@ impl Driver for Widget {
         match effect {
             Effect::Send(message) => self.send(message),
             Effect::Serve { ticket, service, user_acted } => self.serve(ticket, service, user_acted),
-            Effect::Abort(ticket) => take(&self.0.jobs, ticket)
-                .into_iter()
-                .for_each(|job| connection.input(host::Input::Cancel(job))),
-            Effect::Refused(action, rule) => {
-                connection.input(host::Input::Refused(self.0.profile.clone(), action, rule))
-            }
+            Effect::Abort(ticket) => drop(take(&self.0.serving, ticket)),
+            Effect::Refused(action, rule) => connection.host.refused(Some(&self.0.profile), action, rule),
             Effect::Settled(ticket, outcome) => {
-                if let Some(answer) = take(&self.0.asked, ticket) {
-                    answer.settle(outcome.map(Handle::from).map_err(|problem| Error::from(problem).into()));
+                if let Some(asker) = take(&self.0.asked, ticket) {
+                    let _ = asker.send(outcome);
                 }
             }
             Effect::Resize(height) => {
@@ -75,9 +62,7 @@ impl Driver for Widget {
             Effect::Closed(failure) => self.remove(failure),
         }
     }
-}
 
-impl Widget {
     pub fn note(&self, problem: &Problem) {
         self.diagnose(&problem.into());
     }
@@ -92,17 +77,6 @@ impl Widget {
         }
         self.frame().iter().for_each(|frame| frame.send(&text));
         self.trace("out", &message);
-    }
-
-    fn serve(&self, ticket: Ticket, service: Service, user_acted: bool) {
-        let message = if let Service::Message(message) = &service { Some(message.clone()) } else { None };
-        let connection = &self.0.parent.connection;
-        let job = connection.enlist(Rc::new(Job { widget: self.clone(), ticket, message }));
-        self.0.jobs.borrow_mut().push((ticket, job));
-        connection.input(host::Input::Start(
-            job,
-            Request::Serve { profile: self.0.profile.clone(), service, user_acted },
-        ));
     }
 
     fn show_status(&self, Status { state, problem, is_blank }: Status) {
@@ -153,65 +127,5 @@ impl Widget {
         self.0.ready.settle(Err(error.clone().unwrap_or_else(|| unready().into()).into()));
         self.0.closed.settle(Ok(Handle::absent()));
         self.dispatch("close", object! { "error": error.map(|error| error.0.json()) });
-    }
-}
-
-/// One of a widget's requests, while the host serves it.
-struct Job {
-    widget: Widget,
-    ticket: Ticket,
-    /// Announced as an event if it is accepted.
-    message: Option<Json>,
-}
-
-impl Requester for Job {
-    fn done(&self, outcome: Result<Outcome, Fault>) {
-        // A job that the session has aborted is owed nothing.
-        if take(&self.widget.0.jobs, self.ticket).is_none() {
-            return;
-        }
-        if let (Ok(_), Some(message)) = (&outcome, &self.message) {
-            self.widget.dispatch("message", message.clone());
-        }
-        self.widget.input(Input::Answer(self.ticket, Outcome::for_session(outcome)));
-    }
-
-    fn progress(&self, step: Json) {
-        self.widget.input(Input::Progress(self.ticket, step));
-    }
-
-    fn hold(&self, is_held: bool) {
-        self.widget.input(Input::Hold(self.ticket, is_held));
-    }
-
-    fn widget(&self) -> Handle {
-        self.widget.handle().clone()
-    }
-
-    fn diagnose(&self, report: Report) -> Option<Report> {
-        self.widget.diagnose(&report);
-        None
-    }
-
-    fn run_in_page(&self, operation: Operation, signal: Handle) -> Answer {
-        let widget = &self.widget;
-        match operation {
-            Operation::Confirm { confirmation, deaf_ms } => {
-                let words = prompt::words(
-                    confirmation,
-                    &widget.label(),
-                    &widget.0.parent.connection.settings().labels,
-                );
-                return Ok(prompt::confirm(&widget.0.layout.panel(), words.js(), deaf_ms, signal.js()).into());
-            }
-            Operation::OpenTab(url) => drop(dom::window().open_with_url_and_target_and_features(
-                &url,
-                "_blank",
-                "noopener,noreferrer",
-            )),
-            Operation::SaveFile(file) => dom::save_file(file.js()),
-            _ => {}
-        }
-        Ok(Handle::absent())
     }
 }

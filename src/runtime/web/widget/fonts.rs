@@ -32,12 +32,9 @@ impl Widget {
         let may_fetch = JsClosure::answering(Box::new(move |url| {
             Json::from(policy.shares_font(&url.json().text().unwrap_or_default(), &origin)).into()
         }));
-        let inlined = js::settled(&dom::inline_fonts(css.js(), may_fetch.function.js()).into(), &[]).await;
+        let inlined = js::settled(dom::inline_fonts(css.js(), may_fetch.function.js()).into()).await;
         if self.0.fonts.0.borrow().0 == css {
-            self.0
-                .fonts
-                .0
-                .replace((css.clone(), inlined.and_then(Result::ok).map_or(css, |inlined| inlined.json())));
+            self.0.fonts.0.replace((css.clone(), inlined.map_or(css, |inlined| inlined.json())));
             let latest = self.0.context.borrow().clone();
             self.set_context(latest);
         }

@@ -5,18 +5,12 @@ use crate::Problem;
 use crate::runtime::protocol::{Change, DisplayMode, Handle, Json, Options, object};
 use crate::runtime::session::Input;
 use crate::runtime::web::error::Error;
-use crate::runtime::web::event_loop::Driver;
 use crate::runtime::web::{js, layout};
-
-/// For promises that reject only with our own errors.
-async fn outcome(promise: &Handle) -> Result<Json, Error> {
-    js::settled(promise, &[]).await.unwrap_or(Ok(Handle::absent())).map(|value| value.json()).map_err(Error)
-}
 
 impl Widget {
     /// Waits for the first handshake.
     pub async fn ready(&self) -> Result<(), Error> {
-        outcome(&self.0.ready.promise()).await.map(drop)
+        js::settled(self.0.ready.promise()).await.map(drop).map_err(Error)
     }
 
     pub fn send_partial_input(&self, arguments: &Json) -> Result<(), Error> {
@@ -116,6 +110,6 @@ impl Widget {
     /// Tears the widget down, waiting for it no longer than the teardown limit.
     pub async fn close(&self) {
         self.start_closing();
-        let _ = outcome(&self.0.closed.promise()).await;
+        let _ = js::settled(self.0.closed.promise()).await;
     }
 }

@@ -1,19 +1,21 @@
 //! A mounted widget: its session, its frame and its place in the page.
 
 mod effects;
+mod event_loop;
 mod fonts;
 mod methods;
 mod presence;
+mod serving;
 mod tools;
 
 use super::connection::Connection;
 use super::dom;
 use super::error::Report;
-use super::event_loop::{Driver, EventLoop};
 use super::frame::{self, Frame, FrameNews};
-use super::js::{self, Deferred, Watch};
+use super::js::{self, Deferred, Running, Watch};
 use super::layout::Layout;
-use crate::runtime::host::{Id, Labels, Plan, Server, UserGrant, WidgetProfile};
+use crate::Problem;
+use crate::runtime::host::{Labels, Plan, Server, UserGrant, WidgetProfile};
 use crate::runtime::link::{Document, Heard, Link};
 use crate::runtime::policy::{Allowance, Containment};
 use crate::runtime::problem::clip;
@@ -21,6 +23,8 @@ use crate::runtime::protocol::context::HostContext;
 use crate::runtime::protocol::rpc::{Envelope, summarize};
 use crate::runtime::protocol::{Handle, Json, object};
 use crate::runtime::session::{Input, PROBE_ID, Session, Ticket};
+use event_loop::EventLoop;
+use futures::channel::oneshot;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -48,7 +52,7 @@ struct Inner {
     document: Rc<Document>,
     containment: RefCell<Rc<Containment>>,
     by_user: RefCell<Option<UserGrant>>,
-    event_loop: EventLoop<Session>,
+    event_loop: EventLoop,
     context: RefCell<HostContext>,
     fonts: fonts::Fonts,
     layout: Layout,
@@ -59,15 +63,22 @@ struct Inner {
     ready: Deferred,
     closed: Deferred,
     /// The widget's requests that the host is serving.
-    jobs: RefCell<Vec<(Ticket, Id)>>,
+    serving: ByTicket<Running>,
     /// The host's requests to the widget.
-    asked: RefCell<Vec<(Ticket, Deferred)>>,
+    asked: ByTicket<oneshot::Sender<Result<Json, Problem>>>,
     last_asked: Cell<Ticket>,
     /// Its last list for the model.
     known_tools: RefCell<Json>,
 
     allowance: RefCell<Allowance>,
     diagnostics: js_sys::Array,
+}
+
+type ByTicket<T> = RefCell<Vec<(Ticket, T)>>;
+
+fn take<T>(list: &ByTicket<T>, ticket: Ticket) -> Option<T> {
+    let mut list = list.borrow_mut();
+    list.iter().position(|(known, _)| *known == ticket).map(|index| list.swap_remove(index).1)
 }
 
 impl Widget {
@@ -91,7 +102,7 @@ impl Widget {
             is_measured: Cell::new(false),
             ready: Deferred::new(),
             closed: Deferred::new(),
-            jobs: RefCell::default(),
+            serving: RefCell::default(),
             asked: RefCell::default(),
             last_asked: Cell::new(0),
             known_tools: RefCell::default(),

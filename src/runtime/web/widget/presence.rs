@@ -4,7 +4,6 @@ use super::Widget;
 use crate::runtime::protocol::{DisplayMode, Handle, Leaf};
 use crate::runtime::session::{Input, PageNews};
 use crate::runtime::web::dom;
-use crate::runtime::web::event_loop::Driver;
 use crate::runtime::web::js::Watch;
 use gloo_timers::callback::Timeout;
 use std::cell::{Cell, RefCell};

@@ -9,8 +9,8 @@ use crate::runtime::protocol::rpc::Named;
 use crate::runtime::protocol::{Handle, Json, object};
 use crate::runtime::session::{Input, WidgetRequest};
 use crate::runtime::web::error::Error;
-use crate::runtime::web::event_loop::Driver;
-use crate::runtime::web::js::{self, Deferred};
+use crate::runtime::web::js;
+use futures::channel::oneshot;
 
 impl Widget {
     pub async fn list_tools(&self) -> Result<Json, Error> {
@@ -80,15 +80,16 @@ impl Widget {
     }
 
     async fn ask(&self, request: WidgetRequest, params: Json, signals: &[Handle]) -> Result<Json, Error> {
-        let (ticket, answer) = (self.0.last_asked.get().wrapping_add(1), Deferred::new());
+        let ticket = self.0.last_asked.get().wrapping_add(1);
+        let (asker, answer) = oneshot::channel();
         self.0.last_asked.set(ticket);
-        self.0.asked.borrow_mut().push((ticket, answer.clone()));
+        self.0.asked.borrow_mut().push((ticket, asker));
         self.input(Input::Ask(ticket, request, params));
         self.run_if_needed();
-        let Some(outcome) = js::settled(&answer.promise(), signals).await else {
+        let Some(Ok(outcome)) = js::unless_aborted(signals, Box::pin(answer)).await else {
             self.input(Input::Withdraw(ticket));
             return Err(Fault::aborted().into());
         };
-        outcome.map(|value| value.json()).map_err(Error)
+        Ok(outcome?)
     }
 }
