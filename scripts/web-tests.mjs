@@ -25,18 +25,22 @@ const args = [...CHROMIUM_FLAGS, `--proxy-server=127.0.0.1:${port}`, "--proxy-by
 const capabilities = join(root, "build", "webdriver.json");
 writeFileSync(capabilities, JSON.stringify({ "goog:chromeOptions": { binary: browser, args } }));
 
-const cargo = spawn("cargo", ["test", "--target", "wasm32-unknown-unknown", "--test", "api"], {
-  cwd: root,
-  stdio: "inherit",
-  env: {
-    ...process.env,
-    // The runner would spend most of its time reading the debug information.
-    CARGO_PROFILE_TEST_DEBUG: "false",
-    CHROMEDRIVER: driver,
-    WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
-    WASM_BINDGEN_TEST_TIMEOUT: "120",
-    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: wasmTestRunner(),
+const cargo = spawn(
+  "cargo",
+  ["test", "--target", "wasm32-unknown-unknown", "--test", "api", "--test", "json"],
+  {
+    cwd: root,
+    stdio: "inherit",
+    env: {
+      ...process.env,
+      // The runner would spend most of its time reading the debug information.
+      CARGO_PROFILE_TEST_DEBUG: "false",
+      CHROMEDRIVER: driver,
+      WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
+      WASM_BINDGEN_TEST_TIMEOUT: "120",
+      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: wasmTestRunner(),
+    },
   },
-});
+);
 const [code] = await once(cargo, "exit");
 process.exit(code ?? 1);

@@ -18,10 +18,13 @@ export const kind = (value) =>
   value === null ? 1 : safely(() => Array.isArray(value)) ? 5 : (KINDS[typeof value] ?? 0);
 
 /** @type {(value: any, key: PropertyKey) => unknown} */
-export const get = (value, key) => safely(() => value?.[key]);
+const get = (value, key) => safely(() => value?.[key]);
 
 /** @type {(value: unknown, key: string) => unknown} */
 export const member = (value, key) => (kind(value) > 5 ? get(value, key) : undefined);
+
+/** @type {(value: unknown, index: number) => unknown} */
+export const item = (value, index) => (kind(value) === 5 ? get(value, index) : undefined);
 
 /** @type {(value: any, key: string | number, member: unknown) => void} */
 export const set = (value, key, member) =>
@@ -58,18 +61,20 @@ function hasSameContents(value, other) {
   if (kind(value) !== kind(other) || typeof value !== "object") return false;
   const keys = Object.keys(value);
   return (
-    keys.length === Object.keys(other).length && keys.every((key) => hasSameContents(value[key], other[key]))
+    keys.length === Object.keys(other).length &&
+    keys.every((key) => Object.hasOwn(other, key) && hasSameContents(value[key], other[key]))
   );
 }
 
 /** @type {(value: unknown, earlier: unknown) => object | undefined} */
 export function changedSince(value, earlier) {
-  const changes = entries(value).filter(([key, member]) => !isEqual(member, get(earlier, key)));
+  const before = new Map(entries(earlier));
+  const changes = entries(value).filter(([key, member]) => !isEqual(member, before.get(key)));
   return changes.length ? Object.fromEntries(changes) : undefined;
 }
 
-/** @type {(text: string) => unknown} */
-export const parse = (text) => safely(() => JSON.parse(text));
+/** @type {(text: unknown) => unknown} */
+export const parse = (text) => (typeof text === "string" ? safely(() => JSON.parse(text)) : undefined);
 
 /** @type {(value: unknown) => string | undefined} */
 export const stringify = (value) => safely(() => JSON.stringify(value));

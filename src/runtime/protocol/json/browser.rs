@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     fn kind(value: &JsValue) -> u8;
     fn member(value: &JsValue, key: &JsValue) -> JsValue;
-    fn get(value: &JsValue, index: u32) -> JsValue;
+    fn item(value: &JsValue, index: u32) -> JsValue;
     fn set(value: &JsValue, key: &JsValue, member: &JsValue);
     fn length(value: &JsValue) -> u32;
     fn entries(value: &JsValue) -> JsValue;
@@ -111,7 +111,7 @@ impl Json {
     }
 
     pub fn at(&self, index: u32) -> Self {
-        Self(get(&self.0, index))
+        Self(item(&self.0, index))
     }
 
     /// The length of an array, or of a string in UTF-16 units.

@@ -7,6 +7,18 @@ use serde_json::{Map, Value};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Json(Option<Value>);
 
+/// JavaScript has one kind of number, so `1.0` equals `1`, and a large integer loses digits.
+fn with_doubles(value: Value) -> Value {
+    match value {
+        Value::Number(number) => Json::from(number.as_f64()).0.unwrap_or_default(),
+        Value::Array(items) => items.into_iter().map(with_doubles).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(key, member)| (key, with_doubles(member))).collect()
+        }
+        other => other,
+    }
+}
+
 impl Json {
     pub fn absent() -> Self {
         Self(None)
@@ -45,7 +57,7 @@ impl Json {
     }
 
     pub fn decoded(&self) -> Self {
-        Self(self.str().and_then(|text| serde_json::from_str(text).ok()))
+        Self(self.str().and_then(|text| serde_json::from_str(text).ok()).map(with_doubles))
     }
 
     pub fn encoded(&self) -> Self {
@@ -146,14 +158,20 @@ impl Json {
     }
 
     pub fn is_within(&self, depth: u32, bytes: u32) -> bool {
-        fn nests_within(value: &Value, room: u32) -> bool {
-            match value {
-                Value::Array(items) => room > 0 && items.iter().all(|item| nests_within(item, room - 1)),
-                Value::Object(members) => room > 0 && members.values().all(|v| nests_within(v, room - 1)),
-                _ => true,
-            }
+        /// `None` if it nests too deep.
+        fn cost(value: &Value, room: u32) -> Option<usize> {
+            let units = |text: &str| text.encode_utf16().count();
+            let inside: Option<usize> = match value {
+                Value::Array(_) | Value::Object(_) if room == 0 => None,
+                Value::Array(items) => items.iter().map(|item| Some(1 + cost(item, room - 1)?)).sum(),
+                Value::Object(members) => {
+                    members.iter().map(|(key, member)| Some(units(key) + cost(member, room - 1)?)).sum()
+                }
+                other => Some(other.as_str().map_or(0, units)),
+            };
+            Some(1 + inside?)
         }
-        self.value().is_none_or(|value| nests_within(value, depth) && self.fits(bytes))
+        cost(self.value().unwrap_or(&Value::Null), depth).is_some_and(|cost| cost <= bytes as usize)
     }
 
     pub fn concat(texts: &[&Self]) -> Self {
