@@ -17,14 +17,13 @@ import { initialArguments } from "../form/schema.js";
 import { hostInfo } from "./backend.js";
 import { Connection } from "./connection.js";
 import { Conversation, type Surroundings } from "./conversation.js";
+import { widgetUriOf } from "../../src/js/shared/widget-uri.js";
 import { merge } from "./grants.js";
-import { isObject } from "./json.js";
 import { observedDialects, observers } from "./observers.js";
 import { type Draft, loadChoices, loadTurns, saveChoices, saveTurns } from "./saved.js";
 import { Turn } from "./turn.js";
 
-export const hasWidget = ({ _meta = {} }: Tool): boolean =>
-  (isObject(_meta.ui) && "resourceUri" in _meta.ui) || "ui/resourceUri" in _meta;
+export const hasWidget = (tool: Tool): boolean => widgetUriOf(tool) !== undefined;
 
 const NOTHING_REQUESTED = {
   connectDomains: [],

@@ -8,7 +8,7 @@ import {
   StreamableHTTPClientTransport,
   type StreamableHTTPClientTransportOptions,
 } from "@modelcontextprotocol/client";
-import { isSecureOrLoopback } from "../shared/secure.js";
+import { isSecureOrLoopback } from "../shared/origin.js";
 
 /** Each connection that is turned away starts an attempt, and a user finishes one of the latest. */
 const KEPT_ATTEMPTS = 20;

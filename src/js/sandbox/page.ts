@@ -1,6 +1,7 @@
 import proxyScript from "bundle:../frame/proxy/main.ts";
 import { CasementError } from "../shared/error.js";
-import { exactOrigin, HOST_ORIGINS_META } from "../shared/proxy-query.js";
+import { exactOrigin } from "../shared/origin.js";
+import { HOST_ORIGINS_META } from "../shared/proxy-query.js";
 
 /** The origin as a browser writes it. `option` is the name under which the user gave it. */
 export function readHostOrigin(text: string, option: string): string {

@@ -1,5 +1,5 @@
 import type { Answer, ListVersions } from "../shared/route.js";
-import { digest } from "./digest.js";
+import { shortDigest } from "../shared/bytes.js";
 
 /** The core may renew its tool list with no notification, when the server gave it a lifetime. */
 const RECHECK_MS = 1000;
@@ -30,9 +30,12 @@ export class Lists {
     return new Promise((resolve) => {
       const timer = setTimeout(() => resolve(undefined), RECHECK_MS);
       void this.#listTools()
-        .then(({ result }) => result && digest(JSON.stringify({ ...result, ttlMs: undefined })))
+        .then(({ result }) => result && shortDigest(JSON.stringify({ ...result, ttlMs: undefined })))
         .catch(() => undefined)
-        .then((version) => (clearTimeout(timer), resolve(version)));
+        .then((version) => {
+          clearTimeout(timer);
+          resolve(version);
+        });
     });
   }
 

@@ -1,14 +1,15 @@
+import { shortDigest } from "../shared/bytes.js";
+import { exactOrigin } from "../shared/origin.js";
 import {
   type Answer,
   HOST_HEADER,
-  type Line,
+  type RouteMessage,
   LINES,
   LISTS_HEADER,
   type ListVersions,
   TTL_HEADER,
 } from "../shared/route.js";
 import type { Diagnostic } from "../shared/types/widget.js";
-import { digest } from "./digest.js";
 import { bodyOf, Outbox } from "./outbox.js";
 import type { Transfers } from "./transfers.js";
 
@@ -53,11 +54,7 @@ export function turnAway(
   allowedOrigins: string[] = [],
 ): Response {
   const origin = request.headers.get("origin") ?? "null";
-  const isListed =
-    origin !== "null" &&
-    allowedOrigins.some(
-      (listed) => URL.canParse(listed) && [listed, new URL(listed).origin].includes(origin),
-    );
+  const isListed = allowedOrigins.some((listed) => exactOrigin(listed) === origin);
   const headers = baseHeaders(isListed ? origin : undefined);
   return isListed && request.method === "OPTIONS"
     ? preflight(request, headers)
@@ -92,7 +89,7 @@ export async function revalidated(
 ): Promise<Response> {
   // The time that is left differs in each answer, and a 304 renews only the headers.
   const { ttlMs, ...lasting } = answer.result as { ttlMs?: unknown };
-  const hash = await digest(JSON.stringify({ ...answer, result: lasting }));
+  const hash = await shortDigest(JSON.stringify({ ...answer, result: lasting }));
   const ttl = typeof ttlMs === "number" && { [TTL_HEADER]: String(ttlMs) };
   const headers = { ...given, ...ttl, etag: `"${hash}"`, "cache-control": "private, no-cache" };
   // A compressing proxy may have marked the tag as weak, or given it a suffix.
@@ -111,7 +108,7 @@ export const json = (
 
 /** Streams each line that `produce` reports, then the one that it returns. */
 export function lines(
-  produce: (report: (line: Line) => void) => Promise<Line>,
+  produce: (report: (line: RouteMessage) => void) => Promise<RouteMessage>,
   onHangUp: () => void,
   headers: HeaderValues,
   transfers: Transfers,

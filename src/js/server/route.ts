@@ -1,15 +1,14 @@
 // The HTTP side of the widgets' route. The core decides what is admitted and what is answered.
 import type { ServerCore } from "#core";
-import { type Answer, type Line, LINES, WITHDRAW } from "../shared/route.js";
+import { type Answer, type RouteMessage, LINES, WITHDRAW } from "../shared/route.js";
 import type { Progress } from "../shared/types/mcp.js";
+import { admit } from "./admission.js";
 import { readBody, type Refusal } from "./body.js";
 import type { Lists } from "./lists.js";
 import { baseHeaders, json, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
 import { show } from "./show.js";
 import type { Transfers } from "./transfers.js";
 import { withdraw } from "./vault.js";
-
-type Admission = { corsOrigin?: string } & ({ refusal: Refusal } | { bodyBytes: number });
 
 /** After these, listing the tools would only fail or stall a second time. */
 const CONNECTION_FAULTS = [
@@ -24,20 +23,6 @@ const CONNECTION_FAULTS = [
 
 export const rpc = (method: string, params: object = {}): string =>
   JSON.stringify({ jsonrpc: "2.0", id: 0, method, params });
-
-/** A preflight is judged as the request that it announces. */
-function admit(core: ServerCore, { method, url, headers }: Request): Admission {
-  const announced = method === "OPTIONS" ? headers.get("access-control-request-method") : null;
-  return core.admit({
-    method: (announced ?? method).replace(/^HEAD$/, "GET"),
-    url,
-    host: headers.get("host"),
-    origin: headers.get("origin"),
-    fetchSite: headers.get("sec-fetch-site"),
-    contentType: announced ? "application/json" : headers.get("content-type"),
-    contentLength: headers.get("content-length"),
-  });
-}
 
 /** It needs no verdict, since only whoever was asked has the question's seal. */
 function isWithdrawal(text: string): boolean {
@@ -87,11 +72,11 @@ export async function exchange(
   const place = admit(core, request);
   if ("refusal" in place) return refuse(place.refusal);
 
-  const serve = async (onProgress?: (progress: Progress) => void): Promise<Line> => {
+  const serve = async (onProgress?: (progress: Progress) => void): Promise<RouteMessage> => {
     try {
       const ask = (method: string, params?: object): Promise<Answer> =>
         core.serve(rpc(method, params), { signal });
-      const answer: Line = await (isRead
+      const answer: RouteMessage = await (isRead
         ? show(new URL(request.url).searchParams, ask)
         : core.serve(text, { signal, onProgress }));
       const isSound = !signal.aborted && !CONNECTION_FAULTS.includes(answer.problem?.code ?? "");
@@ -102,7 +87,7 @@ export async function exchange(
   };
   if (!isRead && request.headers.get("accept")?.includes(LINES)) {
     let finished: Promise<unknown> | undefined;
-    const produce = (report: (line: Line) => void): Promise<Line> => {
+    const produce = (report: (line: RouteMessage) => void): Promise<RouteMessage> => {
       const answer = serve((progress) => report({ progress }));
       finished = answer.then(
         () => {},

@@ -1,7 +1,8 @@
 // Seals a round of questions for its way to the page and back. The core decides what goes in, and what
 // an opened one allows. A seal opens only for the call that it was made for, and is spent once.
-import { aesKey, fromBase64, toBase64 } from "../shared/tool-output.js";
-import { sortedJson } from "./digest.js";
+import { fromBase64, toBase64 } from "../shared/bytes.js";
+import { aesKey } from "../shared/tool-output.js";
+import { sortedJson } from "./sorted-json.js";
 import { forgetOldest } from "./remembered.js";
 
 const VERSION = "1";

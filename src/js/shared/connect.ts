@@ -3,6 +3,7 @@ import { lossOf } from "#core";
 import type { Adapter, Listener } from "./adapter.js";
 import { CasementError } from "./error.js";
 import { pause } from "./pause.js";
+import { retryWait } from "./retry.js";
 import type { RequestOptions } from "./types/mcp.js";
 
 /** What is used of the official clients, where it is there. */
@@ -24,7 +25,7 @@ interface Session {
 
 export type Connection = Adapter & { close(): void };
 
-const MOST_PAUSE_MS = 1600;
+const FIRST_PAUSE_MS = 50;
 const CONNECT_MS = 30_000;
 const MOST_UNASKED_ATTEMPTS = 6;
 const LISTS = ["tools", "resources", "prompts"];
@@ -91,7 +92,7 @@ export function reconnecting(
   }
 
   async function open(): Promise<Session> {
-    const backOff = failures && Math.min(100 * 2 ** failures, MOST_PAUSE_MS);
+    const backOff = failures && retryWait(failures + 1, FIRST_PAUSE_MS);
     await pause(Math.max(0, lastAttemptAt + backOff - Date.now()), closing.signal);
     // It counts as a failure until it has answered something, so a server that keeps crashing is slowed too.
     failures++;

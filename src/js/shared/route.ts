@@ -40,7 +40,8 @@ export interface Answer {
   problem?: Diagnostic;
 }
 
-export type Line = Answer & {
+/** All of a response, or one line of a streamed one. */
+export type RouteMessage = Answer & {
   progress?: Progress;
   lists?: ListVersions;
   /** Beside a widget that was asked for by its tool: its address, and the resources if it needs them. */

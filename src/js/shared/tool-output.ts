@@ -4,6 +4,7 @@
 // that tool. So the output is what the model may see, and the rest is encrypted inside it. The key
 // travels in a member of the tool part that the SDK gives to the page and never to a provider.
 // Cost: whoever holds the whole part can read it, and the page needs a secure context.
+import { fromBase64, sha256, toBase64 } from "./bytes.js";
 import type { SealedQuestion } from "./types/elicit.js";
 import type { ToolResult } from "./types/mcp.js";
 
@@ -36,25 +37,8 @@ export type ToolOutput = ToolResult & { [SEALED]?: Sealed; [QUESTION]?: SealedQu
 
 const utf8 = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
 
-export function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += 8192) {
-    binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  }
-  return btoa(binary);
-}
-
-export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  // `Uint8Array.from` goes through an iterator, which takes twenty times as long.
-  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
-  return bytes;
-}
-
 export async function aesKey(secret: string): Promise<CryptoKey> {
-  const bytes = await crypto.subtle.digest("SHA-256", utf8(secret));
-  return crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
+  return crypto.subtle.importKey("raw", await sha256(secret), "AES-GCM", false, ["encrypt", "decrypt"]);
 }
 
 /** `modelResult`, with each member in which `result` differs from it sealed inside. */

@@ -1,10 +1,10 @@
 //! The model's way to the tools of the rig's widgets.
 
 use super::*;
-use crate::runtime::host::{Family, OpenWidget, WidgetPermit};
+use crate::runtime::host::{OpenWidget, WidgetGroup, WidgetPermit};
 
 impl Rig {
-    fn families(&self) -> Vec<Family> {
+    fn groups(&self) -> Vec<WidgetGroup> {
         let open =
             self.widgets.iter().enumerate().filter(|(_, widget)| !widget.is_closed).map(|(index, widget)| {
                 OpenWidget {
@@ -14,14 +14,14 @@ impl Rig {
                     is_fresh: widget.session.is_fresh(),
                 }
             });
-        self.settings.families(open.collect())
+        self.settings.groups(open.collect())
     }
 
     /// What the model is offered when each widget lists these tools.
     pub fn widget_tools(&self, listed: &Value) -> Vec<Value> {
         let (listed, taken) = (listed.clone().into(), self.tools.clone().into());
-        let offered = |family: &Family| family.for_model(&listed, &self.settings, &taken);
-        self.families().iter().flat_map(offered).map(|tool| value(&tool)).collect()
+        let offered = |group: &WidgetGroup| group.for_model(&listed, &self.settings, &taken);
+        self.groups().iter().flat_map(offered).map(|tool| value(&tool)).collect()
     }
 
     /// What the model sees when it calls a tool of this widget, and `answer` is the reply.
@@ -45,12 +45,12 @@ impl Rig {
         answer: Option<&str>,
     ) -> Result<Option<(usize, Value)>, &'static str> {
         let call = read_call(&call.into()).unwrap();
-        let family =
-            Family::named_by(&call, self.families()).expect("a family").map_err(|problem| problem.code)?;
+        let group =
+            WidgetGroup::named_by(&call, self.groups()).expect("a group").map_err(|problem| problem.code)?;
         let widget =
-            self.widgets.iter().position(|widget| widget.plan.profile.id == family.lead.profile.id).unwrap();
+            self.widgets.iter().position(|widget| widget.plan.profile.id == group.lead.profile.id).unwrap();
         let listed = listed.clone().into();
-        let job = self.start(async move |job| job.judge_widget_call(&call, &family, &listed).await);
+        let job = self.start(async move |job| job.judge_widget_call(&call, &group, &listed).await);
         self.settle();
         if let Some(answer) = answer {
             self.answer(self.operations[0].0, Ok(answer.into()));

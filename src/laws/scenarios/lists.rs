@@ -72,3 +72,10 @@ fn typescript_has_the_same_options() {
         read_by(CallOptions::of)
     );
 }
+
+#[test]
+fn typescript_has_the_same_schedule_of_retries() {
+    let schedule = include_str!("../../js/shared/retry.ts");
+    assert!(schedule.contains(&format!("FIRST_RETRY_MS = {};", crate::runtime::session::FIRST_RETRY_MS)));
+    assert!(schedule.contains(&format!("RETRIES = {};", Limits::default().retries)));
+}

@@ -9,7 +9,7 @@ use crate::Problem;
 use crate::runtime::policy::{Action, Rule, Tool, is_ui_uri};
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::content::{Block, Body, for_model};
-use crate::runtime::protocol::declarations::{Meta, ResourceItem, ToolUi};
+use crate::runtime::protocol::declarations::{Meta, ResourceItem};
 use crate::runtime::protocol::{Json, ToolCall, object, words};
 
 words! {
@@ -108,9 +108,8 @@ impl Job {
 
 /// Explains why a result that seems to carry a widget shows none.
 pub(super) fn undeclared_widget(tool: &Tool, result: &Json) -> Option<Problem> {
-    let meta = Meta::of(result);
     let (what, hint) = match tool.resource_uri() {
-        Ok(None) if meta.ui.shape::<ToolUi>().resource_uri.or(meta.flat_resource_uri).is_some() => {
+        Ok(None) if Meta::of(result).resource_uri().is_some() => {
             ("names a widget", "The server must set _meta.ui.resourceUri on the tool, not on its result.")
         }
         Ok(None) if result.shape::<Body>().content.items().any(|block| embeds_widget(&block)) => (

@@ -30,8 +30,8 @@ pub use options::{CallOptions, Labels, Place, PolicySource, Server, Settings};
 pub use outside::{Offer, OnProgress, Outside, Requester, Wait};
 pub use permit::{Initiator, Permit, PermittedCall};
 pub use plan::{Launch, Plan, ServerOffers, WidgetProfile};
-pub use route::Refusal;
-pub use widget_tools::{Family, OpenWidget, WidgetPermit};
+pub use route::{Head, Refusal};
+pub use widget_tools::{OpenWidget, WidgetGroup, WidgetPermit};
 #[cfg(any(feature = "rust-api", feature = "laws"))]
 pub use {
     calls::ModelResult,

@@ -46,6 +46,22 @@ shapes! {
     }
 }
 
+impl Head {
+    /// The status and the reason, unless this is a POST of JSON.
+    pub fn refusal_of_post(&self) -> Option<(u32, Problem)> {
+        let content_type = self.content_type.given().unwrap_or_default();
+        let essence = content_type.split(';').next().unwrap_or_default().trim_ascii();
+        let (status, message) = if !self.method.is("POST") {
+            (405, "The route does not take this method.")
+        } else if !essence.eq_ignore_ascii_case("application/json") {
+            (415, "The request's body must be application/json.")
+        } else {
+            return None;
+        };
+        Some((status, Problem::new("message-invalid", message, "Send JSON by POST, as remoteClient does.")))
+    }
+}
+
 impl Host {
     /// Takes a place for the request, until [`Host::release`]. Gives the origin to name in CORS
     /// headers, if it is from a listed one.
@@ -69,8 +85,6 @@ impl Host {
     /// caller that is no browser sends neither header, and only the embedder's sign-in stops it.
     fn judge(&self, head: Head) -> Result<Option<String>, Refusal> {
         let settings = &self.settings;
-        let invalid =
-            |message| Problem::new("message-invalid", message, "Use remoteClient to reach this route.");
         let origin = head.origin.given();
         let listed = origin.clone().filter(|origin| settings.allowed_origins.contains(origin));
         let refuse = |status, problem| Err(Refusal { status, problem, cors_origin: listed.clone() });
@@ -85,16 +99,12 @@ impl Host {
                 ),
             None => true,
         };
-        let content_type = head.content_type.given().unwrap_or_default();
-        let essence = content_type.split(';').next().unwrap_or_default().trim_ascii();
         let length = head.content_length.given().and_then(|length| length.parse::<u64>().ok());
         if !is_own && listed.is_none() {
             let hint = "List the page's origin in allowedOrigins if it is yours.";
             refuse(403, Problem::new("origin-refused", "The request comes from another site.", hint))
-        } else if !head.method.is("GET") && !head.method.is("POST") {
-            refuse(405, invalid("The route takes only GET and POST."))
-        } else if head.method.is("POST") && !essence.eq_ignore_ascii_case("application/json") {
-            refuse(415, invalid("The request's body must be application/json."))
+        } else if let Some((status, problem)) = head.refusal_of_post().filter(|_| !head.method.is("GET")) {
+            refuse(status, problem)
         } else if length > Some(settings.limits.message_bytes.into()) {
             refuse(413, Problem::limit("The request is too large.", "messageBytes"))
         } else if self.accepted.get() >= settings.limits.calls_in_flight {

@@ -1,6 +1,6 @@
 //! The tools that open widgets offer to the model.
 //!
-//! Widgets of one resource are a family. The model gets one copy of a family's tools, under names
+//! Widgets of one resource are a group. The model gets one copy of a group's tools, under names
 //! that come from the resource's URI, and so are the same after a reload.
 
 use super::audit::Record;
@@ -18,9 +18,9 @@ use std::rc::Rc;
 const PREFIX: &str = "widget_";
 /// The most that every provider takes.
 const LONGEST_NAME: usize = 64;
-const MOST_FAMILIES: usize = 16;
+const MOST_GROUPS: usize = 16;
 const MOST_DEFINITION_BYTES: u32 = 32_768;
-/// The argument that chooses among the widgets of a family.
+/// The argument that chooses among the widgets of a group.
 const CHOICE: &str = "_widget";
 
 /// A widget that is in the page.
@@ -35,7 +35,7 @@ pub struct OpenWidget {
 }
 
 #[derive(Clone)]
-pub struct Family {
+pub struct WidgetGroup {
     prefix: String,
     /// The start of `prefix`. Stored consents name a tool by it.
     short_prefix: String,
@@ -94,16 +94,16 @@ fn fitted_name(prefix: &str, own: &str) -> String {
 
 impl Settings {
     /// `open` is in the order of mounting, and so is what this gives.
-    pub fn families(&self, open: Vec<OpenWidget>) -> Vec<Family> {
+    pub fn groups(&self, open: Vec<OpenWidget>) -> Vec<WidgetGroup> {
         let server = self.server.as_ref().map_or("", |server| &server.id);
-        let mut families: Vec<Family> = Vec::new();
+        let mut groups: Vec<WidgetGroup> = Vec::new();
         for widget in open.into_iter().filter(|_| self.serves_widget_tools) {
             let uri = widget.profile.uri.split(['?', '#']).next().unwrap_or_default();
             let short_prefix = format!("{PREFIX}{}_", short_hash(&format!("{server} {uri}")));
             let prefix = format!("{short_prefix}{}_", unforgeable_hash(server, uri));
-            let mut family = match families.iter().position(|family| family.prefix == prefix) {
-                Some(place) => families.remove(place),
-                None => Family {
+            let mut group = match groups.iter().position(|group| group.prefix == prefix) {
+                Some(place) => groups.remove(place),
+                None => WidgetGroup {
                     prefix,
                     short_prefix,
                     labels: Vec::new(),
@@ -111,29 +111,29 @@ impl Settings {
                     lead: widget.clone(),
                 },
             };
-            if widget.is_raised || !family.lead.is_raised {
-                family.lead = widget.clone();
+            if widget.is_raised || !group.lead.is_raised {
+                group.lead = widget.clone();
             }
-            let key = widget.key.clone().filter(|key| key.len() <= 128 && !family.labels.contains(key));
-            family.labels.push(key.unwrap_or_else(|| widget.profile.id.clone()));
-            family.members.push(widget);
-            families.push(family);
+            let key = widget.key.clone().filter(|key| key.len() <= 128 && !group.labels.contains(key));
+            group.labels.push(key.unwrap_or_else(|| widget.profile.id.clone()));
+            group.members.push(widget);
+            groups.push(group);
         }
-        families.split_off(families.len().saturating_sub(MOST_FAMILIES))
+        groups.split_off(groups.len().saturating_sub(MOST_GROUPS))
     }
 }
 
-impl Family {
-    /// The family that a call names, led by the widget that it is for.
-    pub fn named_by(call: &ToolCall, families: Vec<Self>) -> Option<Result<Self, Problem>> {
-        let mut family = families.into_iter().find(|family| call.name.starts_with(&family.prefix))?;
+impl WidgetGroup {
+    /// The group that a call names, led by the widget that it is for.
+    pub fn named_by(call: &ToolCall, groups: Vec<Self>) -> Option<Result<Self, Problem>> {
+        let mut group = groups.into_iter().find(|group| call.name.starts_with(&group.prefix))?;
         if let Some(label) = call.arguments.shape::<Members>()._widget.text() {
-            match family.labels.iter().zip(&family.members).find(|(known, _)| **known == label) {
-                Some((_, member)) => family.lead = member.clone(),
+            match group.labels.iter().zip(&group.members).find(|(known, _)| **known == label) {
+                Some((_, member)) => group.lead = member.clone(),
                 None => return Some(Err(not_offered(&call.name))),
             }
         }
-        Some(Ok(family))
+        Some(Ok(group))
     }
 
     fn name_of(&self, tool: &Tool) -> String {
@@ -210,16 +210,16 @@ impl Job {
     pub async fn judge_widget_call(
         &self,
         call: &ToolCall,
-        family: &Family,
+        group: &WidgetGroup,
         listed: &Json,
     ) -> Result<Option<WidgetPermit>, Fault> {
         if self.tools().await.is_ok_and(|tools| tools.find(&call.name).is_ok()) {
             return Ok(None);
         }
-        let (profile, tools) = (&family.lead.profile, Tools::read(listed));
+        let (profile, tools) = (&group.lead.profile, Tools::read(listed));
         let record =
             |verdict| self.audit(profile, Record::new(Action::Call, verdict).by("model").tool(&call.name));
-        let Some(tool) = tools.iter().find(|tool| is_offered(tool) && family.name_of(tool) == call.name)
+        let Some(tool) = tools.iter().find(|tool| is_offered(tool) && group.name_of(tool) == call.name)
         else {
             record(Err(Rule::Visibility));
             return Err(not_offered(&call.name).into());
@@ -227,7 +227,7 @@ impl Job {
         let arguments = call.arguments.with(CHOICE, Json::absent());
         let mut verdict = Ok(Rule::Visibility);
         if self.settings().consent.as_ref().is_some_and(|consent| consent.covers_call(Some(tool))) {
-            let name = fitted_name(&family.short_prefix, &tool.name);
+            let name = fitted_name(&group.short_prefix, &tool.name);
             verdict = self.put_to_user(profile, &Question::about_widget_tool(&name, tool, &arguments)).await;
         }
         record(verdict);

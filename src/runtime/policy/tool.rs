@@ -27,7 +27,7 @@ pub struct Tool {
     states_audience: bool,
     /// It runs only as an MCP task, which Casement does not start.
     needs_task: bool,
-    /// As written. A nested key wins by being there, even if it is unusable.
+    /// As written.
     resource_uri: Json,
     visibility: Json,
     entrypoints: Vec<Entrypoint>,
@@ -44,7 +44,6 @@ impl Tool {
         let states_audience = lists.iter().any(|list| list.is_some());
         // The Apps SDK's word for app-only. It holds even where no dialect shows that server's widgets.
         let is_private = !states_audience && meta.whole.shape::<AppsSdkMeta>().visibility.is("private");
-        let uris = [ui.resource_uri, ui.resource_uri_snake_case, meta.flat_resource_uri];
         let is_declared = |kind: &Entrypoint| {
             ui.entrypoints.items().any(|entry| entry.shape::<Typed>().kind.is(kind.name()))
         };
@@ -55,7 +54,7 @@ impl Tool {
             for_app: names("app"),
             states_audience,
             needs_task: given.execution.shape::<Execution>().task_support.is("required"),
-            resource_uri: uris.into_iter().find(|uri| !uri.is_absent()).into(),
+            resource_uri: meta.resource_uri(),
             entrypoints: Entrypoint::ALL.iter().copied().filter(is_declared).collect(),
             has_misplaced_meta: ui.csp.is_some() || ui.permissions.is_some(),
             visibility: ui.visibility,

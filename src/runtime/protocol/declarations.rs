@@ -27,7 +27,7 @@ shapes! {
 
 pub struct Meta {
     pub ui: Json,
-    pub flat_resource_uri: Json,
+    flat_resource_uri: Json,
     /// The whole of `_meta`, for a vendor's own keys.
     pub whole: Json,
 }
@@ -38,6 +38,13 @@ impl Meta {
         let Keys { ui, flat_resource_uri } = whole.shape();
         let ui = if ui.is_some() { ui } else { stored.or(stored_snake_case).shape::<Extensions>().ui };
         Self { ui, flat_resource_uri, whole }
+    }
+
+    /// The address of a widget, as it is written. A nested key wins by being there, even if it is unusable.
+    pub fn resource_uri(&self) -> Json {
+        let ToolUi { resource_uri, resource_uri_snake_case, .. } = self.ui.shape();
+        let spellings = [resource_uri, resource_uri_snake_case, self.flat_resource_uri.clone()];
+        spellings.into_iter().find(|uri| !uri.is_absent()).into()
     }
 
     /// `item` with its MCP Apps metadata in `_meta.ui`, wherever its server put it.
@@ -74,8 +81,8 @@ shapes! {
 
     /// A tool's `_meta.ui`.
     pub struct ToolUi {
-        pub resource_uri: Json = "resourceUri",
-        pub resource_uri_snake_case: Json = "resource_uri",
+        resource_uri: Json = "resourceUri",
+        resource_uri_snake_case: Json = "resource_uri",
         pub visibility: Json = "visibility",
         pub audience: Json = "audience",
         pub entrypoints: Json = "entrypoints",

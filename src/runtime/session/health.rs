@@ -11,7 +11,7 @@ use crate::runtime::protocol::{DisplayMode, Json, words};
 /// A script that failed may be one that the widget does not need, and a proxy may speak just after it loads.
 const GRACE_MS: u32 = 1000;
 /// The wait doubles with each try.
-const FIRST_RETRY_MS: u32 = 2000;
+pub const FIRST_RETRY_MS: u32 = 2000;
 /// A browser ends a hung process once it has no frames, and would otherwise put the new frame in it.
 const PROCESS_END_MS: u32 = 1000;
 

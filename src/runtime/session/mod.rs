@@ -20,6 +20,8 @@ mod size;
 mod view_state;
 mod widget_tools;
 
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub use health::FIRST_RETRY_MS;
 pub use health::{PageNews, State, Status};
 pub use io::{Effect, Input, Service, Ticket, WidgetRequest};
 pub use lifecycle::PROBE_ID;

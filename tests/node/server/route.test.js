@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { request as httpRequest } from "node:http";
 import { test } from "node:test";
 import { mcpUi, openai } from "casement/dialects";
-import { createServerHost } from "casement/server";
+import { createServerHost, unauthorized } from "casement/server";
 import { account, SECRETS, text, tool, WIDGET } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
 import { ask, hostOn, listen, names, post, routeOn, rpc } from "./setup.js";
@@ -331,4 +331,34 @@ test("a widget that is asked for by its tool comes as by its address, and a clos
   assert.deepEqual([byTool.uri, byTool.result], [WIDGET, byUri.result]);
   for (const name of ["hidden", "file", "echo", "unlisted"])
     assert.deepEqual(await get({ tool: name }), { result: {} });
+});
+
+test("a widget is found by its tool in just the spellings in which the core finds it", async (t) => {
+  const { url, state, host } = await routeOn(t);
+  const spellings = [
+    { ui: { resourceUri: WIDGET } },
+    { ui: { resource_uri: WIDGET } },
+    { "ui/resourceUri": WIDGET },
+    { ui: {}, "ui/resourceUri": WIDGET },
+    { ui: { resourceUri: 7 }, "ui/resourceUri": WIDGET },
+    { ui: { resourceUri: null, resource_uri: WIDGET } },
+  ];
+  state.tools = spellings.map((_meta, index) => ({ ...tool(`t${index}`), _meta }));
+  const byCore = (await host.modelTools()).map(({ _meta }) => _meta?.ui.resourceUri);
+  const byRoute = [];
+  for (const { name } of state.tools) byRoute.push((await (await fetch(`${url}?tool=${name}`)).json()).uri);
+  assert.deepEqual(byCore, [WIDGET, WIDGET, WIDGET, WIDGET, undefined, undefined]);
+  assert.deepEqual(byRoute, byCore);
+});
+
+test("a listed origin can read a refusal that is made without the core, however it is spelt", async (t) => {
+  const allowedOrigins = ["HTTPS://App.example:443/", "tauri://LOCALHOST/", "http://[::1]:8080"];
+  const { host } = await hostOn(t, undefined, { allowedOrigins });
+  const listed = ["https://app.example", "tauri://localhost", "http://[::1]:8080"];
+  for (const origin of [...listed, "null", "http://app.example", "tauri://other"]) {
+    const request = () => new Request("https://chat.example/?uri=ui://none", { headers: { origin } });
+    const responses = [await host.handle(request()), unauthorized(request(), { allowedOrigins })];
+    const expected = listed.includes(origin) ? origin : null;
+    for (const { headers } of responses) assert.equal(headers.get("access-control-allow-origin"), expected);
+  }
 });

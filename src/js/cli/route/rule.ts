@@ -1,6 +1,7 @@
 import type { Tool } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import type { Probe } from "./probe.js";
+import { widgetUriOf } from "../../shared/widget-uri.js";
 
 /** The route, what it lists, and what the user said about it. */
 export interface Subject {
@@ -22,7 +23,4 @@ const giving =
 
 export const [passed, failed, unchecked] = [giving("passed"), giving("failed"), giving("unchecked")];
 
-export const uiOf = (tool: Tool): { resourceUri?: unknown; visibility?: unknown } => Object(tool._meta?.ui);
-
-export const widgetOf = ({ tools }: Subject): string | undefined =>
-  tools.map((tool) => uiOf(tool).resourceUri).find((uri) => typeof uri === "string");
+export const widgetOf = ({ tools }: Subject): string | undefined => tools.map(widgetUriOf).find(Boolean);

@@ -1,18 +1,17 @@
 // What a caller can learn of tools, and which it can run.
 import { randomUUID } from "node:crypto";
 import type { Tool } from "../../shared/types/mcp.js";
-import { failed, type Outcome, passed, type Rule, type Subject, uiOf, unchecked } from "./rule.js";
+import { failed, type Outcome, passed, type Rule, type Subject, unchecked } from "./rule.js";
+import { widgetUriOf } from "../../shared/widget-uri.js";
 
 function isClosed(tool: Tool): boolean {
-  const { visibility } = uiOf(tool);
+  const { visibility } = Object(tool._meta?.ui);
   return Array.isArray(visibility) && !visibility.includes("app");
 }
 
 export const toolList: Rule = async ({ tools }) => {
   const saysTooMuch = (tool: Tool): boolean =>
-    !uiOf(tool).resourceUri ||
-    !!tool.description ||
-    Object.keys(Object(tool.inputSchema?.properties)).length > 0;
+    !widgetUriOf(tool) || !!tool.description || Object.keys(Object(tool.inputSchema?.properties)).length > 0;
   const names = tools.filter((tool) => isClosed(tool) && saysTooMuch(tool)).map(({ name }) => name);
   const hint = "Leave such a tool out. If it has a widget, give only its name, its title and _meta.ui.";
   return [

@@ -3,6 +3,7 @@ import { CasementError } from "../../shared/error.js";
 import { unknownOptions, warn } from "../../shared/options.js";
 import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
+import { widgetUriOf } from "../../shared/widget-uri.js";
 import type { CasementWidgetElement, ShownCall } from "../element/index.js";
 import { callsOf, type StreamCall, type StreamMessage } from "./calls.js";
 import type { WidgetContext } from "./to-model.js";
@@ -98,8 +99,7 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
         .get(named.server)
         ?.tools()
         .catch(() => []));
-    const { ui, "ui/resourceUri": older } = tools?.find((tool) => tool.name === named?.tool)?._meta ?? {};
-    const resourceUri = (ui as Partial<Declared> | undefined)?.resourceUri ?? older;
+    const resourceUri = widgetUriOf(tools?.find((tool) => tool.name === named?.tool));
     return named && typeof resourceUri === "string" ? { ...named, resourceUri } : undefined;
   }
 

@@ -1,5 +1,5 @@
 import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex } from "@noble/hashes/utils.js";
+import { toHex } from "../../shared/bytes.js";
 import { failure } from "./errors.js";
 import type { UploadOptions } from "./types.js";
 
@@ -44,7 +44,7 @@ export async function openSource({ file, contentType }: UploadOptions): Promise<
   if (declared && declared !== "application/octet-stream") {
     return { blob, name, type: declared === "image/jpg" ? "image/jpeg" : declared };
   }
-  const start = bytesToHex(await read(blob, 0, 12));
+  const start = toHex(await read(blob, 0, 12));
   const known = KNOWN.find((row) => row[2].test(start)) ?? KNOWN.find((row) => row[1].test(name ?? ""));
   return { blob, name, type: known?.[0] ?? "application/octet-stream" };
 }
@@ -63,5 +63,5 @@ export async function* chunks(blob: Blob, onBytes: (loaded: number) => void, sig
 export async function digest(pieces: AsyncIterable<Uint8Array>): Promise<string> {
   const hash = sha256.create();
   for await (const piece of pieces) hash.update(piece);
-  return bytesToHex(hash.digest());
+  return toHex(hash.digest());
 }

@@ -1,7 +1,7 @@
 import { CasementError } from "../../shared/error.js";
 import { unknownOptions, warn } from "../../shared/options.js";
 import { pause } from "../../shared/pause.js";
-import { isSecureOrLoopback } from "../../shared/secure.js";
+import { isSecureOrLoopback } from "../../shared/origin.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import { type Client, callTool } from "./client.js";
 import { type Failure, failure, failureOf } from "./errors.js";

@@ -1,6 +1,7 @@
+import { toHex } from "../../shared/bytes.js";
 import { CasementError } from "../../shared/error.js";
 import { unknownOptions, warn } from "../../shared/options.js";
-import { isSecureOrLoopback } from "../../shared/secure.js";
+import { isSecureOrLoopback } from "../../shared/origin.js";
 import type { JsonObject, RequestOptions } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { RpcError, failure, missingPermission } from "./errors.js";
@@ -48,10 +49,7 @@ export interface Gateway {
   ): Promise<Result>;
 }
 
-export const randomId = (): string =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join(
-    "",
-  );
+export const randomId = (): string => toHex(crypto.getRandomValues(new Uint8Array(16)));
 
 export function openGateway(options: ContextForgeOptions): Gateway {
   const { url, serverId, token, callsPerMinute = 24, onDiagnostic = warn } = options;

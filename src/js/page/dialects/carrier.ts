@@ -1,4 +1,5 @@
 // A widget in a dialect travels inside a small MCP App, which translates for it in its own frame.
+import { decodeBlob } from "../../shared/bytes.js";
 import type { JsonObject, ResourceContent } from "../../shared/types/mcp.js";
 
 const APP_MIME_TYPE = "text/html;profile=mcp-app";
@@ -22,9 +23,7 @@ export const isCarried = (html: string): boolean =>
 /** Nothing for content that is empty or not UTF-8. */
 export function textOf({ text, blob }: ResourceContent): string | undefined {
   try {
-    const bytes = (): Uint8Array => Uint8Array.from(atob(blob ?? ""), (byte) => byte.charCodeAt(0));
-    const decoded =
-      typeof text === "string" ? text : new TextDecoder("utf-8", { fatal: true }).decode(bytes());
+    const decoded = typeof text === "string" ? text : decodeBlob(blob ?? "");
     return decoded.trim() ? decoded : undefined;
   } catch {
     return undefined;

@@ -3,6 +3,7 @@ import { splitDocument } from "../../shared/document.js";
 import type { Dialect } from "../../shared/types/host.js";
 import type { JsonObject, ResourceContent, Tool, ToolResult } from "../../shared/types/mcp.js";
 import { carry, isApp, isCarried, kindOf, textOf, unchanged } from "./carrier.js";
+import { widgetUriOf } from "../../shared/widget-uri.js";
 
 /** The others only describe a tool, and standard apps carry them too. */
 const ACCESS_MEMBERS = ["openai/outputTemplate", "openai/widgetAccessible", "openai/visibility"];
@@ -16,7 +17,7 @@ function tool(declared: Tool): Tool {
   const meta: JsonObject = declared._meta ?? {};
   if (!ACCESS_MEMBERS.some((key) => key in meta)) return declared;
   const ui = withoutAbsent(Object(meta.ui));
-  const hasApp = (ui.resourceUri ?? meta["ui/resourceUri"]) != null;
+  const hasApp = widgetUriOf({ ...declared, _meta: { ...meta, ui } }) !== undefined;
   const visibility = [
     ...(meta["openai/visibility"] === "private" ? [] : ["model"]),
     ...(hasApp || meta["openai/widgetAccessible"] === true ? ["app"] : []),

@@ -1,4 +1,5 @@
 // A mount that fails leaves no widget to heal itself, so the components try it again.
+import { RETRIES, retryWait } from "../../shared/retry.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 
 const PASSING = [
@@ -8,7 +9,6 @@ const PASSING = [
   "route-failed",
   "call-timeout",
 ];
-const [FIRST_WAIT_MS, TIMED_TRIES, MOST_TRIES] = [2000, 5, 10];
 
 /** Runs `again` after a wait that doubles, or as soon as the network is back. A server's own refusal is final. */
 export function whenHealed(
@@ -17,12 +17,12 @@ export function whenHealed(
   signal: AbortSignal,
   again: () => void,
 ): void {
-  if (!PASSING.includes(error.code) || error.serverMessage !== undefined || tries >= MOST_TRIES) return;
+  if (!PASSING.includes(error.code) || error.serverMessage !== undefined || tries >= 2 * RETRIES) return;
   addEventListener("online", again, { signal });
-  if (tries >= TIMED_TRIES) return;
+  if (tries >= RETRIES) return;
   const whenVisible = (): void =>
     document.hidden ? document.addEventListener("visibilitychange", again, { signal }) : again();
-  const timer = setTimeout(whenVisible, FIRST_WAIT_MS * 2 ** tries);
+  const timer = setTimeout(whenVisible, retryWait(tries));
   signal.addEventListener("abort", () => clearTimeout(timer));
 }
 

@@ -1,4 +1,5 @@
 // Writes options as a policy, and reads one to describe it to the model. The core enforces it.
+import { isWebSource } from "../../shared/origin.js";
 import { misuse } from "../embedder.js";
 
 /** To opt in with, as `cdnOrigins`. Anyone can publish to these, and an address can carry data to them. */
@@ -24,10 +25,9 @@ export type Directives = Map<string, string[]>;
 
 const LISTS = ["cdnOrigins", "connectOrigins", "imageOrigins", "frameOrigins"] as const;
 const KEYWORDS = ["'self'", "'none'", "data:", "blob:", "https:"];
-const ORIGIN = /^https?:\/\/(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*(:\d{1,5})?$/;
 
 const tidy = (source: unknown): string => String(source).trim().toLowerCase().replace(/\/$/, "");
-const isSource = (source: string): boolean => ORIGIN.test(source) || KEYWORDS.includes(source);
+const isSource = (source: string): boolean => isWebSource(source) || KEYWORDS.includes(source);
 
 function check(options: CspOptions): void {
   if (typeof options !== "object" || !options) throw misuse("csp", "an object or a policy string");

@@ -1,7 +1,7 @@
 import { unknownOptions, warn } from "../../shared/options.js";
 import type { JsonObject } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
-import { isSecureOrLoopback } from "../../shared/secure.js";
+import { isSecureOrLoopback } from "../../shared/origin.js";
 import { askedFor, sourcesFor, type CspOptions, type Directives } from "./csp.js";
 import { OPTIONS } from "./options.js";
 import type { WidgetHandlers, WidgetOptions } from "./types.js";

@@ -1,5 +1,5 @@
 import { CasementError } from "../../shared/error.js";
-import { type Line, LINES, LISTS_HEADER, TTL_HEADER } from "../../shared/route.js";
+import { type RouteMessage, LINES, LISTS_HEADER, TTL_HEADER } from "../../shared/route.js";
 import type { Progress } from "../../shared/types/mcp.js";
 
 /** A response that is not the route's own answer. Its body is not quoted, since it may be anything. */
@@ -19,15 +19,18 @@ function httpError({ status }: Response): CasementError {
   return Object.assign(error, { status });
 }
 
-async function lastLine(body: ReadableStream, onProgress?: (progress: Progress) => void): Promise<Line> {
+async function lastLine(
+  body: ReadableStream,
+  onProgress?: (progress: Progress) => void,
+): Promise<RouteMessage> {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  let [unfinished, answer]: [string, Line | undefined] = ["", undefined];
+  let [unfinished, answer]: [string, RouteMessage | undefined] = ["", undefined];
   // To the end of the stream, so that the connection can be used again.
   for (let chunk; !(chunk = await reader.read()).done;) {
     const [first, ...others] = chunk.value.split("\n");
     const texts = [unfinished + first, ...others];
     unfinished = texts.pop() as string;
-    for (const line of texts.map((text): Line => JSON.parse(text))) {
+    for (const line of texts.map((text): RouteMessage => JSON.parse(text))) {
       if (line.progress) onProgress?.(line.progress);
       else answer = line;
     }
@@ -39,14 +42,14 @@ async function lastLine(body: ReadableStream, onProgress?: (progress: Progress) 
 export async function readAnswer(
   response: Response,
   onProgress?: (progress: Progress) => void,
-): Promise<Line> {
+): Promise<RouteMessage> {
   if (response.ok && response.body && response.headers.get("content-type")?.startsWith(LINES)) {
     return lastLine(response.body, onProgress);
   }
   if (response.status === 401) throw httpError(response);
   const text = await response.text();
   try {
-    const answer: Line = JSON.parse(text);
+    const answer: RouteMessage = JSON.parse(text);
     const isOurs = response.ok
       ? answer.result || typeof answer.error?.code === "number"
       : answer.problem?.code;

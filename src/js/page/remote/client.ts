@@ -4,14 +4,14 @@ import {
   HOST_HEADER,
   type HostNames,
   type KnowsRoute,
-  type Line,
+  type RouteMessage,
   LINES,
   ROUTE_NAMES,
   WITHDRAW,
 } from "../../shared/route.js";
 import type { SealedQuestion } from "../../shared/types/elicit.js";
 import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
-import { Ahead, SHOW } from "./ahead.js";
+import { Prefetcher, SHOW } from "./prefetcher.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
 import { inPlace } from "./places.js";
@@ -49,7 +49,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const address = String(url).replace(/#.*/, "");
   const listeners = new Set<Listener>();
   const changes = new Changes();
-  const ahead = new Ahead((method, params) => exchange(method, params, {}));
+  const prefetcher = new Prefetcher((method, params) => exchange(method, params, {}));
   let names: HostNames | undefined;
   let asking: Promise<unknown> | undefined;
 
@@ -86,7 +86,11 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     return transmit(address, { ...init, method: "POST", body });
   }
 
-  async function exchange(method: string, params: object, requestOptions: RequestOptions): Promise<Line> {
+  async function exchange(
+    method: string,
+    params: object,
+    requestOptions: RequestOptions,
+  ): Promise<RouteMessage> {
     const response = await send(method, params, requestOptions);
     const named = response.headers.get(HOST_HEADER);
     if (named) names = JSON.parse(decodeURIComponent(named));
@@ -96,12 +100,12 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const request =
     (method: string) =>
     async (params: object = {}, requestOptions: RequestOptions = {}): Promise<never> => {
-      let answer: Line;
+      let answer: RouteMessage;
       try {
         const ask = () => exchange(method, params, requestOptions);
         answer = await (method === "tools/call"
           ? inPlace(address, requestOptions.signal, ask)
-          : ahead.answer(method, params, ask));
+          : prefetcher.answer(method, params, ask));
       } catch (cause) {
         requestOptions.signal?.throwIfAborted();
         if (cause instanceof CasementError) throw cause;
@@ -110,7 +114,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       }
       const { result, error, problem, lists } = answer;
       for (const list of lists ? changes.in(lists, method === "tools/list") : []) {
-        ahead.forget();
+        prefetcher.forget();
         for (const listener of listeners) listener({ method: `notifications/${list}/list_changed` });
       }
       // The host reports the problem to the embedder, and gives the widget the reply.
@@ -126,7 +130,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       if (isFresh) await (asking ??= client.listTools().finally(() => (asking = undefined)));
       return names;
     },
-    [EXPECT]: (tool) => ahead.expect(tool),
+    [EXPECT]: (tool) => prefetcher.expect(tool),
     listTools: request("tools/list"),
     callTool: request("tools/call"),
     readResource: request("resources/read"),
@@ -139,7 +143,10 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     subscribe(listener) {
       listeners.add(listener);
       // What was fetched for a host that has closed may be another user's.
-      return () => (ahead.forget(), void listeners.delete(listener));
+      return () => {
+        prefetcher.forget();
+        listeners.delete(listener);
+      };
     },
   };
   return client;

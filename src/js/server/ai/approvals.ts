@@ -3,7 +3,8 @@
 // bears the SDK's signature. Cost: without a secret, a question does not outlive the process.
 import type { ModelMessage, ToolApprovalRequest } from "ai";
 import { CasementError } from "../../shared/error.js";
-import { digest, sortedJson } from "../digest.js";
+import { shortDigest } from "../../shared/bytes.js";
+import { sortedJson } from "../sorted-json.js";
 import { forgetOldest } from "../remembered.js";
 import type { ServerHost } from "../types.js";
 
@@ -19,7 +20,7 @@ const waiting = new Map<string, ServerHost[]>();
 const usedApprovals = new Set<string>();
 
 const nameOf = (host: ServerHost, { toolCallId, toolName, input }: ModelCall): Promise<string> =>
-  digest(sortedJson([host.server?.id, toolCallId, toolName, input]));
+  shortDigest(sortedJson([host.server?.id, toolCallId, toolName, input]));
 
 export async function recordCall(host: ServerHost, call: ModelCall): Promise<void> {
   const name = await nameOf(host, call);
@@ -72,7 +73,7 @@ export async function claimCall(
   secret: string | undefined,
 ): Promise<void> {
   if (!approval) return void (await takeCall(host, call));
-  const use = await digest(JSON.stringify([approval.approvalId, call.toolCallId]));
+  const use = await shortDigest(JSON.stringify([approval.approvalId, call.toolCallId]));
   const isMade =
     !usedApprovals.has(use) && ((await takeCall(host, call)) || (await isSigned(call, approval, secret)));
   if (usedApprovals.has(use)) {

@@ -1,4 +1,4 @@
-import { digest } from "../digest.js";
+import { shortDigest } from "../../shared/bytes.js";
 
 /** What OpenAI, Anthropic and Google all take as a function's name. */
 const ACCEPTED = /^[a-zA-Z][\w-]{0,63}$/;
@@ -13,6 +13,6 @@ export async function providerName(server: string | undefined, tool: string): Pr
   if (ACCEPTED.test(joined) && !isAmbiguous) return joined;
   // With no double underscore left, no other server's tool can take this name by choosing its own.
   const readable = joined.replace(/[^a-zA-Z0-9-]+/g, "_").replace(/^(?![a-zA-Z])/, "t");
-  const hash = await digest(JSON.stringify([server, tool]));
+  const hash = await shortDigest(JSON.stringify([server, tool]));
   return `${readable.slice(0, 51)}-${hash.slice(0, 12)}`;
 }

@@ -2,7 +2,7 @@
 import type { ToolResultPart } from "ai";
 import { imageDimensionsFromData } from "image-dimensions";
 import { shortened } from "../../shared/notices.js";
-import { fromBase64 } from "../../shared/tool-output.js";
+import { fromBase64 } from "../../shared/bytes.js";
 import type { ContentBlock, ToolResult } from "../../shared/types/mcp.js";
 
 type Output = ToolResultPart["output"];

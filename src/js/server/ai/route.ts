@@ -1,5 +1,6 @@
 import * as ai from "ai";
 import { CasementError } from "../../shared/error.js";
+import { refusalOf } from "../admission.js";
 import { readBody } from "../body.js";
 import { Transfers } from "../transfers.js";
 import { foldersOf } from "./files.js";
@@ -26,11 +27,8 @@ export function aiRoute(
   foldersOf(options.uploads);
   const transfers = new Transfers();
   return async (request) => {
-    // Another site can send JSON only after a preflight, which this refuses too.
-    if (request.method !== "POST") return refuse(405, "The chat's route takes only POST.");
-    if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "")) {
-      return refuse(415, "The request's body must be application/json.");
-    }
+    const refusal = await refusalOf(request);
+    if (refusal) return refuse(refusal.status, refusal.message);
     const text = await readBody(request, bodyBytes, transfers, request.signal);
     if (typeof text !== "string") return refuse(text.status, text.message);
     let body;

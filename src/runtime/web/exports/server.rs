@@ -1,12 +1,18 @@
 //! `createServerHost`: the same host as a page's, with no DOM.
 
 use super::{promise, text};
-use crate::runtime::host::{CallOptions, Initiator, Place, Refusal, Settings, ToolList};
+use crate::runtime::host::{CallOptions, Head, Initiator, Place, Refusal, Settings, ToolList};
 use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
 use crate::runtime::web::client::{Adapter, transport};
 use crate::runtime::web::connection::{Connection, signals_of};
 use crate::runtime::web::error::{Error, Report};
 use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(js_name = refusalOfPost)]
+pub fn refusal_of_post(head: JsValue) -> JsValue {
+    let refusal = Json::from(head).shape::<Head>().refusal_of_post();
+    Json::from(refusal.map(|(status, problem)| Json::of(&problem).with("status", status.into()))).into()
+}
 
 #[wasm_bindgen]
 pub struct ServerCore(Connection);

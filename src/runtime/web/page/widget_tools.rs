@@ -1,7 +1,7 @@
 //! Carries the model's requests to the widgets that the host chooses.
 
 use super::{Called, Host, Open};
-use crate::runtime::host::{Family, Fault, WidgetPermit, read_call};
+use crate::runtime::host::{Fault, WidgetGroup, WidgetPermit, read_call};
 use crate::runtime::protocol::{Handle, Json};
 use crate::runtime::web::error::Error;
 use crate::runtime::web::js;
@@ -13,37 +13,35 @@ impl Host {
         let open = self.open()?;
         // All are asked at once, so that the waits for hung ones do not add up.
         let mut asked = Vec::new();
-        for family in open.families() {
-            asked.extend(open.lead_of(&family).map(|lead| (family, lead.offered_tools())));
+        for group in open.groups() {
+            asked.extend(open.lead_of(&group).map(|lead| (group, lead.offered_tools())));
         }
         let mut tools = Vec::new();
-        for (family, listed) in asked {
+        for (group, listed) in asked {
             let listed = js::settled(listed).await.unwrap_or_default();
-            tools.extend(family.for_model(&listed.json(), open.connection.settings(), taken));
+            tools.extend(group.for_model(&listed.json(), open.connection.settings(), taken));
         }
         Ok(Json::list(tools))
     }
 }
 
 impl Open {
-    fn families(&self) -> Vec<Family> {
-        self.connection
-            .settings()
-            .families(self.widgets.borrow().iter().filter_map(Widget::as_open).collect())
+    fn groups(&self) -> Vec<WidgetGroup> {
+        self.connection.settings().groups(self.widgets.borrow().iter().filter_map(Widget::as_open).collect())
     }
 
-    fn lead_of(&self, family: &Family) -> Option<Widget> {
-        self.widgets.borrow().iter().find(|widget| widget.id() == family.lead.profile.id).cloned()
+    fn lead_of(&self, group: &WidgetGroup) -> Option<Widget> {
+        self.widgets.borrow().iter().find(|widget| widget.id() == group.lead.profile.id).cloned()
     }
 
     /// `None` if the call is for no widget.
     pub(super) async fn call_widget(&self, call: &Json, signals: &[Handle]) -> Result<Option<Called>, Error> {
         let call = read_call(call)?;
-        let Some(family) = Family::named_by(&call, self.families()).transpose()? else { return Ok(None) };
-        let Some(widget) = self.lead_of(&family) else { return Ok(None) };
+        let Some(group) = WidgetGroup::named_by(&call, self.groups()).transpose()? else { return Ok(None) };
+        let Some(widget) = self.lead_of(&group) else { return Ok(None) };
         let listed = js::unless_aborted(signals, js::settled(widget.offered_tools())).await;
         let (job, listed) = (self.job(), listed.ok_or_else(Fault::aborted)?.unwrap_or_default().json());
-        let judged = self.connection.run(signals, Box::pin(job.judge_widget_call(&call, &family, &listed)));
+        let judged = self.connection.run(signals, Box::pin(job.judge_widget_call(&call, &group, &listed)));
         let Some(permit) = judged.await? else { return Ok(None) };
         let result = widget.call_for_model(permit, signals).await?;
         let model_result = WidgetPermit::model_result(&result);

@@ -1,19 +1,19 @@
 // Showing a widget takes the tool list, then the widget, then perhaps the list of resources. They are
 // asked for together, and kept until the host comes for them. It still judges each as any other answer.
-import type { Line } from "../../shared/route.js";
+import type { RouteMessage } from "../../shared/route.js";
 
 const KEPT_MS = 10_000;
 /** Tools can share a widget, which the host would have read only once. */
 const MOST_TOOLS = 4;
 
-type Exchange = (method: string, params: object) => Promise<Line>;
+type Exchange = (method: string, params: object) => Promise<RouteMessage>;
 
 export const SHOW = "casement/show";
 
-export class Ahead {
+export class Prefetcher {
   #exchange: Exchange;
   /** Each is given once. A key is a method, or a tool's name after a space. */
-  #kept = new Map<string, Promise<Line | undefined>>();
+  #kept = new Map<string, Promise<RouteMessage | undefined>>();
   #tools = new Set<string>();
   #hasListed = false;
 
@@ -21,7 +21,7 @@ export class Ahead {
     this.#exchange = exchange;
   }
 
-  #keep(key: string, answer: Promise<Line>): void {
+  #keep(key: string, answer: Promise<RouteMessage>): void {
     // What fails is asked again in the usual way, which reports the cause.
     const kept = answer.then((line) => (line.result ? line : undefined)).catch(() => undefined);
     this.#kept.set(key, kept);
@@ -42,7 +42,7 @@ export class Ahead {
   }
 
   /** The answer that is kept, or else that of `ask`. */
-  async answer(method: string, params: object, ask: () => Promise<Line>): Promise<Line> {
+  async answer(method: string, params: object, ask: () => Promise<RouteMessage>): Promise<RouteMessage> {
     const { uri, ...others } = params as { uri?: string };
     const isPlain = Object.keys(others).length === 0;
     const kept = isPlain ? await (uri ? this.#takeWidget(uri) : this.#take(method)) : undefined;
@@ -52,13 +52,13 @@ export class Ahead {
     return line;
   }
 
-  #take(key: string): Promise<Line | undefined> | undefined {
+  #take(key: string): Promise<RouteMessage | undefined> | undefined {
     const kept = this.#kept.get(key);
     this.#kept.delete(key);
     return kept;
   }
 
-  #takeWidget(uri: string): Promise<Line | undefined> {
+  #takeWidget(uri: string): Promise<RouteMessage | undefined> {
     const widgets = [...this.#kept].filter(([key]) => key.startsWith(" "));
     const matches = widgets.map(async ([key, kept]) => ((await kept)?.uri === uri ? key : Promise.reject()));
     return Promise.any(matches).then(
