@@ -5,4 +5,5 @@ export const FIRST_RETRY_MS = 2000;
 export const RETRIES = 5;
 
 /** The wait doubles with each try, up to 32 times the first. */
-export const retryWait = (tries: number, firstMs = FIRST_RETRY_MS): number => firstMs * 2 ** Math.min(tries, 5);
+export const retryWait = (tries: number, firstMs = FIRST_RETRY_MS): number =>
+  firstMs * 2 ** Math.min(tries, 5);
