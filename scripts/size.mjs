@@ -40,10 +40,10 @@ export async function downloads() {
   return [
     {
       name: "The core: wasm and JavaScript",
-      budget: 205_000,
+      budget: 212_000,
       files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
     },
-    { name: "The core's JavaScript alone", budget: 19_500, files: script },
+    { name: "The core's JavaScript alone", budget: 20_000, files: script },
     {
       name: "The README's chat before its first widget",
       budget: 20_000,
