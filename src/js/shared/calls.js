@@ -17,8 +17,13 @@ export function whenSettled(value, listener) {
  * @type {(signals: AbortSignal[], listener: () => void) => () => void}
  */
 export function whenAborted(signals, listener) {
-  for (const signal of signals) wait(signal, listener);
-  if (signals.some(isAborted)) listener();
+  try {
+    for (const signal of signals) wait(signal, listener);
+    if (signals.some(isAborted)) listener();
+  } catch {
+    // An exception must not cross the wasm, so what only looks like a signal counts as aborted.
+    listener();
+  }
   return () => signals.forEach((signal) => stopWaiting(signal, listener));
 }
 

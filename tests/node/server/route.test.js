@@ -362,3 +362,10 @@ test("a listed origin can read a refusal that is made without the core, however 
     for (const { headers } of responses) assert.equal(headers.get("access-control-allow-origin"), expected);
   }
 });
+
+test("a signal that only looks like one ends its call, and not the host", async (t) => {
+  const { host } = await hostOn(t);
+  const signal = { [Symbol.toStringTag]: "AbortSignal" };
+  await assert.rejects(host.callFromModel({ name: "echo" }, { signal }), { code: "aborted" });
+  assert.ok((await host.callFromModel({ name: "echo" })).result.content);
+});
