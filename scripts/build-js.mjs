@@ -22,6 +22,7 @@ export async function buildJs() {
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist);
   copyFileSync(join(root, "build/wasm/casement.wasm"), join(dist, "casement.wasm"));
+  copyFileSync(join(root, "build/wasm/server/casement.wasm"), join(dist, "server.wasm"));
   const external = Object.keys(manifest.peerDependencies);
   const define = { VERSION: JSON.stringify(manifest.version) };
   await Promise.all([

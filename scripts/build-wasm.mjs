@@ -1,11 +1,10 @@
-// Puts the module and its glue into build/wasm/.
+// Puts the page's module and its glue into build/wasm/, and the server's into build/wasm/server/.
 import { copyFileSync, existsSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "./compile.mjs";
 import { writeFrameScripts } from "./frame-scripts.mjs";
-import { root, run } from "./tools.mjs";
+import { root, run, runAsync } from "./tools.mjs";
 
-const out = join(root, "build", "wasm");
 const WASM_OPT = join(root, "node_modules/binaryen/bin/wasm-opt");
 const PASSES = [
   "--one-caller-inline-max-function-size",
@@ -31,8 +30,15 @@ const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
  */
 export async function buildWasm({ quick }) {
   await writeFrameScripts();
-  const { module, bindgen } = await compile({ quick });
+  const { page, server, bindgen } = await compile({ quick });
+  await Promise.all([
+    finish(page, join(root, "build/wasm"), bindgen, quick),
+    finish(server, join(root, "build/wasm/server"), bindgen, quick),
+  ]);
+}
 
+/** @type {(module: string, out: string, bindgen: string, quick: boolean) => Promise<void>} */
+async function finish(module, out, bindgen, quick) {
   const plain = join(out, quick ? "quick" : "plain");
   const [optimized, chosen] = [join(out, "optimized.wasm"), join(out, "casement")];
   if (changedAt(`${plain}.js`) < changedAt(module)) {
@@ -41,8 +47,8 @@ export async function buildWasm({ quick }) {
     renameSync(`${chosen}.js`, `${plain}.js`);
   }
   if (!quick && changedAt(optimized) <= changedAt(`${plain}.js`)) {
-    console.error("Optimizing the module. This takes about a minute.");
-    run(process.execPath, [WASM_OPT, ...PASSES, `${plain}.wasm`, "-o", optimized]);
+    console.error("Optimizing a module. This takes about a minute.");
+    await runAsync(process.execPath, [WASM_OPT, ...PASSES, `${plain}.wasm`, "-o", optimized]);
   }
   copyFileSync(quick ? `${plain}.wasm` : optimized, `${chosen}.wasm`);
   copyFileSync(`${plain}.js`, `${chosen}.js`);

@@ -20,7 +20,7 @@ const glueFromSource = {
       path: join(root, path.slice(path.indexOf("src/js/"))),
     }));
     // Repeated keys would also make the consumer's own bundler warn.
-    bundler.onLoad({ filter: /build.wasm.casement\.js$/ }, async ({ path }) => ({
+    bundler.onLoad({ filter: /build.wasm.(server.)?casement\.js$/ }, async ({ path }) => ({
       contents: (await readFile(path, "utf8")).replace(/^ *("\.\/snippets\/.+"): \w+,\n(?=[^]*\1:)/gm, ""),
     }));
   },

@@ -7,7 +7,10 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 #![cfg_attr(not(test), deny(clippy::indexing_slicing, clippy::string_slice))]
 
-#[cfg_attr(not(all(target_arch = "wasm32", feature = "js-api")), allow(dead_code, unused_imports))]
+#[cfg_attr(
+    not(all(target_arch = "wasm32", feature = "page-api", feature = "server-api")),
+    allow(dead_code, unused_imports)
+)]
 mod runtime;
 
 #[cfg(all(target_arch = "wasm32", feature = "rust-api"))]

@@ -83,6 +83,11 @@ impl Placement {
         Self(CallOptions { is_restored: true, ..self.0 })
     }
 
+    /// For [`Host::mount`]: the call is another user's, so the widget reaches neither the server nor the model.
+    pub fn read_only(self) -> Self {
+        Self(CallOptions { is_read_only: true, ..self.0 })
+    }
+
     /// For [`Host::mount`]: what the widget told the model before the conversation was saved.
     pub fn model_context(self, saved: &Value) -> Self {
         Self(CallOptions { model_context: to_json(saved), ..self.0 })

@@ -80,6 +80,12 @@ impl Policy {
         self
     }
 
+    /// Has the user asked, through `on_elicit`, before each call for which it gives `true`.
+    pub fn needs_approval(mut self, check: impl AsyncFn(ToolCall) -> bool + 'static) -> Self {
+        self.0.needs_approval = Some(handler(read, async move |call, _| check(call).await));
+        self
+    }
+
     /// Judges each read by its URI. Without it, only `ui://` resources can be read.
     pub fn allow_read(mut self, judge: impl AsyncFn(String, WidgetInfo) -> bool + 'static) -> Self {
         self.0.allow_read = Some(handler(text, judge));

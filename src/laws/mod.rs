@@ -6,6 +6,7 @@
 
 mod grammar;
 mod judged;
+mod ledger;
 mod rig;
 mod route;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod way;
 mod withheld;
 
 pub use grammar::{csp, envelope, origin};
+pub use ledger::ledger;
 pub use route::route;
 pub use way::{message, way};
 pub use {judged::judged, withheld::withheld};

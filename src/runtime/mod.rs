@@ -12,5 +12,8 @@ pub mod session;
 
 pub mod host;
 
+#[cfg(any(not(target_arch = "wasm32"), feature = "server-api"))]
+pub mod ledger;
+
 #[cfg(target_arch = "wasm32")]
 pub mod web;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
-import instantiate from "#core";
+import instantiate from "#server-core";
 import type { Client, StandardSchemaV1 } from "@modelcontextprotocol/client";
 import type { PlainClient } from "../shared/types/mcp.js";
 import type { Diagnostic } from "../shared/types/widget.js";
@@ -120,6 +120,6 @@ export async function check(args: string[]): Promise<void> {
   if (safeTools.length + privateResources.length > 0)
     throw new Misuse("--safe-tool and --private-resource are for --route.");
   const target = readTarget(positionals, command, values);
-  await instantiate({ module_or_path: await readFile(new URL("casement.wasm", import.meta.url)) });
+  await instantiate({ module_or_path: await readFile(new URL("server.wasm", import.meta.url)) });
   print(await examine(target), toText);
 }

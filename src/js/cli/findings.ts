@@ -1,5 +1,5 @@
 // Has the Rust core judge a server's declarations, once for each host that the report speaks of.
-import { checkTools } from "#core";
+import { checkTools } from "#server-core";
 import { mcpUi, openai } from "../page/dialects/index.js";
 import type { HostOptions } from "../shared/types/host.js";
 import type { Diagnostic } from "../shared/types/widget.js";

@@ -1,5 +1,5 @@
 // What is asked of a request before its body is read. The core has the rules, in `host/route.rs`.
-import { refusalOfPost, type ServerCore } from "#core";
+import { refusalOfPost, type ServerCore } from "#server-core";
 import type { Refusal } from "./body.js";
 import { loadCore } from "./wasm.js";
 

@@ -6,6 +6,16 @@ export type Refusal = Diagnostic & { status: number };
 
 const refusal = (status: number, error: CasementError): Refusal => Object.assign(error, { status });
 
+const alreadyRead = (): Refusal =>
+  refusal(
+    400,
+    new CasementError(
+      "message-invalid",
+      "The request's body is empty, or a middleware such as express.json() has already read it.",
+      "Put this route before express.json() or whatever else reads the body.",
+    ),
+  );
+
 /** A request's text. It stops reading as soon as there is more than `most` bytes, it stalls, or `signal` aborts. */
 export async function readBody(
   request: Request,
@@ -21,12 +31,12 @@ export async function readBody(
   signal.addEventListener("abort", stop);
   try {
     signal.throwIfAborted();
-    if (!request.body) return "";
+    if (request.bodyUsed || !request.body) return alreadyRead();
     reader = request.body.getReader();
     const decoder = new TextDecoder("utf-8", { fatal: true });
     for (let text = "", bytes = 0; ;) {
       const { done, value } = await reader.read();
-      if (done) return text + decoder.decode();
+      if (done) return bytes === 0 ? alreadyRead() : text + decoder.decode();
       if ((bytes += value.length) > most) {
         return refusal(
           413,
@@ -47,7 +57,7 @@ export async function readBody(
           new CasementError(
             "message-invalid",
             "The request's body could not be read as UTF-8 text.",
-            "Send JSON, and let no middleware read the body before handle does.",
+            "Send JSON.",
           ),
         );
   } finally {

@@ -1,18 +1,16 @@
-import { ServerCore } from "#core";
-import { adapterFor } from "../shared/client-options.js";
 import { CasementError, makeError } from "../shared/error.js";
-import { warn } from "../shared/options.js";
+import { unknownOptions, warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
-import type { Diagnostic } from "../shared/types/widget.js";
-import { fromAiSdk, isAiSdkClient } from "./ai-sdk-client.js";
-import { keysOf } from "./keys.js";
-import { LIST_OF_NOTIFICATION, Lists } from "./lists.js";
-import { baseHeaders, refusal, turnAway } from "./responses.js";
-import { exchange, rpc } from "./route.js";
-import { Transfers } from "./transfers.js";
 import type { SealedQuestion } from "../shared/types/elicit.js";
+import type { Diagnostic } from "../shared/types/widget.js";
+import { callIdOf, CallRecord, stopCall } from "./call-record.js";
+import { INSIDE, type Inside } from "./inside.js";
+import { Ledger } from "./ledger.js";
+import { baseHeaders, refusal, turnAway } from "./responses.js";
+import { Running } from "./running.js";
+import { keysOfUser, secretsOf } from "./secrets.js";
+import { guardedStore } from "./store/guarded.js";
 import type { ServerHost, ServerHostOptions, ServerOutcome } from "./types.js";
-import { vault, withdraw } from "./vault.js";
 import { loadCore } from "./wasm.js";
 
 const closedError = (): CasementError =>
@@ -24,18 +22,6 @@ const FAILED = {
   hint: "Give handle a standard Request, and have the client return JSON.",
 };
 
-function secretOf(options: ServerHostOptions | undefined): string | undefined {
-  const { elicitation = {} } = options ?? {};
-  const { secret = "", ...unknown } = elicitation ?? {};
-  if (typeof elicitation === "object" && typeof secret === "string" && Object.keys(unknown).length === 0)
-    return secret;
-  throw new CasementError(
-    "invalid-option",
-    "elicitation must be { secret? }, with a string.",
-    "See docs/elicitation.md.",
-  );
-}
-
 const UNANSWERED = "The tool asked the user a question, and did not finish since there was no answer.";
 
 /** The question is for the user alone, so neither result has it. */
@@ -46,56 +32,92 @@ function withQuestionApart(outcome: ServerOutcome): ServerOutcome {
   return { result, modelResult: result, question: question as unknown as SealedQuestion };
 }
 
-/** Makes the server's host for one MCP connection. */
-export async function createServerHost(options: ServerHostOptions): Promise<ServerHost> {
-  await loadCore(options?.wasm);
-  const adapt = (client: unknown): unknown => (isAiSdkClient(client) ? fromAiSdk(client) : client);
-  const secret = secretOf(options);
-  const isDeclared = !!(options?.elicitation || options?.onElicit);
-  const [adapter, connection] = adapterFor(options, { isInPage: false, isDeclared }, adapt);
-  const core = new ServerCore(options, adapter, vault(secret, options?.server?.id));
-  const transfers = new Transfers();
-  const lists = new Lists(() => track(core.serve(rpc("tools/list"), {})));
-  const requests = new Set<AbortController>();
-  /** The core is freed only after all of these. */
-  const running = new Set<Promise<unknown>>();
-  let closing: Promise<void> | undefined;
-
-  function track<Value>(work: Promise<Value>): Promise<Value> {
-    const settled: Promise<unknown> = work.catch(() => {}).then(() => running.delete(settled));
-    running.add(settled);
-    return work;
-  }
-
-  function report(diagnostic: Diagnostic): void {
-    // A listener's own failure must not fail the request.
-    (async () => (options.onDiagnostic ? options.onDiagnostic(diagnostic) : warn(diagnostic)))().catch(
-      () => {},
+function ledgerFor({ user, store, server }: ServerHostOptions): Ledger {
+  if (user !== undefined && (typeof user !== "string" || user === "")) {
+    throw new CasementError(
+      "invalid-option",
+      "user must be a text that is not empty.",
+      "Give the user's id.",
     );
   }
+  // Hosts that are given one store and no user are the instances of a product with one user.
+  return new Ledger(guardedStore(store), user ?? (store && ""), String(server?.id ?? ""));
+}
 
-  function open(): ServerCore {
-    if (closing) throw closedError();
-    return core;
+/** Makes the server's host for one MCP connection. */
+export const createServerHost = (options: ServerHostOptions): Promise<ServerHost> => openHost(options);
+
+/** With `idleMs`, a host that has had no work for that long rests. */
+export async function openHost(options: ServerHostOptions, idleMs?: number): Promise<ServerHost> {
+  await loadCore(options?.wasm);
+  const { user, secret, server, elicitation, policy } = options ?? {};
+  const keys = secret === undefined ? [] : await keysOfUser(secretsOf(secret), user ?? "", server?.id ?? "");
+  const caller = async () => ({ user, keys: Object.fromEntries(keys.map(({ id, opens }) => [id, opens])) });
+  const ledger = ledgerFor(options ?? {});
+  let running: Running | undefined;
+  let idleTimer: ReturnType<typeof setTimeout> | undefined;
+  let closing: Promise<void> | undefined;
+
+  function report(diagnostic: Diagnostic): void {
+    const tell = async (): Promise<unknown> =>
+      options.onDiagnostic ? options.onDiagnostic(diagnostic) : warn(diagnostic);
+    // A listener's own failure must not fail the request.
+    tell().catch(() => {});
   }
+
+  function rest(): boolean {
+    if (running?.isBusy) return false;
+    clearTimeout(idleTimer);
+    void running?.close();
+    running = undefined;
+    return true;
+  }
+
+  function restWhenIdle(ms: number): void {
+    const check = (): void => {
+      const left = running ? running.usedAt + ms - Date.now() : 0;
+      if (left <= 0 && rest()) return;
+      idleTimer = setTimeout(check, left > 0 ? left : ms);
+      idleTimer.unref?.();
+    };
+    check();
+  }
+
+  function awake(): Running {
+    if (closing) throw closedError();
+    if (running) return running;
+    running = new Running({ options, ledger, caller, report });
+    if (idleMs) restWhenIdle(idleMs);
+    return running;
+  }
+
+  async function use<Value>(work: (core: Running["core"]) => Promise<Value>): Promise<Value> {
+    const now = awake();
+    return now.track(work(now.core));
+  }
+
+  const call: Inside["call"] = (call, callOptions, names) =>
+    use(async (core) => {
+      const { takesQuestions, answer, ...others } = callOptions ?? {};
+      const relay = takesQuestions || answer ? { ...answer } : undefined;
+      const record = new CallRecord(ledger, names);
+      try {
+        const outcome: ServerOutcome = await core.callFromModel(call, others, relay, record.step);
+        // The model need not wait for this write.
+        void running?.track(record.finish("succeed"));
+        return withQuestionApart(outcome);
+      } catch (error) {
+        void running?.track(record.finish(others.signal?.aborted ? "stop" : "fail"));
+        if (record.failure?.code === "store-failed") report(record.failure);
+        throw record.failure ?? error;
+      }
+    });
 
   async function handle(request: Request): Promise<Response> {
     if (closing) return turnAway(request, 503, closedError(), options.allowedOrigins);
-    const cancel = new AbortController();
-    const hangUp = (): void => cancel.abort();
     try {
-      request.signal.addEventListener("abort", hangUp);
-      if (request.signal.aborted) hangUp();
-      requests.add(cancel);
-      const started = exchange({ core, lists, transfers }, request, cancel);
-      track(
-        started
-          .then(({ finished }) => finished)
-          // This also keeps `request` alive. Node stops passing on aborts once it is collected.
-          .finally(() => (requests.delete(cancel), request.signal.removeEventListener("abort", hangUp))),
-      );
-      const { response } = await started;
-      const names: HostNames = { id: host.server?.id, keys: keysOf(host) };
+      const response = await awake().handle(request);
+      const names: HostNames = { id: server?.id, keys: inside.names };
       if (response.status < 400) response.headers.set(HOST_HEADER, encodeURIComponent(JSON.stringify(names)));
       return response;
     } catch (cause) {
@@ -107,46 +129,44 @@ export async function createServerHost(options: ServerHostOptions): Promise<Serv
   }
 
   async function close(): Promise<void> {
-    // First `closing` must be set, since cancelling runs the embedder's code.
-    await undefined;
-    core.close();
-    for (const request of requests) request.abort();
-    while (running.size > 0) await Promise.all(running);
-    core.free();
-    connection?.close();
+    clearTimeout(idleTimer);
+    ledger.close();
+    await running?.close();
+    running = undefined;
   }
 
+  const needsApproval: Inside["needsApproval"] = (call) => use((core) => core.needsApproval(call));
+  const inside: Inside = {
+    ledger,
+    keys,
+    names: [],
+    call,
+    rest,
+    ...(policy?.needsApproval && { needsApproval }),
+  };
+  // A wrong option is reported now, and not at the first request.
+  try {
+    awake();
+  } catch (error) {
+    ledger.close();
+    throw error;
+  }
+  for (const unknown of unknownOptions("elicitation", Object(elicitation), [])) report(unknown);
   const host: ServerHost = {
-    server: options.server,
+    server,
     get isClosed() {
       return !!closing;
     },
-    tools: async () => track(open().tools()),
-    modelTools: async () => track(open().modelTools()),
-    async callFromModel(call, callOptions) {
-      const { takesQuestions, answer, signal, onProgress, timeoutMs, ...unknown } = callOptions ?? {};
-      const rest = { signal, onProgress, timeoutMs, ...unknown };
-      const relay = takesQuestions || answer ? { ...answer } : undefined;
-      return withQuestionApart(await track(open().callFromModel(call, rest, relay)));
-    },
-    withdraw: (question) => withdraw(question?.requestState),
-    modelResult: (tool, result) => open().modelResult(tool, result),
+    tools: () => use((core) => core.tools()),
+    modelTools: () => use((core) => core.modelTools()),
+    callFromModel: (given, callOptions) => call(given, callOptions, {}),
+    withdraw: (question) => stopCall(ledger, callIdOf(question?.requestState)),
+    modelResult: (tool, result) => awake().core.modelResult(tool, result),
     handle,
     report,
-    notify(notification) {
-      if (closing) return;
-      core.notify(notification);
-      const list = LIST_OF_NOTIFICATION.get(notification?.method);
-      if (list) lists.changed(list);
-    },
-    dropCache(uri) {
-      if (closing) return;
-      core.dropCache(uri);
-      lists.changed("tools");
-      lists.changed("resources");
-    },
+    notify: (notification) => running?.notify(notification),
+    dropCache: (uri) => (closing ? undefined : running?.dropCache(uri)),
     close: () => (closing ??= close()),
   };
-  connection?.subscribe(host.notify);
-  return host;
+  return Object.assign(host, { [INSIDE]: inside });
 }

@@ -1,6 +1,10 @@
 export { CasementError } from "../shared/error.js";
 export { clientCapabilities } from "../shared/capabilities.js";
 export { createServerHost } from "./host.js";
+export { createHosts, type Hosts, type HostsOptions, type ServerOptions } from "./hosts.js";
+export { memoryStore, type MemoryStoreOptions } from "./store/memory.js";
+export { type PostgresDriver, type SqliteDriver, sqlStore } from "./store/sql.js";
+export type { Store } from "./store/types.js";
 export { unauthorized } from "./responses.js";
 export type { AuditRecord } from "../shared/types/consent.js";
 export type * from "../shared/types/mcp.js";

@@ -46,32 +46,38 @@ export function preflight(request: Request, headers: HeaderValues): Response {
   return new Response(null, { status: 204, headers: { ...headers, ...allowed } });
 }
 
+/** The request's origin, if it is a listed one. */
+export function corsOriginOf(request: Request, allowedOrigins: string[] = []): string | undefined {
+  const origin = request.headers.get("origin") ?? "null";
+  return allowedOrigins.some((listed) => exactOrigin(listed) === origin) ? origin : undefined;
+}
+
 /** A refusal that is made without the core. A listed origin gets its preflight answered, so that it can read why. */
 export function turnAway(
   request: Request,
   status: number,
   problem: Diagnostic,
-  allowedOrigins: string[] = [],
+  allowedOrigins?: string[],
 ): Response {
-  const origin = request.headers.get("origin") ?? "null";
-  const isListed = allowedOrigins.some((listed) => exactOrigin(listed) === origin);
-  const headers = baseHeaders(isListed ? origin : undefined);
-  return isListed && request.method === "OPTIONS"
+  const listed = corsOriginOf(request, allowedOrigins);
+  const headers = baseHeaders(listed);
+  return listed && request.method === "OPTIONS"
     ? preflight(request, headers)
     : refusal(status, problem, headers);
 }
+
+export const NOT_SIGNED_IN: Diagnostic = {
+  code: "client-unauthorized",
+  message: "The user is not signed in.",
+  hint: "Have the user sign in, then try again.",
+};
 
 /** The route's answer to a user who is not signed in. A page of `allowedOrigins` can read it. */
 export function unauthorized(
   request: Request,
   { allowedOrigins }: { allowedOrigins?: string[] } = {},
 ): Response {
-  const problem = {
-    code: "client-unauthorized",
-    message: "The user is not signed in.",
-    hint: "Have the user sign in, then try again.",
-  };
-  return turnAway(request, 401, problem, allowedOrigins);
+  return turnAway(request, 401, NOT_SIGNED_IN, allowedOrigins);
 }
 
 export const withLists = (headers: HeaderValues, lists: ListVersions | undefined): HeaderValues =>

@@ -1,14 +1,15 @@
 // The HTTP side of the widgets' route. The core decides what is admitted and what is answered.
-import type { ServerCore } from "#core";
-import { type Answer, type RouteMessage, LINES, WITHDRAW } from "../shared/route.js";
+import type { ServerCore } from "#server-core";
+import { type Answer, FATE, type RouteMessage, LINES, type RouteUser, WITHDRAW } from "../shared/route.js";
 import type { Progress } from "../shared/types/mcp.js";
 import { admit } from "./admission.js";
 import { readBody, type Refusal } from "./body.js";
+import { callIdOf, CallRecord, stopCall } from "./call-record.js";
+import type { Ledger } from "./ledger.js";
 import type { Lists } from "./lists.js";
 import { baseHeaders, json, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
 import { show } from "./show.js";
 import type { Transfers } from "./transfers.js";
-import { withdraw } from "./vault.js";
 
 /** After these, listing the tools would only fail or stall a second time. */
 const CONNECTION_FAULTS = [
@@ -24,16 +25,36 @@ const CONNECTION_FAULTS = [
 export const rpc = (method: string, params: object = {}): string =>
   JSON.stringify({ jsonrpc: "2.0", id: 0, method, params });
 
-/** It needs no verdict, since only whoever was asked has the question's seal. */
-function isWithdrawal(text: string): boolean {
+/** Enough of a short request to tell those that are not the core's to answer. */
+function glanceAt(text: string): { method?: unknown; params?: { requestState?: unknown } } {
   try {
-    const { method, params } = text.length < 1000 && JSON.parse(text);
-    if (method !== WITHDRAW) return false;
-    withdraw(params.requestState);
-    return true;
+    return text.length < 1000 ? Object(JSON.parse(text)) : {};
   } catch {
-    return false;
+    return {};
   }
+}
+
+/** The ledger judges these: it tells of, and stops, only this user's calls. */
+async function aboutQuestion(ledger: Ledger, method: unknown, seal: unknown): Promise<Answer> {
+  const id = callIdOf(seal);
+  if (method === WITHDRAW) await stopCall(ledger, id);
+  return {
+    result: { fate: id && method === FATE ? await ledger.fate(id).catch(() => undefined) : undefined },
+  };
+}
+
+/** Answers one request by the core, which takes a call's steps in its record. */
+export async function serveRecorded(
+  { core, ledger }: Pick<Route, "core" | "ledger">,
+  text: string,
+  options: { signal?: AbortSignal; onProgress?(progress: Progress): void },
+): Promise<Answer> {
+  const record = new CallRecord(ledger);
+  const answer: Answer = await core.serve(text, options, record.step);
+  await record.finish(answer.error ? "fail" : "succeed");
+  if (!record.failure) return answer;
+  const { code, message, hint } = record.failure;
+  return { ...answer, problem: { code, message, hint } };
 }
 
 /** One request. `finished` settles once the core has no more to do for it, which may be after `response`. */
@@ -46,13 +67,12 @@ export interface Route {
   core: ServerCore;
   lists: Lists;
   transfers: Transfers;
+  ledger: Ledger;
+  caller(): Promise<RouteUser>;
 }
 
-export async function exchange(
-  { core, lists, transfers }: Route,
-  request: Request,
-  cancel: AbortController,
-): Promise<Exchange> {
+export async function exchange(route: Route, request: Request, cancel: AbortController): Promise<Exchange> {
+  const { core, lists, transfers, ledger } = route;
   const { signal } = cancel;
   const admission = admit(core, request);
   const headers = baseHeaders(admission.corsOrigin);
@@ -68,17 +88,23 @@ export async function exchange(
   const isRead = request.method !== "POST";
   const text = isRead ? "" : await readBody(request, admission.bodyBytes, transfers, signal);
   if (typeof text !== "string") return refuse(text);
-  if (isWithdrawal(text)) return { response: json(request, { result: {} }, headers, transfers) };
+  const { method, params } = glanceAt(text);
+  if (method === WITHDRAW || method === FATE) {
+    return {
+      response: json(request, await aboutQuestion(ledger, method, params?.requestState), headers, transfers),
+    };
+  }
   const place = admit(core, request);
   if ("refusal" in place) return refuse(place.refusal);
 
   const serve = async (onProgress?: (progress: Progress) => void): Promise<RouteMessage> => {
     try {
       const ask = (method: string, params?: object): Promise<Answer> =>
-        core.serve(rpc(method, params), { signal });
+        serveRecorded(route, rpc(method, params), { signal });
       const answer: RouteMessage = await (isRead
         ? show(new URL(request.url).searchParams, ask)
-        : core.serve(text, { signal, onProgress }));
+        : serveRecorded(route, text, { signal, onProgress }));
+      if (method === "tools/list") answer.caller = await route.caller();
       const isSound = !signal.aborted && !CONNECTION_FAULTS.includes(answer.problem?.code ?? "");
       return isSound ? { ...answer, lists: await lists.versions() } : answer;
     } finally {

@@ -4,6 +4,7 @@ import type { CallOptions, HostOptions, WasmSource } from "../shared/types/host.
 import type { PlainClient, SdkClient, Tool, ToolCall, ToolResult } from "../shared/types/mcp.js";
 import type { Circumstances, Limits, Policy } from "../shared/types/policy.js";
 import type { Diagnostic } from "../shared/types/widget.js";
+import type { Store } from "./store/types.js";
 
 /** What `createMCPClient` of `@ai-sdk/mcp` gives. */
 export interface AiSdkClient {
@@ -14,7 +15,10 @@ export interface AiSdkClient {
 }
 
 /** The part of a policy that is about requests. What a frame may load is the page's to decide. */
-export interface ServerPolicy extends Pick<Policy, "unlistedTools" | "prompts" | "conventions"> {
+export interface ServerPolicy extends Pick<
+  Policy,
+  "unlistedTools" | "prompts" | "conventions" | "needsApproval"
+> {
   /** Default: only `ui://` resources. */
   allowRead?(
     uri: string,
@@ -36,8 +40,14 @@ export interface ServerHostOptions extends Pick<
   client?: PlainClient | SdkClient | AiSdkClient;
   /** Gives a connected client: when the server is first needed, and again after the session is lost. */
   connect?(host: Connecting): Promise<PlainClient | SdkClient | AiSdkClient>;
-  /** Says that pages take tools' questions. With the same `secret`, any instance can take an answer. */
-  elicitation?: { secret?: string };
+  /** Says that pages take tools' questions. */
+  elicitation?: object;
+  /** Whose host this is. Only a host of the same user takes their approvals, answers and results. */
+  user?: string;
+  /** Signs results, and keeps their private part for their user. A list has the newest first. */
+  secret?: string | string[];
+  /** Holds the records of calls. Instances must share one. Default: one in this process. */
+  store?: Store;
   policy?: ServerPolicy;
   limits?: Partial<Limits>;
   /** Origins of other sites whose pages may use the route. */
@@ -70,8 +80,8 @@ export interface ServerHost {
   tools(): Promise<Tool[]>;
   modelTools(): Promise<Tool[]>;
   callFromModel(call: ToolCall, options?: ServerCallOptions): Promise<ServerOutcome>;
-  /** Tells a server that still waits for this question that no answer will come. */
-  withdraw(question: SealedQuestion): void;
+  /** Ends this question for good, and tells a server that still waits for it. */
+  withdraw(question: SealedQuestion): Promise<void>;
   /** What the model may see of a result that you stored. */
   modelResult(tool: string, result: ToolResult): ToolResult;
   /** Answers a request from `remoteClient`. Sign the user in first. It never rejects. */

@@ -1,8 +1,9 @@
 // A tool call on an official client of either generation, whose questions come back as its result.
 import { isOfficial, sendCall } from "./adapter.js";
 import { ELICITATION } from "./capabilities.js";
+import { isParked, resume } from "./parked.js";
 import { pause } from "./pause.js";
-import { type AskedClient, inputRequired, isParked, openCallsOf, resume } from "./questions.js";
+import { type AskedClient, type Caller, inputRequired, openCallsOf } from "./questions.js";
 import type { AnsweringCall, PlainClient, RequestOptions, ToolResult } from "./types/mcp.js";
 
 export interface Client extends PlainClient, Partial<AskedClient> {
@@ -10,8 +11,7 @@ export interface Client extends PlainClient, Partial<AskedClient> {
   _capabilities?: object;
 }
 
-export interface Asking {
-  isInPage: boolean;
+export interface Asking extends Caller {
   /** The host has told `connect` that it takes questions. */
   isDeclared: boolean;
 }
@@ -26,8 +26,9 @@ export async function callTool(
   client: Client,
   params: AnsweringCall,
   options: RequestOptions,
-  { isInPage, isDeclared }: Asking,
+  asking: Asking,
 ): Promise<ToolResult> {
+  const { isInPage, isDeclared } = asking;
   const { requestState, inputResponses, ...call } = params;
   const isServed = options.allowInputRequired;
   if (isParked(requestState)) return resume(requestState, inputResponses?.[0], options);
@@ -56,5 +57,5 @@ export async function callTool(
       if (Array.isArray(visits) && visits.length > 0) return inputRequired(visits, VISITING);
       throw error;
     });
-  return openCallsOf(client as AskedClient, isInPage).call(sendOrAsk, options);
+  return openCallsOf(client as AskedClient, isInPage).call(asking, sendOrAsk, options);
 }

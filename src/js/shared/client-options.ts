@@ -2,7 +2,7 @@
 import { adapt, type Adapter } from "./adapter.js";
 import { type Asking, callTool } from "./call-tool.js";
 import { clientCapabilities, type Connecting, ELICITATION } from "./capabilities.js";
-import { type Connection, reconnecting } from "./connect.js";
+import { type Connection, type LossOf, reconnecting } from "./connect.js";
 import { CasementError } from "./error.js";
 
 interface ClientOptions {
@@ -17,6 +17,7 @@ interface ClientOptions {
 export function adapterFor(
   options: ClientOptions,
   asking: Asking,
+  lossOf: LossOf,
   convert = (client: unknown): unknown => client,
 ): [Adapter?, Connection?] {
   const { connect, client } = options ?? {};
@@ -34,6 +35,7 @@ export function adapterFor(
   const connection = reconnecting(
     async () => convert(await connect.call(options, { capabilities })),
     withQuestions,
+    lossOf,
   );
   return [connection, connection];
 }

@@ -1,5 +1,4 @@
 // The `connect` option: an adapter that stands for whichever connection is the current one.
-import { lossOf } from "#core";
 import type { Adapter, Listener } from "./adapter.js";
 import { CasementError } from "./error.js";
 import { pause } from "./pause.js";
@@ -23,7 +22,14 @@ interface Session {
   unsubscribe?(): void;
 }
 
-export type Connection = Adapter & { close(): void };
+export type Connection = Adapter & {
+  /** The next request gets a new client in place of this one. */
+  replace(client: unknown): void;
+  close(): void;
+};
+
+/** The core's verdict on what a client threw: "unsent", "may-have-run", or nothing if it still serves. */
+export type LossOf = (thrown: unknown) => string | undefined;
 
 const FIRST_PAUSE_MS = 50;
 const CONNECT_MS = 30_000;
@@ -33,6 +39,7 @@ const LISTS = ["tools", "resources", "prompts"];
 export function reconnecting(
   connect: () => unknown,
   adapt: (client: unknown) => Adapter | undefined,
+  lossOf: LossOf,
 ): Connection {
   const closing = new AbortController();
   let listener: Listener | undefined;
@@ -155,6 +162,7 @@ export function reconnecting(
       listener = given;
       return () => (listener = undefined);
     },
+    replace: (client) => drop(current?.client === client ? current : undefined),
     close() {
       closing.abort();
       drop(current);

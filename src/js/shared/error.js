@@ -1,5 +1,20 @@
+const BRAND = Symbol.for("casement.error");
+
 /** The one class of error that Casement throws. `docs/errors.md` lists the codes. */
 export class CasementError extends Error {
+  /**
+   * A server's bundler may give each route its own copy of this class.
+   * @param {unknown} value
+   * @returns {boolean}
+   */
+  static [Symbol.hasInstance](value) {
+    return value instanceof Error && BRAND in value;
+  }
+
+  get [BRAND]() {
+    return true;
+  }
+
   /**
    * @param {string} code
    * @param {string} message

@@ -14,6 +14,6 @@ export function unknownOptions<Options extends object>(
     .map(([key]) => ({
       code: "option-unknown",
       message: `${taker} has no option ${JSON.stringify(key.slice(0, 80))}, so it is ignored.`,
-      hint: `Check its spelling. The options are ${known.join(", ")}.`,
+      hint: known.length > 0 ? `Check its spelling. The options are ${known.join(", ")}.` : "It has none.",
     }));
 }

@@ -1,17 +1,19 @@
 // Before protocol 2026-07-28 a server asks in the middle of a call, and does not say which. Here such a
 // call ends in the later form instead, and is parked until it is sent again with the answer. So the core
-// judges one form only. It is also told when the question may be another call's.
-import { CasementError } from "./error.js";
+// judges one form only.
+//
+// Threat: on a connection that users share, one user gets another's question. So a question goes on only
+// if every call that could have asked it is one user's. Cost: any other question fails its tool.
+import { newParkedState, parked } from "./parked.js";
 import type { JsonObject, RequestOptions, ToolResult } from "./types/mcp.js";
 
 /** How long a parked call waits for a page, and how long one that is withdrawn gets to end by itself. */
 const PARKED_MS = 600_000;
 const WITHDRAWN_MS = 1000;
-/** A server may ask before it has heard of a cancel. */
+/** For this long after a cancel, a question is not said to be any one call's. */
 const CANCELLED_MS = 30_000;
-/** In a page, how long a question waits for other calls to end, and so show whose it is. */
+/** How long a question waits for the user's other calls to end, and so show whose it is. */
 const NARROWING_MS = 2000;
-const PARKED = "casement/parked/";
 /** Requests that a server may ask about. */
 const ASKING = /^(tools\/call|prompts\/get|resources\/read)$/;
 
@@ -24,8 +26,22 @@ export interface AskedClient {
   fallbackRequestHandler?(request: Request, context: Signalled & { mcpReq?: Signalled }): Promise<unknown>;
 }
 
-/** A request that the server may be working on. One that is not a host's has no members. */
+/** Whose calls a host makes. */
+export interface Caller {
+  isInPage: boolean;
+  /** Missing where the host may serve anyone. A page has one user. */
+  user?: string;
+  /** A question came that could be several users'. */
+  onUncertain?(client: unknown): void;
+}
+
+/** A request that the server may be working on. */
 interface Call {
+  /** Missing for a request that the product made by itself. */
+  caller?: Caller;
+  /** A turn waits for all its calls, so its question is put only once each has ended or has asked. */
+  holdsTurn?: boolean;
+  isParked?: boolean;
   /** Set while a host waits for it. */
   carry?(question: Question, isUncertain: boolean): void;
 }
@@ -38,15 +54,11 @@ interface Question {
   answer(response: unknown): void;
 }
 
-type Resume = (response: unknown, options: RequestOptions) => Promise<ToolResult>;
-const parked = new Map<unknown, Resume>();
-const openCalls = new WeakMap<AskedClient, OpenCalls>();
-
-const later = (run: () => void, ms: number): ReturnType<typeof setTimeout> => {
+function later(run: () => void, ms: number): ReturnType<typeof setTimeout> {
   const timer = setTimeout(run, ms);
   timer.unref?.();
   return timer;
-};
+}
 
 export const inputRequired = (questions: unknown[], requestState: string): ToolResult => ({
   resultType: "input_required",
@@ -56,12 +68,17 @@ export const inputRequired = (questions: unknown[], requestState: string): ToolR
 
 /** One client's open calls and questions, whichever hosts share it. */
 class OpenCalls {
+  #client: AskedClient;
+  #isInPage: boolean;
   #calls = new Set<Call>();
   #questions = new Set<Question>();
   #ownSignals = new WeakSet<object>();
-  #isInPage: boolean;
+  /** A server may ask about a call long after it was cancelled. These are the users of such calls. */
+  #cancelledBy = new Set<string | undefined>();
+  #cancelledAt = 0;
 
   constructor(client: AskedClient, isInPage: boolean) {
+    this.#client = client;
     this.#isInPage = isInPage;
     const { request, fallbackRequestHandler: other } = client;
     // The product's own requests on this client can be asked about too.
@@ -80,38 +97,71 @@ class OpenCalls {
   }
 
   #track(call: Call, outcome: Promise<unknown>, signal?: AbortSignal): void {
-    const leave = (): void => (this.#calls.delete(call), this.#deliver());
+    const leave = (): void => {
+      this.#calls.delete(call);
+      this.#deliver();
+    };
     this.#calls.add(call);
-    outcome.then(leave, () => (signal?.aborted ? later(leave, CANCELLED_MS) : leave()));
+    outcome.then(leave, () => {
+      if (signal?.aborted) {
+        this.#cancelledBy.add(call.caller?.user);
+        this.#cancelledAt = Date.now();
+      }
+      leave();
+    });
   }
 
-  #take(params: unknown, { signal }: Signalled): Promise<unknown> {
+  #isOneUsers(askers: Call[]): boolean {
+    const users = [...askers.map(({ caller }) => caller?.user), ...this.#cancelledBy];
+    return (
+      this.#isInPage || users.length === 1 || users.every((user) => user !== undefined && user === users[0])
+    );
+  }
+
+  async #take(params: unknown, { signal }: Signalled): Promise<unknown> {
+    const askers = [...this.#calls];
+    if (askers.length > 0 && !this.#isOneUsers(askers)) {
+      askers.find(({ caller }) => caller)?.caller?.onUncertain?.(this.#client);
+      throw new Error("The user was not asked, since the question does not say whose call it is about.");
+    }
     return new Promise((answer) => {
-      const question: Question = { params, askers: [...this.#calls], hasWaited: !this.#isInPage, answer };
+      const question: Question = { params, askers, hasWaited: false, answer };
       this.#questions.add(question);
       signal?.addEventListener("abort", () => this.#questions.delete(question));
-      later(() => ((question.hasWaited = true), this.#deliver()), NARROWING_MS);
+      later(() => {
+        question.hasWaited = true;
+        this.#deliver();
+      }, NARROWING_MS);
       this.#deliver();
     });
   }
 
   #deliver(): void {
     for (const question of this.#questions) {
-      const { askers, hasWaited } = question;
-      const open = askers.filter((call) => this.#calls.has(call));
-      const isUncertain = (this.#isInPage ? open : askers).length > 1;
-      const carry = open.findLast((call) => call.carry)?.carry;
-      if (isUncertain && !hasWaited) continue;
+      const open = question.askers.filter((call) => this.#calls.has(call));
+      const waiting = open.filter((call) => call.carry);
+      const ofTurns = waiting.filter((call) => call.holdsTurn);
+      const carrier = ofTurns[0] ?? waiting[0];
       // With no host waiting, only a call that is parked can still take it.
-      if (!carry && open.some((call) => "carry" in call)) continue;
+      if (!carrier && open.some((call) => call.isParked)) continue;
+      const mayNarrow =
+        !question.hasWaited &&
+        this.#questions.size < waiting.length + open.filter(({ caller }) => !caller).length;
+      if (carrier && (mayNarrow || this.#questions.size < ofTurns.length)) continue;
       this.#questions.delete(question);
-      if (carry) carry(question, isUncertain);
-      else question.answer({ action: "decline" });
+      if (carrier)
+        carrier.carry?.(question, open.length > 1 || Date.now() - this.#cancelledAt < CANCELLED_MS);
+      else question.answer(Promise.reject(new Error("The user was not asked, since no call waits for it.")));
     }
   }
 
-  call(send: (options: RequestOptions) => Promise<ToolResult>, first: RequestOptions): Promise<ToolResult> {
-    const [call, stop]: [Call, AbortController] = [{}, new AbortController()];
+  call(
+    caller: Caller,
+    send: (options: RequestOptions) => Promise<ToolResult>,
+    first: RequestOptions,
+  ): Promise<ToolResult> {
+    const call: Call = { caller, holdsTurn: !caller.isInPage && first.caller === "model" };
+    const stop = new AbortController();
     let { onprogress } = first;
     this.#ownSignals.add(stop.signal);
     const outcome = send({
@@ -119,7 +169,6 @@ class OpenCalls {
       signal: stop.signal,
       onprogress: onprogress && ((step) => onprogress?.(step)),
     });
-    outcome.catch(() => delete call.carry);
     this.#track(call, outcome, stop.signal);
 
     const wait = ({ signal, ...options }: RequestOptions): Promise<ToolResult> => {
@@ -128,8 +177,10 @@ class OpenCalls {
       signal?.addEventListener("abort", abort);
       const waiting = new Promise<ToolResult>((resolve, reject) => {
         outcome.then(resolve, reject);
+        call.isParked = false;
         call.carry = (question, isUncertain) => {
           call.carry = undefined;
+          call.isParked = true;
           resolve({ ...park(question), isUncertain });
         };
         this.#deliver();
@@ -138,38 +189,34 @@ class OpenCalls {
     };
 
     const park = ({ params, answer }: Question): ToolResult => {
-      const state = PARKED + crypto.getRandomValues(new Uint32Array(4)).join("-");
-      const end = (response: unknown): void => (clearTimeout(timer), parked.delete(state), answer(response));
+      const state = newParkedState();
+      function end(response: unknown): void {
+        clearTimeout(timer);
+        parked.delete(state);
+        answer(response);
+      }
       function withdraw(): void {
         if (!parked.has(state)) return;
         end({ action: "cancel" });
         later(() => stop.abort(), WITHDRAWN_MS);
       }
+      function resume(response: unknown, options: RequestOptions): Promise<ToolResult> {
+        end(response);
+        return wait(options);
+      }
       const timer = this.#isInPage ? undefined : later(withdraw, PARKED_MS);
-      parked.set(state, (response, options) => (end(response), wait(options)));
-      return { ...inputRequired([params], state), withdraw };
+      parked.set(state, { resume, withdraw });
+      const parkAs = (callId: string): unknown => parked.set(state, { resume, withdraw, callId });
+      return { ...inputRequired([params], state), withdraw: Object.assign(withdraw, { parkAs }) };
     };
     return wait(first);
   }
 }
 
-export const isParked = (state: unknown): boolean => String(state).startsWith(PARKED);
-
-export async function resume(
-  state: unknown,
-  response: unknown,
-  options: RequestOptions,
-): Promise<ToolResult> {
-  const found = parked.get(state);
-  if (found) return found(response, options);
-  throw new CasementError(
-    "elicit-expired",
-    "The answer was not sent, since its call is no longer waiting here.",
-    "Before protocol 2026-07-28, an answer must reach the instance that asked, within ten minutes.",
-  );
-}
+const openCalls = new WeakMap<AskedClient, OpenCalls>();
 
 export function openCallsOf(client: AskedClient, isInPage: boolean): OpenCalls {
-  if (!openCalls.has(client)) openCalls.set(client, new OpenCalls(client, isInPage));
-  return openCalls.get(client) as OpenCalls;
+  const known = openCalls.get(client) ?? new OpenCalls(client, isInPage);
+  openCalls.set(client, known);
+  return known;
 }

@@ -14,11 +14,29 @@ export const TTL_HEADER = "casement-ttl";
 /** The page has withdrawn a question. Its `requestState` is the start of that question's. */
 export const WITHDRAW = "casement/withdraw";
 
+/** Asks what became of a question's call, which is named in the same way. The result is `{ fate? }`. */
+export const FATE = "casement/fate";
+export type Fate = "waiting" | "running" | "unknown" | "ran" | "never-ran";
+
+/** Picks one server at the route of `createHosts`. A GET without it gives a `ServerList`. */
+export const SERVER_PARAMETER = "server";
+export interface ServerList {
+  version: 1;
+  user: string;
+  servers: { key: string; id: string; name: string }[];
+}
+
+/** Whom the route serves. `keys` open the private parts of their results, by each key's id. */
+export type RouteUser = { user?: string; keys?: Record<string, string> };
+
 /** Holds `HostNames` as JSON, percent-encoded. */
 export const HOST_HEADER = "casement-host";
 
 /** A server host's `server.id`, and its keys in `aiTools` as far as this instance has seen them. */
 export type HostNames = { id?: string; keys?: string[] };
+
+/** On `remoteClient` and on its host. It gives the route's user, as last heard or else asked for. */
+export const ROUTE_USER = Symbol.for("casement.routeUser");
 
 /** On `remoteClient` and on its host. It gives the route's names, as last heard or asked anew. */
 export const ROUTE_NAMES = Symbol.for("casement.routeNames");
@@ -26,6 +44,7 @@ export const ROUTE_NAMES = Symbol.for("casement.routeNames");
 export const EXPECT = Symbol.for("casement.expect");
 export type KnowsRoute = {
   [ROUTE_NAMES]?: (isFresh: boolean) => Promise<HostNames | undefined>;
+  [ROUTE_USER]?: () => Promise<RouteUser>;
   [EXPECT]?: (tool?: string) => void;
 };
 
@@ -44,6 +63,8 @@ export interface Answer {
 export type RouteMessage = Answer & {
   progress?: Progress;
   lists?: ListVersions;
+  /** Beside the list of tools. */
+  caller?: RouteUser;
   /** Beside a widget that was asked for by its tool: its address, and the resources if it needs them. */
   uri?: string;
   listing?: object;

@@ -1,10 +1,13 @@
-// A tool's result as the AI SDK carries it to the page and back.
+// A tool's result as a chat carries it to the page and back.
 //
 // Threat: `convertToModelMessages` sends a tool's whole output to the provider unless it is given
 // that tool. So the output is what the model may see, and the rest is encrypted inside it. The key
 // travels in a member of the tool part that the SDK gives to the page and never to a provider.
-// Cost: whoever holds the whole part can read it, and the page needs a secure context.
-import { fromBase64, sha256, toBase64 } from "./bytes.js";
+// Cost: whoever holds the whole part can read that, and the page needs a secure context.
+//
+// Version 2 is for a host with a `secret`. It keeps `_meta` apart, under a key that only the user's
+// own route gives out, and it is signed.
+import { decrypt, type Encrypted } from "./cipher.js";
 import type { SealedQuestion } from "./types/elicit.js";
 import type { ToolResult } from "./types/mcp.js";
 
@@ -21,8 +24,12 @@ export type ToolOrigin = {
   tool: string;
   hasWidget: boolean;
   key: string;
-  /** Differs for each step of the model that calls this tool. It is no secret. */
+  /** Differs for each step of the model that calls this tool. With the call's id, it names its record. */
   step?: string;
+  /** The id of the key of the user for whom the call was made, where the host has a `secret`. */
+  owner?: string;
+  /** Signs the part's `errorText`. */
+  signature?: string;
   /** The call needs no approval, so it runs. */
   isCleared?: true;
   /** The tool is an open widget's own, and the page runs it. */
@@ -32,46 +39,29 @@ export type ToolOrigin = {
 /** An approved call runs in a later request than the one that sent the key, so its approval's id is the key. */
 export type KeySource = "metadata" | "approval";
 
-export type Sealed = { version: 1; keyFrom?: KeySource; iv?: string; data?: string };
+export type Sealed = Partial<Encrypted> & {
+  version: 1 | 2;
+  keyFrom?: KeySource;
+  /** These three are version 2's. */
+  owner?: string;
+  private?: Encrypted;
+  signature?: string;
+  /** What is encrypted stayed in the page, since a request has no use for it. */
+  isLeftOut?: true;
+};
 export type ToolOutput = ToolResult & { [SEALED]?: Sealed; [QUESTION]?: SealedQuestion };
-
-const utf8 = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
-
-export async function aesKey(secret: string): Promise<CryptoKey> {
-  return crypto.subtle.importKey("raw", await sha256(secret), "AES-GCM", false, ["encrypt", "decrypt"]);
-}
-
-/** `modelResult`, with each member in which `result` differs from it sealed inside. */
-export async function seal(
-  { result, modelResult }: { result: ToolResult; modelResult: ToolResult },
-  keyFrom: KeySource,
-  secret: string,
-): Promise<ToolOutput> {
-  const withheld = Object.entries(result).filter(
-    ([name, value]) =>
-      value !== modelResult[name] && JSON.stringify(value) !== JSON.stringify(modelResult[name]),
-  );
-  if (withheld.length === 0) return { ...modelResult, [SEALED]: { version: 1 } };
-  const iv = crypto.getRandomValues(new Uint8Array(12));
-  const plain = utf8(JSON.stringify(Object.fromEntries(withheld)));
-  const data = new Uint8Array(
-    await crypto.subtle.encrypt({ name: "AES-GCM", iv }, await aesKey(secret), plain),
-  );
-  return { ...modelResult, [SEALED]: { version: 1, keyFrom, iv: toBase64(iv), data: toBase64(data) } };
-}
 
 export function withoutSealed({ [SEALED]: _sealed, ...modelResult }: ToolOutput): ToolResult {
   return modelResult;
 }
 
-/** The whole result. Rejects if the key is missing or wrong. */
+/** The whole result, less its private part unless `userKey` is given. Rejects if a key is wrong. */
 export async function unseal(
   output: ToolOutput,
   secrets: Record<KeySource, string | undefined>,
+  userKey?: string,
 ): Promise<ToolResult> {
-  const { keyFrom, iv, data } = output[SEALED] ?? {};
-  if (!keyFrom || !iv || !data) return withoutSealed(output);
-  const key = await aesKey(secrets[keyFrom] ?? "");
-  const plain = await crypto.subtle.decrypt({ name: "AES-GCM", iv: fromBase64(iv) }, key, fromBase64(data));
-  return { ...withoutSealed(output), ...JSON.parse(new TextDecoder().decode(plain)) };
+  const { keyFrom, iv, data, private: own } = output[SEALED] ?? {};
+  const shown = keyFrom && iv && data ? await decrypt({ iv, data }, secrets[keyFrom] ?? "") : {};
+  return { ...withoutSealed(output), ...shown, ...(own && userKey ? await decrypt(own, userKey) : {}) };
 }

@@ -14,7 +14,7 @@ export interface ToolPart {
   output?: unknown;
   preliminary?: boolean;
   errorText?: string;
-  approval?: { id: string; approved?: boolean; isAutomatic?: boolean };
+  approval?: { id: string; approved?: boolean; isAutomatic?: boolean; reason?: string };
 }
 
 export const isToolPart = <Part extends { type: string }>(part: Part): part is Part & ToolPart =>

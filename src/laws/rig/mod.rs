@@ -235,7 +235,7 @@ impl Rig {
         let operation = &self.operations[index].1;
         Some(match (operation, requested(operation), consulted(operation)) {
             (.., Some((name, arguments))) => match name.as_str() {
-                "ask" | "elicit" | "vault" => return None,
+                "ask" | "elicit" | "record" | "needsApproval" => return None,
                 "get" => self.store.clone(),
                 "set" | "delete" => {
                     self.unlocked_writes += u32::from(!self.is_locked);

@@ -56,9 +56,7 @@ fn asked(result: Value) -> Rig {
 }
 
 fn server() -> Rig {
-    let mut settings = settings(json!({}), Place::Server);
-    settings.vault = Some(hook("vault"));
-    let mut rig = Rig::new(settings);
+    let mut rig = Rig::new(settings(json!({}), Place::Server));
     rig.list(crate::runtime::host::ToolList::All);
     rig.settle();
     rig
@@ -177,15 +175,10 @@ fn a_cancel_withdraws_the_question_from_the_user_and_from_a_server_that_waits() 
 }
 
 #[test]
-fn a_question_of_an_unknown_call_names_none_in_a_page_and_is_declined_on_a_server() {
+fn a_question_of_an_unknown_call_names_none() {
     let mut uncertain = sure();
     uncertain["isUncertain"] = json!(true);
-    assert_eq!(asked(uncertain.clone()).last_consulted().unwrap().1[1].get("tool"), None);
-    let mut rig = server();
-    rig.call_route(json!({ "name": "write" }), true);
-    rig.give_last(uncertain);
-    assert_eq!(rig.last_sent().unwrap()["inputResponses"], json!({ "ok": { "action": "decline" } }));
-    assert_eq!(rig.codes(), ["elicit-uncertain"]);
+    assert_eq!(asked(uncertain).last_consulted().unwrap().1[1].get("tool"), None);
 }
 
 #[test]
@@ -200,30 +193,72 @@ fn a_question_that_nobody_takes_fails_its_call() {
     assert_eq!(job.outcome().unwrap_err().problem.code, "elicit-unserved");
 }
 
+impl Rig {
+    fn call_recorded(&mut self, params: Value) -> Started<Value> {
+        let text = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params, "takesQuestions": true });
+        self.start(async move |job| {
+            Ok(value(&job.with_call_record(hook("record")).route(&text.to_string().into()).await?))
+        })
+    }
+
+    /// Answers the ledger's step of this name, and gives its arguments. `None` refuses it.
+    fn step(&mut self, name: &str, answer: Option<Value>) -> Vec<Value> {
+        let (_, arguments) = self.last_consulted().unwrap();
+        assert_eq!(arguments[0], name);
+        self.answer(self.operations.last().unwrap().0, answer.map(Into::into).ok_or_else(Default::default));
+        arguments
+    }
+}
+
 #[test]
 fn the_route_takes_an_answer_only_with_its_own_unspent_seal() {
     let mut rig = server();
-    let job = rig.call_route(json!({ "name": "write", "arguments": { "n": 1 } }), true);
+    let job = rig.call_recorded(json!({ "name": "write", "arguments": { "n": 1 } }));
+    rig.step("isApproved", Some(json!(false)));
+    rig.step("claim", Some(Value::Null));
     rig.give_last(sure());
-    let (_, sealing) = rig.last_consulted().unwrap();
+    let sealing = rig.step("seal", Some(json!("sealed")));
     assert_eq!(sealing[2], json!({ "name": "write", "arguments": { "n": 1 }, "byModel": false }));
-    rig.give_last(json!("sealed"));
     assert_eq!(job.outcome().unwrap()["requestState"], "sealed");
 
+    let opened = || ("open", Some(sealing[1].clone()));
     let rows = [
-        (yes(), vec![Value::Null], Some("elicit-unverified")),
-        (json!({ "action": "accept" }), vec![sealing[1].clone()], Some("elicit-answer")),
-        (yes(), vec![sealing[1].clone(), json!(false)], Some("elicit-unverified")),
-        (yes(), vec![sealing[1].clone(), json!(true)], None),
+        (yes(), vec![("open", None)], false),
+        (json!({ "action": "accept" }), vec![opened()], false),
+        (yes(), vec![opened(), ("claim", None)], false),
+        (yes(), vec![opened(), ("claim", Some(Value::Null))], true),
     ];
-    for (answer, from_vault, failure) in rows {
+    for (answer, steps, is_sent) in rows {
         let params = json!({ "name": "write", "arguments": { "n": 1 }, "requestState": "sealed", "inputResponses": { "ok": answer } });
-        let job = rig.call_route(params, true);
-        from_vault.into_iter().for_each(|answer| rig.give_last(answer));
-        match failure {
-            Some(code) => assert_eq!((job.outcome().unwrap_err().problem.code, rig.calls().len()), (code, 1)),
-            None => assert_eq!(rig.last_sent().unwrap()["requestState"], "state"),
+        let job = rig.call_recorded(params);
+        steps.into_iter().for_each(|(name, answer)| drop(rig.step(name, answer)));
+        if is_sent {
+            assert_eq!(rig.last_sent().unwrap()["requestState"], "state");
+        } else {
+            assert!(job.outcome().is_err() && rig.calls().len() == 1);
         }
     }
     rig.assert_no_secret_is_reported();
+}
+
+#[test]
+fn a_call_that_needs_approval_leaves_only_after_the_user_has_allowed_it() {
+    for (needs, action, is_sent) in
+        [(Err(()), "accept", true), (Ok(true), "decline", false), (Ok(true), "cancel", false)]
+    {
+        let mut settings = in_page(json!({}));
+        settings.handlers.elicit = Some(hook("elicit"));
+        if let crate::runtime::host::PolicySource::Fixed(policy) = &mut settings.policy {
+            std::rc::Rc::make_mut(policy).needs_approval = Some(hook("needsApproval"));
+        }
+        let mut rig = Rig::new(settings);
+        let widget = rig.live();
+        rig.say(widget, json!({ "id": 1, "method": "tools/call", "params": { "name": "write", "arguments": { "n": 1 } } }));
+        assert_eq!(rig.last_consulted().unwrap().1[1]["caller"], "widget");
+        rig.answer(rig.operations[0].0, needs.map(Into::into).map_err(|()| Default::default()));
+        assert!(rig.last_consulted().unwrap().1[0]["message"].as_str().unwrap().ends_with(r#"{"n":1}"#));
+        assert!(rig.calls().is_empty());
+        rig.give_last(json!({ "action": action }));
+        assert_eq!(rig.last_sent(), is_sent.then(|| json!({ "name": "write", "arguments": { "n": 1 } })));
+    }
 }

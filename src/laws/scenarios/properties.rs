@@ -26,6 +26,11 @@ proptest! {
     }
 
     #[test]
+    fn a_call_runs_at_most_once_in_any_order_of_events_and_crashes(script in vec(any::<u8>(), 0..200)) {
+        laws::ledger(&script);
+    }
+
+    #[test]
     fn a_request_that_can_be_answered_is_answered_exactly_once(text in MESSAGE) {
         laws::message(&text);
     }

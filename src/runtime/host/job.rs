@@ -22,6 +22,8 @@ pub struct Job {
     pub(super) on_progress: Option<OnProgress>,
     /// How long each wait may take. `None` where a session keeps the deadline.
     pub(super) wait_ms: Option<u32>,
+    /// On a server, the record of the call that this job may make. See [`super::elicit`].
+    pub(super) call_record: Option<Callback>,
 }
 
 /// A lock, or a question whose server still waits. Dropping this gives it up.
@@ -41,6 +43,10 @@ impl Drop for Held<'_> {
 impl Job {
     pub fn with_progress(self, on_progress: Option<OnProgress>) -> Self {
         Self { on_progress, ..self }
+    }
+
+    pub fn with_call_record(self, call_record: Callback) -> Self {
+        Self { call_record: Some(call_record), ..self }
     }
 
     pub(super) fn settings(&self) -> &Settings {

@@ -67,14 +67,20 @@ impl Host {
 
     pub fn job(self: &Rc<Self>) -> Job {
         let wait_ms = Some(self.settings.limits.call_ms);
-        Job { host: self.clone(), requester: None, on_progress: None, wait_ms }
+        Job { host: self.clone(), requester: None, on_progress: None, wait_ms, call_record: None }
     }
 
     /// For a request from a widget in this page, whose session keeps the deadline.
     pub fn job_for(self: &Rc<Self>, requester: Rc<dyn Requester>) -> Job {
         let told = requester.clone();
         let on_progress: OnProgress = Rc::new(move |step| told.progress(step));
-        Job { host: self.clone(), requester: Some(requester), on_progress: Some(on_progress), wait_ms: None }
+        Job {
+            host: self.clone(),
+            requester: Some(requester),
+            on_progress: Some(on_progress),
+            wait_ms: None,
+            call_record: None,
+        }
     }
 
     /// Takes a notification from the server, with the URI that it names.

@@ -45,6 +45,7 @@ pub struct Launch {
     pub is_lazy: bool,
     pub is_held: bool,
     pub is_restored: bool,
+    pub is_read_only: bool,
     /// Random. It names the widget's site unless `stableSalt` does.
     pub salt: String,
     pub server_offers: ServerOffers,
@@ -181,6 +182,7 @@ impl Job {
             has_proxy: matches!(containment.path, Path::Sandbox { .. } | Path::Site { .. }),
             is_held: launch.is_held,
             is_restored: launch.is_restored,
+            is_read_only: launch.is_read_only,
             can_send_out: containment.grant.allowed.has_origins()
                 || policy.csp.is_some()
                 || matches!(containment.path, Path::Page(_))

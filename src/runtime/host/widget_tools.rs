@@ -156,13 +156,13 @@ impl WidgetGroup {
         let OpenWidget { profile, key, is_fresh, .. } = &self.lead;
         let ToolDefinition { description, input_schema, .. } = tool.definition.shape();
         let server = settings.server.as_ref().map(|server| format!(" of {}", quote(&server.name)));
-        let caution =
-            " It has started anew and may have lost what earlier calls changed, so read its state first.";
+        // It stays the same whether the widget is fresh or not, since providers bind reasoning to the tools.
+        let caution = " If it has started anew it may have lost what earlier calls changed, so read its state when in doubt.";
         let description = format!(
             "A tool of the widget {}{}, which the user has open.{} {}",
             quote(&profile.title),
             server.unwrap_or_default(),
-            if *is_fresh { caution } else { "" },
+            caution,
             description.text().unwrap_or_default(),
         );
         let mut schema = input_schema.with("type", "object".into());

@@ -24,11 +24,13 @@ pub(super) enum Clearance {
     Awaited(Vec<HeldRequest>),
     /// The call ended without ever being cleared.
     Never,
+    /// The call is another user's, so the widget may do nothing in this one's name.
+    ReadOnly,
 }
 
 impl Session {
     pub(super) fn may_see_arguments(&self) -> bool {
-        matches!(self.clearance, Clearance::Cleared) || !self.setup.can_send_out
+        matches!(self.clearance, Clearance::Cleared | Clearance::ReadOnly) || !self.setup.can_send_out
     }
 
     /// Gives the request back if it may be served now.
@@ -36,6 +38,12 @@ impl Session {
         match &mut self.clearance {
             _ if request.method == Method::Ping => Ok(Some(request)),
             Clearance::Cleared => Ok(Some(request)),
+            Clearance::ReadOnly
+                if matches!(request.method, Method::OpenLink | Method::DisplayMode | Method::Download) =>
+            {
+                Ok(Some(request))
+            }
+            Clearance::ReadOnly => Err(RpcError::refused("The widget is shown read-only")),
             Clearance::Never => Err(never_cleared()),
             Clearance::Awaited(held) if held.len() < self.setup.limits.calls_in_flight as usize => {
                 held.push(request);

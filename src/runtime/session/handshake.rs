@@ -39,7 +39,7 @@ impl Session {
             self.greet_again();
         }
         let Capabilities { tools, available_display_modes } = greeting.app_capabilities.shape();
-        self.widget_tools.are_offered = tools.is_object();
+        self.widget_tools.are_offered = tools.is_object() && !self.setup.is_read_only;
         self.declare_modes(DisplayMode::declared(&available_display_modes));
         if self.setup.offers.load_state {
             self.check_room(&id)?;

@@ -75,7 +75,11 @@ pub struct Session {
 impl Session {
     pub fn new(setup: Setup, context: HostContext) -> Self {
         let (context, size) = (context::Context::new(context, &setup), size::Size::new(setup.height));
-        let clearance = if setup.is_held { Clearance::Awaited(Vec::new()) } else { Clearance::Cleared };
+        let clearance = match setup {
+            Setup { is_read_only: true, .. } => Clearance::ReadOnly,
+            Setup { is_held: true, .. } => Clearance::Awaited(Vec::new()),
+            _ => Clearance::Cleared,
+        };
         let mut gestures = gestures::Gestures::default();
         gestures.start_call(setup.is_restored);
         Self { setup, context, size, clearance, gestures, ..Self::default() }

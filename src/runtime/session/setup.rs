@@ -59,6 +59,7 @@ pub struct Setup {
     pub is_held: bool,
     /// Its call is from a saved conversation.
     pub is_restored: bool,
+    pub is_read_only: bool,
     /// It can pass on what it knows without the host: to an origin, or to storage that outlasts it.
     pub can_send_out: bool,
     /// These only choose the words of a diagnostic.

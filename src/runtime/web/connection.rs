@@ -109,7 +109,7 @@ impl Connection {
         signals: &[Handle],
     ) -> Result<Json, Fault> {
         let job = self.job_with(options.on_progress.clone());
-        self.run(signals, Box::pin(job.call(call, options.wait_ms, options.relay.clone()))).await
+        self.run(signals, Box::pin(job.call(call, options.wait_ms, Json::absent()))).await
     }
 
     /// Ends all work but that for a widget, whose session decides. So a view state is still stored.

@@ -10,6 +10,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     wasm_bindgen_cli_support::Bindgen::new()
         .input_path(module)
+        .out_name("casement")
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)

@@ -4,6 +4,8 @@ import type { AbstractChat, UIMessage } from "ai";
 import { warn } from "../../shared/options.js";
 import { isToolPart, questionOf, type ToolPart, toolOf } from "../../shared/tool-part.js";
 import type { SealedAnswer, SealedQuestion } from "../../shared/types/elicit.js";
+import type { RemoteClient } from "../remote/client.js";
+import { isOthers } from "../remote/tool-part.js";
 import type { HostState } from "./hosts.js";
 import { isWorking } from "./queue.js";
 
@@ -78,11 +80,16 @@ export class Questions {
   #ask(part: ToolPart, asked: Asked): void {
     const { host, options } = this.#hostOf(part) ?? {};
     if (!host || asked.asking || asked.isOver) return;
-    const client = options?.client as { withdraw?(question: SealedQuestion): void } | undefined;
+    const client = options?.client as Partial<RemoteClient> | undefined;
     const stop = new AbortController();
     asked.asking = { stop, withdraw: () => client?.withdraw?.(asked.question) };
-    host
-      .elicit(asked.question, { tool: toolOf(part).tool, signal: stop.signal, container: this.placeOf(part) })
+    const ask = async (): Promise<SealedAnswer | undefined> => {
+      const reasons = await Promise.all([client?.isOver?.(asked.question), isOthers(part, host)]);
+      asked.isOver ||= reasons.includes(true);
+      const options = { tool: toolOf(part).tool, signal: stop.signal, container: this.placeOf(part) };
+      return asked.isOver ? undefined : host.elicit(asked.question, options);
+    };
+    ask()
       .then(
         (answer) => (asked.answer = answer),
         (error) => {

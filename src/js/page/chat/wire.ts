@@ -20,6 +20,7 @@ import { toUiMessage } from "../../shared/widget-message.js";
 import type { ShownCall } from "../element/presenter.js";
 import { standingOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
+import { withoutLargeSeals } from "./seals.js";
 import { Hosts } from "./hosts.js";
 import { LiveCalls } from "./live-calls.js";
 import type { ChatOfParts } from "./parts.js";
@@ -88,7 +89,8 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
         takesQuestions: hosts.keysWith("onElicit"),
         toolAnswers: questions.answers,
       };
-      return inner.sendMessages({ ...request, body: { ...added, ...request.body } });
+      const messages = withoutLargeSeals(request.messages);
+      return inner.sendMessages({ ...request, messages, body: { casement: added, ...request.body } });
     },
   };
   const chat = new Chat({
@@ -190,12 +192,15 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
     async callOf(part) {
       const { state: { host } = {}, isChosen } = wired.hostOf(part);
       if (!host) return undefined;
-      const [standing, result] = await Promise.all([standingOf(part, host, isChosen), wholeResult(part)]);
+      const [standing, result] = await Promise.all([
+        standingOf(part, host, isChosen),
+        wholeResult(part, host),
+      ]);
       const state = wired.stateOf(part);
       const isShown = mayShow(part, state, standing, result) && (!part.approval || part.approval.approved);
       if (!isShown) return undefined;
       const restored = wired.isRestored(part);
-      return { host, key: widgetKeyOf(part), restored, ...shownCall(part, state, result) };
+      return { host, key: widgetKeyOf(part), restored, ...shownCall(part, state, standing, result) };
     },
     sendFromWidget(message, name, circumstances) {
       const sender = circumstances?.userActed ? "clicked" : "unprompted";

@@ -1,4 +1,4 @@
-import { Core } from "#core";
+import { Core, lossOf } from "#core";
 import { adapterFor } from "../../shared/client-options.js";
 import { EXPECT } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
@@ -9,7 +9,11 @@ import { createHandle } from "./widget.js";
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
-  const [adapter, connection] = adapterFor(options, { isInPage: true, isDeclared: !!options?.onElicit });
+  const [adapter, connection] = adapterFor(
+    options,
+    { isInPage: true, isDeclared: !!options?.onElicit },
+    lossOf,
+  );
   const core: Core = new Core(options, adapter, (number: number) => createHandle(core, number));
   const names = namesOf(options);
   const expect = (tool?: string): unknown => tool && names[EXPECT]?.(tool);

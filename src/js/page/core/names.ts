@@ -1,4 +1,4 @@
-import { EXPECT, type KnowsRoute, ROUTE_NAMES } from "../../shared/route.js";
+import { EXPECT, type KnowsRoute, ROUTE_NAMES, ROUTE_USER } from "../../shared/route.js";
 import { type KnowsSessions, SESSION_OF } from "../../shared/sessions.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 
@@ -12,6 +12,7 @@ export type NamedHost = Host & Names;
 export const namesOf = (options: HostOptions): Names => ({
   server: options.server,
   [ROUTE_NAMES]: (options.client as KnowsRoute | undefined)?.[ROUTE_NAMES],
+  [ROUTE_USER]: (options.client as KnowsRoute | undefined)?.[ROUTE_USER],
   [EXPECT]: (options.client as KnowsRoute | undefined)?.[EXPECT],
   [SESSION_OF]: (result) => options.dialects?.map((dialect) => dialect.session?.(result)).find(Boolean),
 });

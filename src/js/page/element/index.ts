@@ -56,6 +56,7 @@ const INPUTS = [
   "cancelled",
   "held",
   "restored",
+  "readOnly",
   "modelContext",
   "strings",
 ] as const;

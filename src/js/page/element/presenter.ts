@@ -22,6 +22,8 @@ export interface ShownCall {
   held?: boolean;
   /** The call is from a saved conversation. It is read when the call reaches the widget. */
   restored?: boolean;
+  /** The call is another user's, so the widget only draws. */
+  readOnly?: boolean;
   /** What the widget last told the model, in a restored conversation. It is read when the widget mounts. */
   modelContext?: ModelContextUpdate;
 }
@@ -81,6 +83,7 @@ function isSame(a: unknown, b: unknown): boolean {
 
 const isSameWidget = (before: ShownCall, after: ShownCall): boolean =>
   before.tool === after.tool &&
+  !before.readOnly === !after.readOnly &&
   before.resourceUri === after.resourceUri &&
   isSame(before.resource, after.resource);
 
@@ -166,7 +169,7 @@ export class Presenter {
     this.#hasNoWidget = this.#hasClosed = false;
     if (!failure) report({ state: "loading" });
     try {
-      const { tool, resourceUri, resource, result, modelContext, held, restored } = launch;
+      const { tool, resourceUri, resource, result, modelContext, held, restored, readOnly } = launch;
       const options = {
         ...frame,
         tool,
@@ -177,6 +180,7 @@ export class Presenter {
         modelContext,
         held,
         restored,
+        readOnly,
         signal,
       };
       const widget = await host.mount(this.#container, options);

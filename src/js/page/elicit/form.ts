@@ -63,10 +63,14 @@ function visit(address: string, strings: FormStrings, accept: () => void): Conte
 export function drawForm(
   request: ElicitRequest,
   { server, tool, widget }: ElicitContext,
-  strings: FormStrings,
+  given: FormStrings,
   canBlock: boolean,
   choose: (choice: Choice) => void,
 ): { form: HTMLElement; guarded: HTMLElement[] } {
+  const isApproval = request.mode !== "url" && "casement/approval" in request.requestedSchema;
+  const strings = isApproval
+    ? { ...given, title: given.approvalTitle, accept: given.allow, decline: given.deny }
+    : given;
   const names = {
     server: server?.name ?? strings.unnamedServer,
     tool: tool?.title || tool?.name || "",

@@ -18,6 +18,10 @@ export const STRINGS = {
   open: "Open in a new tab",
   proceed: "Continue",
 
+  approvalTitle: "Run {tool}?",
+  allow: "Allow",
+  deny: "Deny",
+
   unnamedServer: "A server",
   clipped: "{count} more characters are not shown.",
   accept: "Send",

@@ -9,11 +9,12 @@ import {
   useState,
 } from "react";
 import { CasementError } from "../../shared/error.js";
+import { fingerprint, withLatestFunctions } from "../../shared/live-options.js";
 import { warn } from "../../shared/options.js";
 import type { Host, HostContext, HostOptions } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { createLazyHost, type LazyHost } from "../lazy/host.js";
-import { fingerprint, useLatest, withLatestFunctions } from "./latest.js";
+import { useLatest } from "./latest.js";
 import { useUnknownProps } from "./unknown-props.js";
 
 /** No member is set on a server, or while the host is starting. */
@@ -72,7 +73,7 @@ function OwnHost({
 }: HostOptions & { children?: ReactNode }): ReactElement {
   const settings = fingerprint(options);
   const [attempt, setAttempt] = useState(0);
-  // `connect` counts as a function like any other, so another user needs another `key` or `server`.
+  // `connect` counts as a function like any other, so another user needs another `user`.
   // A client is a principal, so another client is another host, however alike the two look.
   const wanted = useMemo(
     () => ({ client, settings, attempt, latest: { options, context } }),

@@ -58,19 +58,23 @@ function useLasting(isSet: boolean): boolean {
   return isSet && hasLasted;
 }
 
-function useResult(part: ToolPart): { result?: ToolResult; error?: Error & Diagnostic } {
+function useResult(
+  part: ToolPart,
+  host: Host | undefined,
+  standing: Standing | undefined,
+): { result?: ToolResult; error?: Error & Diagnostic } {
   const latest = useLatest(part);
   const hasResult = isFinished(part);
   const key = widgetKeyOf(part);
   const [opened, setOpened] = useState<{ key: string; result?: ToolResult; error?: Error & Diagnostic }>();
   useEffect(() => {
     let isCurrent = true;
-    wholeResult(latest.current).then(
+    wholeResult(latest.current, host).then(
       (result) => isCurrent && setOpened({ key, result }),
       (error) => isCurrent && setOpened({ key, error }),
     );
     return () => void (isCurrent = false);
-  }, [hasResult, key, latest]);
+  }, [hasResult, key, latest, host, standing]);
   return hasResult && opened?.key === key ? opened : {};
 }
 
@@ -151,8 +155,10 @@ function Call(props: CallProps): ReactElement {
   const { tool } = toolOf(part);
   const isOver = useLasting(!!stopped && part.state !== "approval-requested");
   const state = stateOf(part, isOver || !!isPassedOver);
-  const { result, error: sealError } = useResult(part);
-  const { standing, error = sealError, retry } = useStanding(part, host, isChosen);
+  const { standing, error: placeError, retry } = useStanding(part, host, isChosen);
+  // A route that was away has given no key, so the result is opened again when it is back.
+  const { result, error: sealError } = useResult(part, host, standing);
+  const error = placeError ?? sealError;
   const onError = useLatest(props.onError);
   useEffect(() => void (error && onError.current?.(error)), [error, onError]);
 
@@ -163,7 +169,14 @@ function Call(props: CallProps): ReactElement {
     );
   const view: ToolPartView = { state, tool, title: part.title ?? tool, text, result, error, retry, part };
   const draw = (drawn: Drawn, own: ToolPartView, Default: typeof Status): ReactNode => {
-    if (drawn === undefined) return <Default view={own} labels={labels} onApproval={onApproval} />;
+    if (drawn === undefined)
+      return (
+        <Default
+          view={own}
+          labels={labels}
+          onApproval={standing?.startsWith("shared") ? undefined : onApproval}
+        />
+      );
     return typeof drawn === "function" ? drawn(own) : drawn;
   };
   const hasNoWidget = !isHosted || !!error || !mayShow(part, state, standing, result);
@@ -189,7 +202,7 @@ function Call(props: CallProps): ReactElement {
               widgetKey={widgetKeyOf(part)}
               restored={wasOver}
               {...widgetProps}
-              {...shownCall(part, state, result)}
+              {...shownCall(part, state, standing, result)}
               fallback={({ error, retry }) => draw(fallback, { ...view, error, retry }, Fallback)}
             />
           )}

@@ -1,6 +1,6 @@
 // What a tool part shows above its widget, and in place of it.
 import { type ReactElement, useRef } from "react";
-import type { ToolPart, ToolState } from "../../shared/tool-part.js";
+import { isCleared, type ToolPart, type ToolState } from "../../shared/tool-part.js";
 import type { ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 
@@ -13,6 +13,7 @@ export const LABELS = {
   failed: "{tool} failed",
   denied: "{tool} was not allowed",
   stopped: "{tool} was stopped",
+  interrupted: "{tool} was stopped, and may have run",
   approve: "Allow",
   deny: "Deny",
   retry: "Try again",
@@ -53,7 +54,12 @@ export function Status({ view: { state, title, part }, labels, onApproval }: Pro
   };
   return (
     <div data-part="status" hidden={state === "done"} ref={line}>
-      <div role="status">{labels[state].replace("{tool}", () => title)}</div>
+      <div role="status">
+        {labels[state === "stopped" && isCleared(part) ? "interrupted" : state].replace(
+          "{tool}",
+          () => title,
+        )}
+      </div>
       {state === "approval" && <pre style={TEXT}>{JSON.stringify(part.input, null, 2)}</pre>}
       {state === "approval" && onApproval && (
         <div data-part="actions">

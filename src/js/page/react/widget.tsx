@@ -77,7 +77,7 @@ const HANDLERS = {
 
 const PROPS = [
   ...(["tool", "resourceUri", "resource", "partialArguments", "arguments", "result"] as const),
-  ...(["cancelled", "held", "restored", "modelContext"] as const),
+  ...(["cancelled", "held", "restored", "readOnly", "modelContext"] as const),
   ...(["title", "height", "lazy", "widgetKey", "ref", "className", "style", "loading", "fallback"] as const),
   ...(["onReady", "onError", "onStalled", "onClose"] as const),
   ...(["bar", "strings", "reuse"] as const),

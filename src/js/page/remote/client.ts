@@ -1,12 +1,16 @@
 import { CasementError, makeError } from "../../shared/error.js";
 import {
   EXPECT,
+  FATE,
+  type Fate,
   HOST_HEADER,
   type HostNames,
   type KnowsRoute,
   type RouteMessage,
   LINES,
   ROUTE_NAMES,
+  ROUTE_USER,
+  type RouteUser,
   WITHDRAW,
 } from "../../shared/route.js";
 import type { SealedQuestion } from "../../shared/types/elicit.js";
@@ -29,9 +33,16 @@ export interface RemoteClientOptions {
 export interface RemoteClient extends Required<PlainClient> {
   /** Reports changes to the server's lists. `createHost` calls this. Returns the way to stop. */
   subscribe(listener: Listener): () => void;
-  /** Tells a server that still waits for this question that no answer will come. */
+  /** Ends this question for good, and tells a server that still waits for it. */
   withdraw(question: SealedQuestion): void;
+  /** Whether the question is known to have been answered or stopped. */
+  isOver(question: SealedQuestion): Promise<boolean>;
 }
+
+/** The start of a question's seal names its call. */
+const nameOf = ({ requestState }: SealedQuestion): object => ({
+  requestState: String(requestState).slice(0, 32),
+});
 
 function checkOptions(url: unknown, options: RemoteClientOptions): void {
   if (typeof url !== "string" && !(url instanceof URL)) {
@@ -51,19 +62,22 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const changes = new Changes();
   const prefetcher = new Prefetcher((method, params) => exchange(method, params, {}));
   let names: HostNames | undefined;
+  let caller: RouteUser | undefined;
   let asking: Promise<unknown> | undefined;
+  const askAnew = (): Promise<unknown> => (asking ??= client.listTools().finally(() => (asking = undefined)));
 
   async function send(
     method: string,
     params: object,
-    { signal, caller, onprogress, allowInputRequired }: RequestOptions,
+    { signal, caller: sender, onprogress, allowInputRequired }: RequestOptions,
   ): Promise<Response> {
     const headers = new Headers(
       typeof options.headers === "function" ? await options.headers() : options.headers,
     );
     const { fetch: transmit = fetch, credentials } = options;
-    const init = { headers, signal, credentials };
-    const widget = typeof caller === "object" ? caller : undefined;
+    // Stop is often followed by a reload, which must not cancel the word of it.
+    const init = { headers, signal, credentials, ...(method === WITHDRAW && { keepalive: true }) };
+    const widget = typeof sender === "object" ? sender : undefined;
     const { uri } = params as { uri?: string };
     const get = (query: object): Promise<Response> =>
       transmit(`${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ ...query })}`, init);
@@ -94,7 +108,9 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     const response = await send(method, params, requestOptions);
     const named = response.headers.get(HOST_HEADER);
     if (named) names = JSON.parse(decodeURIComponent(named));
-    return readAnswer(response, requestOptions.onprogress);
+    const line = await readAnswer(response, requestOptions.onprogress);
+    if (method === "tools/list" && line.result) caller = line.caller ?? {};
+    return line;
   }
 
   const request =
@@ -127,8 +143,12 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
 
   const client: RemoteClient & KnowsRoute = {
     async [ROUTE_NAMES](isFresh) {
-      if (isFresh) await (asking ??= client.listTools().finally(() => (asking = undefined)));
+      if (isFresh) await askAnew();
       return names;
+    },
+    async [ROUTE_USER]() {
+      if (!caller) await (prefetcher.listing ?? askAnew());
+      return caller ?? {};
     },
     [EXPECT]: (tool) => prefetcher.expect(tool),
     listTools: request("tools/list"),
@@ -137,14 +157,18 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     listResources: request("resources/list"),
     listResourceTemplates: request("resources/templates/list"),
     listPrompts: request("prompts/list"),
-    withdraw({ requestState }) {
-      send(WITHDRAW, { requestState: String(requestState).slice(0, 32) }, {}).catch(() => {});
+    withdraw: (question) => void send(WITHDRAW, nameOf(question), {}).catch(() => {}),
+    async isOver(question) {
+      const { result } = await exchange(FATE, nameOf(question), {}).catch((): RouteMessage => ({}));
+      const { fate = "waiting" } = (result ?? {}) as { fate?: Fate };
+      return fate !== "waiting";
     },
     subscribe(listener) {
       listeners.add(listener);
       // What was fetched for a host that has closed may be another user's.
       return () => {
         prefetcher.forget();
+        caller = undefined;
         listeners.delete(listener);
       };
     },

@@ -37,6 +37,11 @@ export class Prefetcher {
     this.#keep(` ${tool}`, this.#exchange(SHOW, { tool }));
   }
 
+  /** The list of tools, if it has been asked for and not yet taken. */
+  get listing(): Promise<unknown> | undefined {
+    return this.#kept.get("tools/list");
+  }
+
   forget(): void {
     this.#kept.clear();
   }

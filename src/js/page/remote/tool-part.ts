@@ -1,5 +1,6 @@
 import { makeError } from "../../shared/error.js";
-import { type ToolOutput, unseal } from "../../shared/tool-output.js";
+import { type KnowsRoute, ROUTE_USER } from "../../shared/route.js";
+import { SEALED, type ToolOutput, unseal } from "../../shared/tool-output.js";
 import {
   isCleared,
   isFinished,
@@ -8,14 +9,33 @@ import {
   type ToolState,
   toolOf,
 } from "../../shared/tool-part.js";
+import type { Host } from "../../shared/types/host.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import { embedsWidget, type ShownCall } from "../element/presenter.js";
+import type { RemoteClient } from "./client.js";
 import type { Standing } from "./owner.js";
 
 export { originOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
 
-/** A finished part's result as the MCP server gave it, `_meta` included. It is for the widget alone. */
-export async function wholeResult(part: ToolPart): Promise<ToolResult | undefined> {
+/** The page's host for a server, or that host's `remoteClient`. */
+type Reaching = Host | RemoteClient;
+
+async function keyOf(owner: string, host: Reaching | undefined): Promise<string | undefined> {
+  const { keys = {} } = (await (host as KnowsRoute | undefined)?.[ROUTE_USER]?.()) ?? {};
+  return Object.hasOwn(keys, owner) ? keys[owner] : undefined;
+}
+
+/** Whether the call was made for another user than the one whom this host's route serves. */
+export async function isOthers(part: ToolPart, host: Reaching): Promise<boolean> {
+  const owner = (part.output as ToolOutput | undefined)?.[SEALED]?.owner ?? originOf(part)?.owner;
+  return owner !== undefined && (await keyOf(owner, host)) === undefined;
+}
+
+/**
+ * A finished part's result as the MCP server gave it. It is for the widget alone. Where the server host
+ * has a `secret`, it has its `_meta` only if `host` reaches that route as the user whose call it was.
+ */
+export async function wholeResult(part: ToolPart, host?: Reaching): Promise<ToolResult | undefined> {
   const { output } = part;
   if (!isFinished(part)) return undefined;
   if (typeof output !== "object" || !output || Array.isArray(output)) {
@@ -23,8 +43,19 @@ export async function wholeResult(part: ToolPart): Promise<ToolResult | undefine
       content: [{ type: "text", text: typeof output === "string" ? output : JSON.stringify(output) }],
     };
   }
+  const { owner, private: own, isLeftOut } = (output as ToolOutput)[SEALED] ?? {};
+  if (isLeftOut) {
+    const hint =
+      "A page sends no large results back. Store only the last message of a request, and the reply.";
+    throw makeError("result-sealed", "The widget's part of the result was not stored.", hint, undefined);
+  }
+  const userKey = owner && own ? await keyOf(owner, host) : undefined;
   try {
-    return await unseal(output as ToolOutput, { metadata: originOf(part)?.key, approval: part.approval?.id });
+    return await unseal(
+      output as ToolOutput,
+      { metadata: originOf(part)?.key, approval: part.approval?.id },
+      userKey,
+    );
   } catch (cause) {
     const hint = globalThis.crypto?.subtle
       ? "Use version 7 of ai, and store each tool part whole, with its toolMetadata and approval."
@@ -43,10 +74,16 @@ export function mayShow(
   if (state === "failed" || state === "denied" || originOf(part)?.isWidgetTool) return false;
   // Only a server's own result may bring a widget to its host.
   if (standing === "unlisted") return !!originOf(part) && embedsWidget(result);
-  return standing === undefined || standing === "listed";
+  if (standing === "shared-unlisted") return embedsWidget(result);
+  return standing === undefined || standing === "listed" || standing === "shared";
 }
 
-export function shownCall(part: ToolPart, state: ToolState, result?: ToolResult): ShownCall {
+export function shownCall(
+  part: ToolPart,
+  state: ToolState,
+  standing: Standing | undefined,
+  result?: ToolResult,
+): ShownCall {
   const isObject = typeof part.input === "object" && part.input !== null && !Array.isArray(part.input);
   const input = isObject ? (part.input as JsonObject) : {};
   return {
@@ -54,6 +91,7 @@ export function shownCall(part: ToolPart, state: ToolState, result?: ToolResult)
     ...(part.state === "input-streaming" ? { partialArguments: input } : { arguments: input }),
     result,
     held: !isCleared(part),
+    readOnly: standing === "shared" || standing === "shared-unlisted",
     cancelled: state === "stopped" ? "The user stopped the call." : undefined,
   };
 }

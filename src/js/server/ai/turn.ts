@@ -1,115 +1,178 @@
 // One request of a chat: first the answers to tools' questions, then the model, until a tool asks again.
 import * as ai from "ai";
-import type { CasementError } from "../../shared/error.js";
-import { isToolPart, questionOf } from "../../shared/tool-part.js";
-import type { SealedAnswer } from "../../shared/types/elicit.js";
-import { type Chunk, withAnswers, withdrawPassedOver } from "./answers.js";
-import { RequestBudget } from "./budget.js";
-import { ClearanceMarker } from "./clearance.js";
-import { Files } from "./files.js";
-import type { Message } from "./history.js";
-import { type AiMessagesOptions, modelMessages } from "./messages.js";
-import { rebuilt } from "./rebuild.js";
-import { type AiToolsOptions, hostsOf, type Servers, toolsFor } from "./tools.js";
+import { CasementError } from "../../shared/error.js";
+import { unknownOptions } from "../../shared/options.js";
+import { isToolPart, originOf, type ToolPart } from "../../shared/tool-part.js";
+import { find } from "../turn/finder.js";
+import { UNAVAILABLE } from "../turn/history.js";
+import { approvedInVain } from "../turn/prepare.js";
+import { type Servers, toolNameOf } from "../turn/toolbox.js";
+import { type Answered, MOST_STEPS, Turn, type TurnOptions, type TurnRequest } from "../turn/turn.js";
+import type { ToolDefinition } from "../turn/types.js";
+import { asPrompt, converted, fromPrompt, type Message } from "./messages.js";
+import { type Chunk, Relay } from "./relay.js";
+import { reportOnce, toolSetOf } from "./tools.js";
+import { checkVersion } from "./version.js";
+
+type StepSettings = { messages: ai.ModelMessage[]; activeTools?: string[] };
 
 /** Options for `streamText`. */
-export interface AiTurn {
+export interface AiTurn extends StepSettings {
   tools: ai.ToolSet;
-  messages: ai.ModelMessage[];
   abortSignal: AbortSignal;
   stopWhen: ai.StopCondition<ai.ToolSet>;
-  /** Keeps the model waiting while a tool's question is open. Call it from one of your own. */
-  prepareStep(): undefined;
-  experimental_toolApprovalSecret: string | undefined;
+  /** Keeps each step within what providers take. Call it from one of your own, and pass on what it gives. */
+  prepareStep(step?: { messages: ai.ModelMessage[]; stepNumber: number }): Promise<StepSettings> | undefined;
 }
 
 export type Generate = (turn: AiTurn) => Reply | Promise<Reply>;
 type Reply = Pick<Parameters<typeof ai.toUIMessageStream>[0], "stream">;
 
-/** The conversation, and what `wireChat` adds to a request's body. None of that is trusted. */
-export interface AiRequest {
+export interface AiRequest extends TurnRequest {
   messages: Message[];
-  modelContext?: unknown;
-  widgetTools?: unknown;
-  /** The keys of the servers whose questions the page takes. */
-  takesQuestions?: unknown;
-  toolAnswers?: unknown;
 }
 
-export interface AiTurnOptions
-  extends Omit<AiToolsOptions, "widgetTools">, Pick<AiMessagesOptions, "uploads"> {
-  signal?: AbortSignal;
+export interface AiTurnOptions extends TurnOptions {
+  /** Your own tools. */
+  tools?: ai.ToolSet;
 }
 
-const MOST_STEPS = 10;
+export const TURN_OPTIONS = ["tools", "uploads", "waitMs", "resultCharacters", "onError", "signal"] as const;
 const PAUSED = { type: "finish", finishReason: "tool-calls" } as Chunk;
 
-const listOf = <Item>(given: unknown): Item[] => (Array.isArray(given) ? given : []);
-const hasQuestion = (messages: Message[]): boolean =>
-  !!messages.at(-1)?.parts.filter(isToolPart).some(questionOf);
+async function definitionsOf(tools: ai.ToolSet): Promise<ToolDefinition[]> {
+  const definitions = Object.entries(tools).map(async ([name, { description, inputSchema }]) => ({
+    name,
+    description: typeof description === "string" ? description : undefined,
+    schema: await ai.asSchema(inputSchema).jsonSchema,
+  }));
+  return Promise.all(definitions);
+}
+
+/** Without its definition, an approved call would never run, and `toModelOutput` could not hide its output. */
+function checkOwnTools(turn: Turn): void {
+  const calls = turn.conversation.flatMap(({ parts }) => parts.filter(isToolPart));
+  const unknown = calls.find(
+    (part) => part.type !== "dynamic-tool" && !originOf(part) && !turn.hasTool(toolNameOf(part)),
+  );
+  if (!unknown) return;
+  throw new CasementError(
+    "invalid-option",
+    `The conversation has a call of ${JSON.stringify(toolNameOf(unknown).slice(0, 80))}, which is not in the option tools of aiRoute or aiTurn.`,
+    "Give your own tools there, in place of spreading them beside turn.tools. If you no longer have any, give tools: {}.",
+  );
+}
+
+const callOf = (part: ToolPart) => ({
+  toolCallId: part.toolCallId,
+  toolName: toolNameOf(part),
+  input: part.input,
+  toolMetadata: part.toolMetadata as Extract<Chunk, { type: "tool-error" }>["toolMetadata"],
+  dynamic: true as const,
+});
+
+async function goOn({ part, tool, run }: Answered, signal: AbortSignal, relay: Relay): Promise<void> {
+  // If the turn is stopped now, the part must no longer say that it had no answer.
+  await relay.write({ ...callOf(part), type: "tool-result", output: { content: [] }, preliminary: true });
+  try {
+    part.output = await run(signal);
+    await relay.write({ ...callOf(part), type: "tool-result", output: part.output });
+  } catch (error) {
+    signal.throwIfAborted();
+    await relay.write({ ...callOf(part), type: "tool-error", error });
+    await tool.fail(part, error);
+  }
+}
 
 /** Gives a stream like that of `streamText`. It rejects if the request holds no valid conversation. */
 export async function aiTurn(
   servers: Servers,
   request: AiRequest,
   generate: Generate,
-  { signal, uploads, ...options }: AiTurnOptions = {},
+  options: AiTurnOptions = {},
 ): Promise<{ stream: ReadableStream<Chunk>; tools: ai.ToolSet }> {
-  const hosts = new Map(hostsOf(servers));
-  const onError = (error: unknown, key?: string): void => hosts.get(key)?.report(error as CasementError);
-  const [files, budget] = [new Files(uploads), new RequestBudget()];
-  const conversation = rebuilt(request?.messages, files, budget);
-  if (files.problem) [...hosts.values()][0]?.report(files.problem);
+  checkVersion();
+  const turn = await Turn.open(servers, request, await definitionsOf(options.tools ?? {}), options);
+  for (const unknown of unknownOptions("aiTurn", options, TURN_OPTIONS)) reportOnce(unknown, turn.toolbox);
+  if (!options.tools) checkOwnTools(turn);
   const [pause, hangUp] = [new AbortController(), new AbortController()];
-  const stopped = AbortSignal.any([hangUp.signal, signal ?? hangUp.signal]);
+  const stopped = AbortSignal.any([hangUp.signal, options.signal ?? hangUp.signal]);
+  const { readable, writable } = new TransformStream<Chunk, Chunk>();
+  const writer = writable.getWriter();
+  writer.closed.catch(() => hangUp.abort());
+  const emit = (chunk: Chunk): void => void writer.write(chunk).catch(() => {});
+  const relay = new Relay(turn.toolbox, emit);
   let isAsking = false;
-  let marker: ClearanceMarker | undefined;
-  const tools = await toolsFor(
-    servers,
-    { onError, ...options, widgetTools: request.widgetTools },
-    {
-      takesQuestions: listOf<string>(request.takesQuestions),
-      onStart: (toolCallId) => marker?.started(toolCallId),
-      onAsked: () => (isAsking = true),
-    },
-  );
-  const modelContext = request.modelContext as AiMessagesOptions["modelContext"];
-  let messages = await modelMessages(conversation, { tools, modelContext }, budget);
-  withdrawPassedOver(hosts, conversation);
 
-  async function run(emit: (chunk: Chunk) => void): Promise<void> {
-    emit({ type: "start" } as Chunk);
-    const answers = listOf<SealedAnswer>(request.toolAnswers);
-    if (answers.length > 0) {
-      const history = await withAnswers(hosts, conversation, answers, stopped, emit);
-      if (hasQuestion(history)) return emit(PAUSED);
-      messages = await modelMessages(history, { tools, modelContext }, new RequestBudget());
-    }
-    marker = new ClearanceMarker(emit);
+  const listener = {
+    takesQuestionsOf: turn.takesQuestionsOf.bind(turn),
+    onStart: (toolCallId: string) => relay.started(toolCallId),
+    onAsked: () => (isAsking = true),
+  };
+  const tools: ai.ToolSet = { ...options.tools, ...toolSetOf(turn.toolbox, listener) };
+  if (turn.finder) {
+    const { name, description, schema } = turn.finder;
+    const execute = (input: unknown): string => find(turn.definitions, input);
+    tools[name] = ai.dynamicTool({
+      title: "Find tools",
+      description,
+      inputSchema: ai.jsonSchema(schema),
+      execute,
+    });
+  }
+
+  async function settingsFor(messages: ai.ModelMessage[], stepNumber: number): Promise<StepSettings> {
+    const step = await turn.step(asPrompt(messages), relay.stamps.slice(0, stepNumber));
+    relay.stamps[stepNumber] = step.stamp;
+    return {
+      messages: fromPrompt(step.messages),
+      ...(turn.finder && { activeTools: step.tools.map(({ name }) => name) }),
+    };
+  }
+
+  const prepareStep: AiTurn["prepareStep"] = (step) => {
+    // A call that was approved runs before the first step, where the SDK consults no stop condition.
+    if (isAsking) pause.abort();
+    pause.signal.throwIfAborted();
+    return step && settingsFor(step.messages, step.stepNumber);
+  };
+  const firstSettings = async (): Promise<StepSettings> =>
+    settingsFor(await converted(await turn.prepared(), { tools }), 0);
+  const answered = turn.answered();
+  const ready = answered.length > 0 ? undefined : await firstSettings();
+
+  async function run(): Promise<void> {
+    emit({ type: "start" });
+    if (turn.note) emit(turn.note as Chunk);
+    for (const part of approvedInVain(turn.conversation, turn.hasTool))
+      emit({ ...callOf(part), type: "tool-error", error: UNAVAILABLE });
+    await Promise.all(answered.map((one) => goOn(one, stopped, relay)));
+    if (answered.length > 0 && turn.isAsking) return emit(PAUSED);
     const { stream } = await generate({
       tools,
-      messages,
+      ...(ready ?? (await firstSettings())),
       abortSignal: AbortSignal.any([stopped, pause.signal]),
       stopWhen: ({ steps }) => isAsking || steps.length >= MOST_STEPS,
-      // A call that was approved runs before the first step, where the SDK consults no stop condition.
-      prepareStep: () => void (isAsking && (pause.abort(), pause.signal.throwIfAborted())),
-      experimental_toolApprovalSecret: options.approvalSecret || undefined,
+      prepareStep,
     });
-    const write = (chunk: Chunk): void => {
+    const write = async (chunk: Chunk): Promise<void> => {
       if (chunk.type !== "start")
-        marker?.write(chunk.type === "abort" && pause.signal.aborted ? PAUSED : chunk);
+        await relay.write(chunk.type === "abort" && pause.signal.aborted ? PAUSED : chunk);
     };
     await (stream as ReadableStream<Chunk>).pipeTo(new WritableStream({ write }));
   }
 
-  const stream = new ReadableStream<Chunk>({
-    start(controller) {
-      const emit = (chunk: Chunk): void => void (hangUp.signal.aborted || controller.enqueue(chunk));
-      void run(emit)
-        .catch((error) => emit(stopped.aborted ? { type: "abort" } : { type: "error", error }))
-        .finally(() => hangUp.signal.aborted || controller.close());
-    },
-    cancel: () => hangUp.abort(),
-  });
-  return { stream, tools };
+  function fail(error: unknown): void {
+    if (stopped.aborted) return emit({ type: "abort" });
+    // The SDK logs what a provider refuses, and nothing would log this.
+    if (options.onError) options.onError(error, undefined);
+    else console.error("Casement: the turn failed.", error);
+    emit({ type: "error", error });
+  }
+
+  void run()
+    .catch(fail)
+    .finally(() => writer.close())
+    .catch(() => {});
+  return { stream: readable, tools };
 }

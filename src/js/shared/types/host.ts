@@ -92,6 +92,8 @@ export interface HostOptions {
   connect?(host: Connecting): Promise<PlainClient | SdkClient>;
   policy?: Policy | PolicyFunction;
   server?: ServerName;
+  /** Keeps apart the stored consents of people who share a browser. Default: the user whom the route names. */
+  user?: string;
   /** Puts to the user what the policy did not approve. */
   consent?: ConsentOptions;
   dialects?: Dialect[];
@@ -168,6 +170,8 @@ export interface MountOptions extends FrameOptions {
   held?: boolean;
   /** The call is from a saved conversation, so the widget sends no message until the user acts in it. */
   restored?: boolean;
+  /** The call is another user's. The widget draws, and reaches neither the server nor the model. */
+  readOnly?: boolean;
   signal?: AbortSignal;
 }
 

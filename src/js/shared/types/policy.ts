@@ -57,6 +57,11 @@ export interface Policy {
   /** Default: only `ui://` resources. */
   allowRead?(uri: string, widget: Widget, circumstances: Circumstances): boolean | Promise<boolean>;
   allowCall?(call: ToolCall, widget: Widget, circumstances: Circumstances): boolean | Promise<boolean>;
+  /** Has the user asked before a call, whether the model or a widget makes it. */
+  needsApproval?(
+    call: ToolCall,
+    context: { tool: ToolSummary; caller: "model" | "widget" },
+  ): boolean | Promise<boolean>;
 }
 
 /** The well-formed part of what a resource asks for. */

@@ -1,9 +1,10 @@
 //! A tool's questions. A call is sent, and sent again with each round of the user's answers.
 //!
 //! Threat: the model, a widget or a page answers in the user's place, or moves an answer to another
-//! call. So answers come only from `onElicit`, or with a round that this host sealed for this very
-//! call. Cost: instances must share a secret, and the route believes its page about what the user said.
+//! call. So answers come only from `onElicit`, or with a round that the ledger holds open for this very
+//! call. Cost: instances must share a store, and the route believes its page about what the user said.
 
+mod approval;
 mod round;
 mod schema;
 
@@ -14,7 +15,7 @@ use super::job::{Failure, Held};
 use super::{Fault, Job, Permit, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule};
-use crate::runtime::protocol::{Handle, Json, object};
+use crate::runtime::protocol::{Handle, Json, RpcError, object};
 use round::{Choice, Exchange, Round, choice_of};
 
 /// Whose call it is, and where its questions go.
@@ -28,15 +29,14 @@ pub(super) struct Asker<'a> {
 fn unserved() -> Problem {
     Problem::new(
         "elicit-unserved",
-        "The tool has a question for the user, which cannot be asked here.",
+        "The call has a question for the user, or needs their approval, which cannot be asked for here.",
         "Give the page's host onElicit.",
     )
 }
 
-fn each(round: &Round, choice: Choice) -> Json {
-    Json::of_entries(
-        round.questions.iter().map(|(key, _)| (key.as_str(), object! { "action": choice.name() })),
-    )
+/// The record keeps the cause, for the embedder.
+fn unrecorded() -> Fault {
+    Fault::declined(RpcError::refused("The call was not sent"))
 }
 
 impl Job {
@@ -58,23 +58,28 @@ impl Job {
             .with("byModel", asker.widget.is_none().into());
         let mut rounds = 0;
         if brought.request_state.is_some() || brought.input_responses.is_some() {
-            let sealed: Exchange = self.vault("open", &brought.request_state, &call).await.shape();
-            let unverified = || {
-                self.record(&asker, Err(Rule::Protocol));
-                Problem::new(
-                    "elicit-unverified",
-                    "The answer was not sent, since it is for no open question of this call. \
-                     To outlast a restart or reach another instance, it needs the shared elicitation.secret.",
-                    "Give each instance's server host the same elicitation.secret.",
-                )
-            };
-            rounds = sealed.rounds.given().ok_or_else(unverified)?;
-            let replies = Round::read(&sealed)?.judge(&brought.input_responses);
-            if replies.is_ok() && !self.vault("spend", &brought.request_state, &call).await.is_truthy() {
-                return Err(unverified().into());
+            let opened = self.call_record("open", &brought.request_state, &call).await;
+            let sealed: Exchange = opened.inspect_err(|_| self.record(&asker, Err(Rule::Protocol)))?.shape();
+            rounds = sealed.rounds.given().ok_or_else(unrecorded)?;
+            let replies = self.recorded(&asker, Round::read(&sealed)?.judge(&brought.input_responses))?;
+            if rounds > 0 {
+                permit = permit.answering(&replies);
+            } else if !replies.is_accepted {
+                self.call_record("stop", &Json::absent(), &call).await?;
+                return Err(approval::declined().into());
             }
-            permit = permit.answering(&self.recorded(&asker, replies)?);
+        } else if !self.call_record("isApproved", &Json::absent(), &call).await?.is_truthy()
+            && self.needs_approval(&call, &asker).await
+        {
+            let round = Round::read(&approval::question_about(&call).shape())?;
+            if asker.relay.is_some() {
+                return self.seal(&round, &asker, object! { "rounds": 0 }, &call).await;
+            }
+            if !self.ask(&round, &asker, Some(self.context(&asker))).await?.is_accepted {
+                return Err(approval::declined().into());
+            }
         }
+        self.call_record("claim", &Json::absent(), &call).await?;
         loop {
             let result = self.send(permit.clone(), wait_ms, wants_progress, what).await?;
             let asked: Exchange = result.shape();
@@ -92,13 +97,11 @@ impl Job {
             let is_certain = !asked.is_uncertain.is_truthy();
             let replies = if round.questions.is_empty() {
                 round.judge(&Json::absent())?
-            } else if !is_certain && settings.vault.is_some() {
-                self.decline_uncertain(&round)?
             } else if asker.relay.is_some() {
-                self.record(&asker, Ok(Rule::Protocol));
-                let kept = round.to_result().with("rounds", rounds.into());
-                let kept = kept.with("withdraw", std::mem::take(&mut open.release).json());
-                return Ok(round.to_result().with("requestState", self.vault("seal", &kept, &call).await));
+                let more = object! { "rounds": rounds, "withdraw": open.release.json() };
+                let sealed = self.seal(&round, &asker, more, &call).await?;
+                open.release = Handle::absent();
+                return Ok(sealed);
             } else {
                 self.ask(&round, &asker, is_certain.then(|| self.context(&asker))).await?
             };
@@ -153,23 +156,20 @@ impl Job {
         Ok(self.recorded(asker, round.judge(&Json::of_entries(answers)))?)
     }
 
-    /// A server's calls may be several users'.
-    fn decline_uncertain(&self, round: &Round) -> Result<Replies, Problem> {
-        self.host.audit(None, Record::new(Action::Question, Err(Rule::Protocol)).by("model"));
-        let problem = Problem::new(
-            "elicit-uncertain",
-            "A server's question was declined, since several calls were open and it does not say whose it is.",
-            "Give each user a connection, or have the server and the client speak protocol 2026-07-28.",
-        );
-        self.report(&problem.into());
-        round.judge(&each(round, Choice::Decline))
+    /// The round as the page gets it. `more` goes into the seal beside it.
+    async fn seal(&self, round: &Round, asker: &Asker<'_>, more: Json, call: &Json) -> Result<Json, Fault> {
+        self.record(asker, Ok(Rule::Protocol));
+        let seal = self.call_record("seal", &round.to_result().merged(&more), call).await?;
+        Ok(round.to_result().with("requestState", seal))
     }
 
-    /// What cannot be sealed or opened gives nothing.
-    async fn vault(&self, action: &'static str, value: &Json, call: &Json) -> Json {
-        let Some(vault) = &self.settings().vault else { return Json::absent() };
-        let arguments = [Json::from(action), value.clone(), call.clone()].map(Handle::from);
-        self.consult(vault, arguments.into(), None).await.unwrap_or_default().json()
+    /// Takes a step in the ledger. A page has none, since its calls never leave it and come back.
+    async fn call_record(&self, step: &'static str, value: &Json, call: &Json) -> Result<Json, Fault> {
+        let Some(record) = &self.call_record else { return Ok(Json::absent()) };
+        let arguments = [Json::from(step), value.clone(), call.clone()].map(Handle::from);
+        // The store has a time limit of its own.
+        let answer = self.outside().consult(record.clone(), arguments.into(), None).await;
+        answer.map(|answer| answer.json()).map_err(|_| unrecorded())
     }
 
     fn recorded(&self, asker: &Asker, replies: Result<Replies, Problem>) -> Result<Replies, Problem> {

@@ -28,6 +28,7 @@ shapes! {
         pub withdraw: Handle = "withdraw",
         pub is_uncertain: Json = "isUncertain",
         /// In a sealed round: how many there have been.
+        /// The approval that the host itself asks for is round 0.
         pub rounds: Field<u32> = "rounds",
     }
 

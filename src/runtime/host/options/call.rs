@@ -24,8 +24,7 @@ pub struct CallOptions {
     pub model_context: Json,
     pub is_held: bool,
     pub is_restored: bool,
-    /// Only a server sets it; see [`crate::runtime::host::Job::call`].
-    pub relay: Json,
+    pub is_read_only: bool,
     /// One for each key that is no option.
     pub diagnostics: Vec<Problem>,
 }
@@ -59,8 +58,8 @@ impl CallOptions {
             result: copy("result"),
             model_context: copy("modelContext"),
             is_held: options.is_on("held"),
+            is_read_only: options.is_on("readOnly"),
             is_restored: options.is_on("restored"),
-            relay: Json::absent(),
         };
         for key in options.unknown_keys().iter().rev() {
             read.diagnostics.insert(0, unknown(key));

@@ -107,8 +107,6 @@ pub struct Settings {
     pub script_error_text: bool,
     /// Other sites whose pages may use a server's route.
     pub allowed_origins: Vec<String>,
-    /// On a server: it seals, opens and spends the questions that go to a page.
-    pub vault: Option<Callback>,
     pub labels: Labels,
     pub handlers: Handlers,
     /// Options that have no effect here.
@@ -162,8 +160,9 @@ impl Settings {
         let mut settings = Self::of(&options);
         let (host_info, sandbox_url) = (options.json("hostInfo"), options.get("sandboxUrl"));
         if matches!(place, Place::Server) {
-            // JavaScript reads it.
-            options.json("elicitation");
+            for name in server::READ_BY_JAVASCRIPT {
+                options.json(name);
+            }
         }
         options.finish()?;
         match place {
@@ -180,8 +179,8 @@ impl Settings {
     }
 
     pub(crate) fn of(options: &Options) -> Self {
-        // The loader reads the first, and a page's host the others.
-        for name in ["wasm", "hostInfo", "sandboxUrl"] {
+        // JavaScript reads the first two, and a page's host the others.
+        for name in ["wasm", "user", "hostInfo", "sandboxUrl"] {
             options.json(name);
         }
         let (client, policy, consent) =
@@ -216,7 +215,6 @@ impl Settings {
             host_name: String::new(),
             origin: String::new(),
             sandbox: None,
-            vault: None,
             ignored: Vec::new(),
         }
     }

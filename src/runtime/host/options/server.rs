@@ -5,12 +5,16 @@ use crate::Problem;
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::Json;
 
+pub(super) const READ_BY_JAVASCRIPT: [&str; 3] = ["elicitation", "secret", "store"];
 const OPTIONS: &[&str] = &[
     "hostInfo",
     "server",
     "client",
     "connect",
     "elicitation",
+    "secret",
+    "store",
+    "user",
     "policy",
     "limits",
     "dialects",
@@ -22,7 +26,8 @@ const OPTIONS: &[&str] = &[
     "onAudit",
     "onElicit",
 ];
-const POLICY: [&str; 5] = ["unlistedTools", "prompts", "conventions", "allowCall", "allowRead"];
+const POLICY: [&str; 6] =
+    ["unlistedTools", "prompts", "conventions", "allowCall", "allowRead", "needsApproval"];
 
 impl Settings {
     pub(super) fn check_for_server(&self) -> Result<(), Problem> {

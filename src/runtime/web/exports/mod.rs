@@ -1,7 +1,12 @@
 //! What the npm package calls.
 
+#[cfg(feature = "server-api")]
 mod check;
+#[cfg(feature = "server-api")]
+mod ledger;
+#[cfg(feature = "page-api")]
 mod page;
+#[cfg(feature = "server-api")]
 mod server;
 
 use super::error::Error;

@@ -1,7 +1,7 @@
 //! `createServerHost`: the same host as a page's, with no DOM.
 
 use super::{promise, text};
-use crate::runtime::host::{CallOptions, Head, Initiator, Place, Refusal, Settings, ToolList};
+use crate::runtime::host::{CallOptions, Initiator, Place, Refusal, Settings, ToolList, read_call};
 use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
 use crate::runtime::web::client::{Adapter, transport};
 use crate::runtime::web::connection::{Connection, signals_of};
@@ -20,9 +20,8 @@ pub struct ServerCore(Connection);
 #[wasm_bindgen]
 impl ServerCore {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue, adapter: Option<Adapter>, vault: JsValue) -> Result<ServerCore, Error> {
-        let mut settings = Settings::read(&options.into(), Place::Server)?;
-        settings.vault = Some(Callback::method(vault.into(), &Handle::absent()));
+    pub fn new(options: JsValue, adapter: Option<Adapter>) -> Result<ServerCore, Error> {
+        let settings = Settings::read(&options.into(), Place::Server)?;
         let client = transport(&settings.client, adapter)?;
         Ok(Self(Connection::new(settings, client)))
     }
@@ -37,17 +36,34 @@ impl ServerCore {
     }
 
     #[wasm_bindgen(js_name = callFromModel)]
-    pub fn call_from_model(&self, call: JsValue, options: JsValue, relay: JsValue) -> JsValue {
+    pub fn call_from_model(
+        &self,
+        call: JsValue,
+        options: JsValue,
+        relay: JsValue,
+        record: JsValue,
+    ) -> JsValue {
         let (connection, options) = (self.0.clone(), CallOptions::read(&options.into()));
         promise(Box::pin(async move {
-            let options = CallOptions { relay: Json::from(relay).snapshot(), ..options? };
+            let (options, relay) = (options?, Json::from(relay).snapshot());
             connection.note(&options.diagnostics);
             let signals = signals_of(&options)?;
             let permitted = connection.judge(Initiator::Model, &call.into(), &signals).await?;
             let tool = &permitted.tool;
-            let result = connection.call(&permitted, &options, &signals).await?;
+            let job = connection.job_with(options.on_progress).with_call_record(callback(record));
+            let result =
+                connection.run(&signals, Box::pin(job.call(&permitted, options.wait_ms, relay))).await?;
             let seen = connection.settings().model_result(Some(tool), &result, tool.widget().is_some());
             Ok(object! { "modelResult": seen, "result": result })
+        }))
+    }
+
+    #[wasm_bindgen(js_name = needsApproval)]
+    pub fn needs_approval(&self, call: JsValue) -> JsValue {
+        let connection = self.0.clone();
+        promise(Box::pin(async move {
+            let (job, call) = (connection.host.job(), read_call(&call.into())?);
+            Ok(connection.run(&[], Box::pin(job.model_needs_approval(call))).await?.into())
         }))
     }
 
@@ -73,11 +89,14 @@ impl ServerCore {
         self.0.host.release();
     }
 
-    pub fn serve(&self, text: JsValue, options: JsValue) -> JsValue {
+    pub fn serve(&self, text: JsValue, options: JsValue, record: JsValue) -> JsValue {
         let (connection, options) = (self.0.clone(), CallOptions::read(&options.into()).unwrap_or_default());
         promise(Box::pin(async move {
             let signals = signals_of(&options)?;
-            let (job, text) = (connection.job_with(options.on_progress), Json::from(text));
+            let (job, text) = (
+                connection.job_with(options.on_progress).with_call_record(callback(record)),
+                Json::from(text),
+            );
             Ok(match connection.run(&signals, Box::pin(job.route(&text))).await {
                 Ok(result) => object! { "result": result },
                 Err(fault) => {
@@ -107,6 +126,10 @@ impl ServerCore {
     pub fn close(&self) {
         self.0.close();
     }
+}
+
+fn callback(function: JsValue) -> Callback {
+    Callback::method(function.into(), &Handle::absent())
 }
 
 impl ServerCore {

@@ -214,6 +214,7 @@ impl Open {
             is_lazy: options.is_lazy,
             is_held: options.is_held,
             is_restored: options.is_restored,
+            is_read_only: options.is_read_only,
             salt: dom::random_word(),
             server_offers: self.connection.client().map(|client| client.offers()).unwrap_or_default(),
         };

@@ -1,14 +1,10 @@
 // One block that a provider refuses would fail every later turn, so only what they all take goes on.
-import type { ToolResultPart } from "ai";
 import { imageDimensionsFromData } from "image-dimensions";
-import { shortened } from "../../shared/notices.js";
 import { fromBase64 } from "../../shared/bytes.js";
+import { shortened } from "../../shared/notices.js";
 import type { ContentBlock, ToolResult } from "../../shared/types/mcp.js";
-
-type Output = ToolResultPart["output"];
-type Text = { type: "text"; text: string };
-type Image = { type: "file"; mediaType: string; data: { type: "data"; data: string } };
-export type Piece = Text | Image;
+import { sortedJson } from "../sorted-json.js";
+import type { Image, Output, Piece, Text } from "./types.js";
 
 /** Google takes no GIF. */
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp"];
@@ -50,7 +46,7 @@ function toPiece(block: ContentBlock): Piece {
   if (type === "image") return toImage(data, mimeType) ?? leftOut("Image", mimeType);
   if (type === "audio") return leftOut("Audio", mimeType);
   const { blob, uri, mimeType: fileType } = Object(resource);
-  if (blob === undefined) return { type: "text", text: JSON.stringify(block) ?? "" };
+  if (blob === undefined) return { type: "text", text: sortedJson(block) ?? "" };
   return (String(fileType).startsWith("image/") && toImage(blob, fileType)) || leftOut("File", fileType, uri);
 }
 
@@ -65,7 +61,7 @@ export function toPieces(content: unknown): Piece[] {
 /** Servers are told to repeat their structured content as text. Once is enough for the model. */
 function repeats(piece: Piece, json: string): boolean {
   try {
-    return isText(piece) && JSON.stringify(JSON.parse(piece.text)) === json;
+    return isText(piece) && sortedJson(JSON.parse(piece.text)) === json;
   } catch {
     return false;
   }
@@ -91,17 +87,22 @@ export function toModelOutput(
 ): Output {
   const pieces = toPieces(content);
   if (structuredContent != null) {
-    const json = JSON.stringify(structuredContent);
+    // A database may give the members back in another order, and the text must stay the same.
+    const json = sortedJson(structuredContent);
     if (!pieces.some((piece) => repeats(piece, json))) pieces.push({ type: "text", text: json });
   }
   const whole = asText(isError ? pieces : pieces.filter(isText));
   const text = shortened(whole, most);
   // Some providers refuse an empty result.
   if (isError) return { type: "error-text", value: text || "The tool failed." };
-  const images = pieces.filter((piece) => !isText(piece));
-  const said: Text = { type: "text", text: text || "The tool gave no text." };
-  // Gemini takes each text for an answer of its own, and needs exactly one.
-  return images.length
-    ? { type: "content", value: Pieces.of<Piece>(said, ...images) }
-    : { type: "text", value: said.text };
+  return outputOfPieces(
+    text || "The tool gave no text.",
+    pieces.filter((piece) => !isText(piece)),
+  );
+}
+
+/** Gemini takes each text for an answer of its own, and needs exactly one. */
+export function outputOfPieces(text: string, images: Piece[]): Output {
+  if (images.length === 0) return { type: "text", value: text };
+  return { type: "content", value: Pieces.of<Piece>({ type: "text", text }, ...images) };
 }

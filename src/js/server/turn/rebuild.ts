@@ -5,10 +5,10 @@ import { CasementError } from "../../shared/error.js";
 import { wellFormed } from "../../shared/notices.js";
 import type { JsonObject } from "../../shared/types/mcp.js";
 import type { RequestBudget } from "./budget.js";
+import { NOTE_KIND, rebuiltNote } from "./context.js";
 import type { Files } from "./files.js";
-import type { Message } from "./history.js";
+import type { ChatMessage, ChatPart } from "./types.js";
 
-type Part = Message["parts"][number];
 type Role = "user" | "assistant";
 
 const TOOL_STATES = [
@@ -30,6 +30,7 @@ const ECHOED = [
   "reasoningEncryptedContent",
   "phase",
   "namespace",
+  "stamp",
 ];
 /** The SDK spreads this provider's members over the message itself. */
 const SPREAD_PROVIDER = "openaiCompatible";
@@ -81,9 +82,11 @@ function toolPart(given: JsonObject, type: string, budget: RequestBudget): objec
     throw invalid("A tool part needs its toolCallId, its tool's name and a known state.");
   const approval = approvalOf(given.approval);
   if (isObject(output)) budget.itemsOf(output.content);
+  const isProviders = given.providerExecuted === true && type !== "dynamic-tool";
   return {
-    type,
-    toolName: textOf(toolName),
+    // A provider's own tool is none of the product's, though it has a type like theirs.
+    type: isProviders ? "dynamic-tool" : type,
+    toolName: isProviders ? type.slice("tool-".length) : textOf(toolName),
     toolCallId: wellFormed(toolCallId),
     state,
     input: given.input ?? given.rawInput ?? {},
@@ -100,7 +103,7 @@ function toolPart(given: JsonObject, type: string, budget: RequestBudget): objec
   };
 }
 
-function partsOf(list: unknown, role: Role, files: Files, budget: RequestBudget): Part[] {
+function partsOf(list: unknown, role: Role, files: Files, budget: RequestBudget): ChatPart[] {
   if (!Array.isArray(list)) throw invalid("Each message must have a list of parts.");
   const parts = budget.itemsOf(list).map((given): object | undefined => {
     if (!isObject(given) || typeof given.type !== "string") throw invalid("Each part must have a type.");
@@ -111,6 +114,7 @@ function partsOf(list: unknown, role: Role, files: Files, budget: RequestBudget)
     if (type.startsWith("data-")) return { type, id: textOf(given.id), data: given.data };
     if (role === "user") return undefined;
     if (type === "step-start") return { type };
+    if (type === "custom" && given.kind === NOTE_KIND) return rebuiltNote(given.providerMetadata, budget);
     if (type === "reasoning") return { type, text: textOf(given.text) ?? "", providerMetadata };
     if (type === "reasoning-file") return files.rebuild(type, given, providerMetadata);
     if (type === "dynamic-tool" || type.startsWith("tool-")) return toolPart(given, type, budget);
@@ -118,15 +122,15 @@ function partsOf(list: unknown, role: Role, files: Files, budget: RequestBudget)
     const said = partsOf(given.parts, "user", files, budget);
     return { type, parts: said.filter((part) => part.type === "text" || part.type === "file") };
   });
-  return parts.filter((part) => part !== undefined) as Part[];
+  return parts.filter((part) => part !== undefined) as ChatPart[];
 }
 
 /** A conversation that holds only what a page may choose. It throws for one that is malformed or too long. */
-export function rebuilt(messages: unknown, files: Files, budget: RequestBudget): Message[] {
+export function rebuilt(messages: unknown, files: Files, budget: RequestBudget): ChatMessage[] {
   if (!Array.isArray(messages)) throw invalid("messages must be a list of UI messages.");
   // From the end, since the newest files are the ones to keep.
   const reversed = budget.itemsOf(messages).toReversed();
-  const conversation = reversed.map((given): Message => {
+  const conversation = reversed.map((given): ChatMessage => {
     const { role, parts, metadata } = isObject(given) ? given : ({} as JsonObject);
     if (role !== "user" && role !== "assistant")
       throw invalid('Each message\'s role must be "user" or "assistant".');

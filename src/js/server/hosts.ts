@@ -1,0 +1,176 @@
+import { CasementError, makeError } from "../shared/error.js";
+import { unknownOptions, warn } from "../shared/options.js";
+import { SERVER_PARAMETER, type ServerList } from "../shared/route.js";
+import { Pool } from "./pool.js";
+import { baseHeaders, corsOriginOf, NOT_SIGNED_IN, turnAway } from "./responses.js";
+import { secretsOf } from "./secrets.js";
+import { guardedStore } from "./store/guarded.js";
+import type { ServerHost, ServerHostOptions } from "./types.js";
+
+type MaybePromise<Value> = Value | Promise<Value>;
+export type ServerOptions = Omit<ServerHostOptions, "user" | "secret" | "store">;
+export type Servers = Record<string, ServerOptions>;
+
+export interface HostsOptions extends Pick<
+  ServerHostOptions,
+  "store" | "wasm" | "allowedOrigins" | "onDiagnostic"
+> {
+  /** The id of whoever is signed in, or nothing. */
+  user(request: Request): MaybePromise<string | number | null | undefined>;
+  /** By the key that starts the names of each one's tools. A function runs for every request. */
+  servers: Servers | ((user: string) => MaybePromise<Servers>);
+  /** A random text of at least 32 characters, or a list of them with the newest first. It is required. */
+  secret: string | undefined | (string | undefined)[];
+  /** A host that has no work for this long closes its connection. Default: ten minutes. */
+  idleMs?: number;
+  /** How many hosts this process keeps. Default 10,000. */
+  mostHosts?: number;
+}
+
+export interface Hosts {
+  /** The route for the widgets of every server. It never rejects. */
+  handle(request: Request): Promise<Response>;
+  /** A user's hosts by their keys. It rejects with `client-unauthorized` if nobody is signed in. */
+  of(requestOrUser: Request | string): Promise<Record<string, ServerHost>>;
+  close(): Promise<void>;
+}
+
+const OPTIONS = [
+  "user",
+  "servers",
+  "secret",
+  "store",
+  "idleMs",
+  "mostHosts",
+  "wasm",
+  "allowedOrigins",
+  "onDiagnostic",
+] as const;
+
+const invalid = (message: string, hint: string): CasementError =>
+  new CasementError("invalid-option", message, hint);
+
+function checkOptions(options: HostsOptions): void {
+  if (typeof options?.user !== "function")
+    throw invalid(
+      "createHosts needs user, a function.",
+      "Have it give the id of the request's user, or nothing.",
+    );
+  if (!options.servers || !["object", "function"].includes(typeof options.servers))
+    throw invalid(
+      "createHosts needs servers.",
+      "Give an object of them by key, or a function of the user that does.",
+    );
+  for (const limit of [options.idleMs, options.mostHosts])
+    if (limit !== undefined && !(limit >= 1))
+      throw invalid("idleMs and mostHosts must be at least 1.", "Leave them out.");
+  guardedStore(options.store);
+}
+
+/** An object such as a session would make every user "[object Object]". */
+function idOf(user: unknown): string {
+  if ((typeof user === "string" && user !== "") || Number.isSafeInteger(user)) return String(user);
+  if (user)
+    throw invalid(
+      "user must give an id, as a text or a whole number.",
+      "Give the id, and not the whole user.",
+    );
+  const { code, message, hint } = NOT_SIGNED_IN;
+  throw Object.assign(new CasementError(code, message, hint), { status: 401 });
+}
+
+const STATUS_OF_CODE: Record<string, number> = {
+  "client-unauthorized": 401,
+  "server-unknown": 404,
+  "limit-exceeded": 503,
+};
+
+/** Makes a host for each user and server when it is needed, and closes it when it is idle. */
+export function createHosts(options: HostsOptions): Hosts {
+  checkOptions(options);
+  const { store, wasm, allowedOrigins, onDiagnostic = warn, idleMs = 600_000, mostHosts = 10_000 } = options;
+  // An older secret that is no longer set leaves a gap in the list.
+  const [newest, ...older] = [options.secret].flat();
+  const secret = secretsOf([newest, ...older.filter(Boolean)]);
+  for (const unknown of unknownOptions("createHosts", options, OPTIONS)) onDiagnostic(unknown);
+  const pool = new Pool(JSON.stringify(secret), { hosts: mostHosts, idleMs });
+  let isClosed = false;
+
+  async function serversOf(user: string): Promise<Map<string, ServerHostOptions>> {
+    const servers = typeof options.servers === "function" ? await options.servers(user) : options.servers;
+    const entries = Object.entries(servers ?? {}).map(([key, own]): [string, ServerHostOptions] => [
+      key,
+      { server: { id: key, name: key }, elicitation: {}, allowedOrigins, onDiagnostic, ...own },
+    ]);
+    return new Map(entries);
+  }
+
+  async function hostOf(user: string, key: string, own: ServerHostOptions): Promise<ServerHost> {
+    if (isClosed) throw new CasementError("host-closed", "These hosts have been closed.", "Create others.");
+    return pool.host(key, own, { user, secret, store, wasm });
+  }
+
+  function list(request: Request, user: string, servers: Map<string, ServerHostOptions>): Response {
+    const named = [...servers].map(([key, { server }]) => ({
+      key,
+      id: server?.id ?? key,
+      name: server?.name ?? key,
+    }));
+    const body: ServerList = { version: 1, user, servers: named };
+    return new Response(JSON.stringify(body), {
+      headers: baseHeaders(corsOriginOf(request, allowedOrigins)),
+    });
+  }
+
+  async function route(request: Request): Promise<Response> {
+    // A preflight carries no sign-in.
+    if (request.method === "OPTIONS") return turnAway(request, 401, NOT_SIGNED_IN, allowedOrigins);
+    const user = idOf(await options.user(request));
+    const servers = await serversOf(user);
+    const query = new URL(request.url).searchParams;
+    const key = query.get(SERVER_PARAMETER);
+    if (request.method === "GET" && ![SERVER_PARAMETER, "uri", "tool"].some((name) => query.has(name)))
+      return list(request, user, servers);
+    // Where there is one server, a page need not name it.
+    const [chosen = ""] = key === null && servers.size === 1 ? servers.keys() : [key ?? undefined];
+    const own = servers.get(chosen);
+    if (!own)
+      throw new CasementError(
+        "server-unknown",
+        "This user has no such server.",
+        "Give the page the option route.",
+      );
+    return (await hostOf(user, chosen, own)).handle(request);
+  }
+
+  return {
+    async handle(request) {
+      try {
+        return await route(request);
+      } catch (cause) {
+        const status = cause instanceof CasementError ? STATUS_OF_CODE[cause.code] : undefined;
+        if (status) return turnAway(request, status, cause as CasementError, allowedOrigins);
+        const failure = makeError(
+          "route-failed",
+          "The route could not answer.",
+          "See this error's cause, on the server.",
+          cause,
+        );
+        onDiagnostic(cause instanceof CasementError ? cause : failure);
+        return turnAway(request, 500, failure, allowedOrigins);
+      }
+    },
+    async of(given) {
+      const user = idOf(typeof given === "object" && given ? await options.user(given) : given);
+      const hosts = [...(await serversOf(user))].map(async ([key, own]) => [
+        key,
+        await hostOf(user, key, own),
+      ]);
+      return Object.fromEntries(await Promise.all(hosts));
+    },
+    close() {
+      isClosed = true;
+      return pool.close();
+    },
+  };
+}

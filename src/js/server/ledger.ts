@@ -1,0 +1,102 @@
+// Reads and writes the records of one user's calls on one server. The core decides each change.
+import { fateOf, nextRecord } from "#server-core";
+import { errorOf } from "../shared/error.js";
+import { processWide } from "../shared/process-wide.js";
+import type { Fate } from "../shared/route.js";
+import type { Diagnostic } from "../shared/types/widget.js";
+import { shortDigest } from "../shared/bytes.js";
+import { sortedJson } from "./sorted-json.js";
+import type { Store } from "./store/types.js";
+
+export type RecordedCall = { tool: string; digest: string };
+
+export type Event =
+  | Partial<Record<"make" | "awaitApproval" | "start" | "approve", RecordedCall>>
+  | Partial<Record<"ask" | "answer", { call: RecordedCall; key: string }>>
+  | ("deny" | "succeed" | "fail" | "stop");
+
+/** A record as it was last seen. Knowing it saves the next change a read. */
+export type Seen = { text: string | undefined };
+export const UNWRITTEN: Seen = { text: undefined };
+
+interface Stored {
+  owner?: { user?: string };
+  state?: { asking?: { key: string } };
+}
+
+/** A host with no user and no store keeps its calls to itself, until it closes. */
+const ANONYMOUS = "\0host ";
+const openHosts = processWide("open hosts", () => new Set<string>());
+
+const keyOf = (id: string): string => `call/${id}`;
+
+export async function recordedCall(name: string, input: unknown, byModel = true): Promise<RecordedCall> {
+  return { tool: name, digest: await shortDigest(sortedJson([input ?? {}, byModel])) };
+}
+
+function parsed(text: string | undefined): Stored | undefined {
+  try {
+    return text === undefined ? undefined : (JSON.parse(text) ?? {});
+  } catch {
+    return {};
+  }
+}
+
+export class Ledger {
+  readonly store: Store;
+  #user: string;
+  #server: string;
+
+  /** `user` is missing for a host that shares its records with no other. */
+  constructor(store: Store, user: string | undefined, server: string) {
+    this.store = store;
+    this.#user = user ?? ANONYMOUS + crypto.randomUUID();
+    this.#server = server;
+    if (user === undefined) openHosts.add(this.#user);
+  }
+
+  close(): void {
+    openHosts.delete(this.#user);
+  }
+
+  /** A key in the store for something of this user's and server's. */
+  async keyFor(kind: string, name: unknown): Promise<string> {
+    const user = this.#user.startsWith(ANONYMOUS) ? null : this.#user;
+    return `${kind}/${await shortDigest(sortedJson([user, this.#server, name]))}`;
+  }
+
+  async read(id: string): Promise<Seen> {
+    return { text: await this.store.get(keyOf(id)) };
+  }
+
+  /** Rejects with the reason, if the event cannot happen to that call. */
+  async apply(id: string, event: Event, known?: Seen): Promise<Seen> {
+    for (let seen = known ?? (await this.read(id)); ; seen = await this.read(id)) {
+      const { record, refusal } = this.next(seen, event);
+      if (refusal) throw errorOf(refusal, {});
+      const text = JSON.stringify(record);
+      if (await this.store.compareAndSet(keyOf(id), seen.text, text, record.expires)) return { text };
+    }
+  }
+
+  /** What the event would give. It writes nothing. */
+  next({ text }: Seen, event: Event): { record: { expires: number }; refusal?: Diagnostic } {
+    const record = parsed(text);
+    return nextRecord(record, this.#ownerFor(record), event, Date.now());
+  }
+
+  /** Nothing, unless the call is this user's and is remembered. */
+  async fate(id: string): Promise<Fate | undefined> {
+    const record = parsed((await this.read(id)).text);
+    return fateOf(record, this.#ownerFor(record), Date.now());
+  }
+
+  #ownerFor(record: Stored | undefined): { user: string; server: string } {
+    const earlier = String(record?.owner?.user);
+    const inherits =
+      this.#user.startsWith(ANONYMOUS) && earlier.startsWith(ANONYMOUS) && !openHosts.has(earlier);
+    return { user: inherits ? earlier : this.#user, server: this.#server };
+  }
+}
+
+export const questionKeyOf = ({ text }: Seen): string | undefined => parsed(text)?.state?.asking?.key;
