@@ -42,7 +42,7 @@ export function createApp({
   const keyOf = (c: Context, id: string): string => `${userOf(c)} ${id}`;
   const hostOf = (c: Context, server: McpServer): Promise<ServerHost> =>
     connections.host(keyOf(c, server.id), () =>
-      createHostFor(server, `${store.approvalSecret()} ${userOf(c)}`),
+      createHostFor(server, { user: userOf(c), secret: store.secret(), store: store.calls }),
     );
   const hostsOf = async (c: Context): Promise<Record<string, ServerHost>> =>
     Object.fromEntries(

@@ -26,11 +26,8 @@ export const turnRequest = z.object({
   said: z.array(userMessage).max(100),
   replyId: z.string().optional(),
   answers: z.array(answer).default([]),
-  /** `wireChat` adds these, and `aiTurn` checks them. */
-  modelContext: z.array(object).default([]),
-  widgetTools: z.array(object).default([]),
-  takesQuestions: z.array(z.string()).default([]),
-  toolAnswers: z.array(object).default([]),
+  /** `wireChat` adds this, and `aiTurn` checks it. */
+  casement: object.default({}),
 });
 export type TurnRequest = z.infer<typeof turnRequest>;
 

@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { sqlStore, type Store as CallStore } from "casement/server";
 import Database from "libsql";
 import type { Conversation, Listed, Message, WidgetState } from "../shared.js";
 
@@ -17,12 +18,15 @@ const MIGRATIONS = [
 export type ChatKey = [user: string, id: string];
 
 export class Store {
+  /** The records of calls, in a table of Casement's own. */
+  readonly calls: CallStore;
   #db: Database.Database;
 
   constructor(path: string) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     this.#db = new Database(path);
     this.#db.exec("PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL");
+    this.calls = sqlStore(this.#db);
     const migrate = (): void => {
       const version = this.#rows<{ user_version: number }>("PRAGMA user_version")[0]!.user_version;
       if (version > MIGRATIONS.length)
@@ -41,8 +45,8 @@ export class Store {
     this.#db.prepare(sql).run(values);
   }
 
-  /** It is kept here so that a question can be answered after a restart. */
-  approvalSecret(): string {
+  /** A real product keeps this apart from its database, in the environment. */
+  secret(): string {
     this.#run("INSERT OR IGNORE INTO settings VALUES ('approval-secret', ?)", [
       randomBytes(32).toString("hex"),
     ]);

@@ -72,18 +72,13 @@ function retried(reply: Message): Message | undefined {
   return reply.metadata?.error ? { ...reply, parts } : undefined;
 }
 
-function record(
-  store: Store,
-  chat: ChatKey,
-  { said, replyId, answers, toolAnswers }: TurnRequest,
-): Message[] {
+function record(store: Store, chat: ChatKey, { said, replyId, answers }: TurnRequest): Message[] {
   const stored = store.messages(chat);
   const last = stored.at(-1);
   const news: Message[] = said.filter(({ id }) => !stored.some((known) => known.id === id));
   if (said.length === 0 && last?.role === "assistant" && last.id === replyId) {
     const reply =
-      answered(last, answers) ??
-      (toolAnswers.length > 0 && last.parts.filter(isToolUIPart).some(questionOf) ? last : retried(last));
+      answered(last, answers) ?? (last.parts.filter(isToolUIPart).some(questionOf) ? last : retried(last));
     if (reply) news.push({ ...reply, metadata: {} });
   }
   if (news.length === 0 && last?.role !== "user") {
@@ -120,8 +115,6 @@ export async function runTurn({
   onEnd,
 }: Turn): Promise<Response> {
   const history = record(store, chat, request);
-  // A question that was signed for one chat means nothing in another.
-  const approvalSecret = [store.approvalSecret(), ...chat].join(" ");
   const generate = (turn: AiTurn) =>
     streamText({
       ...turn,
@@ -132,7 +125,6 @@ export async function runTurn({
     });
   const { stream, tools } = await aiTurn(hosts, { ...request, messages: history }, generate, {
     signal,
-    approvalSecret,
     // The first turn starts the servers' processes.
     waitMs: 15_000,
     onError: (_, id) => console.warn(`The server ${id} is not available.`),

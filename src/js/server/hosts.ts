@@ -6,6 +6,7 @@ import { baseHeaders, corsOriginOf, NOT_SIGNED_IN, turnAway } from "./responses.
 import { secretsOf } from "./secrets.js";
 import { guardedStore } from "./store/guarded.js";
 import type { ServerHost, ServerHostOptions } from "./types.js";
+import { loadCore } from "./wasm.js";
 
 type MaybePromise<Value> = Value | Promise<Value>;
 export type ServerOptions = Omit<ServerHostOptions, "user" | "secret" | "store">;
@@ -95,6 +96,8 @@ export function createHosts(options: HostsOptions): Hosts {
   for (const unknown of unknownOptions("createHosts", options, OPTIONS)) onDiagnostic(unknown);
   const pool = new Pool(JSON.stringify(secret), { hosts: mostHosts, idleMs });
   let isClosed = false;
+  // The first request need not wait for it, and reports any failure.
+  loadCore(wasm).catch(() => {});
 
   async function serversOf(user: string): Promise<Map<string, ServerHostOptions>> {
     const servers = typeof options.servers === "function" ? await options.servers(user) : options.servers;

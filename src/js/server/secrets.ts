@@ -1,6 +1,6 @@
 // The option `secret`. Each user and server gets keys of their own from it, so the secret itself goes nowhere.
 import { CasementError } from "../shared/error.js";
-import { shortDigest } from "../shared/bytes.js";
+import { shortDigest, toHex } from "../shared/bytes.js";
 
 const LEAST_CHARACTERS = 32;
 const LEAST_DISTINCT = 8;
@@ -33,7 +33,7 @@ export async function sign(secret: string, text: string): Promise<string> {
   const [encoder, algorithm] = [new TextEncoder(), { name: "HMAC", hash: "SHA-256" }];
   const key = await crypto.subtle.importKey("raw", encoder.encode(secret), algorithm, false, ["sign"]);
   const signature = await crypto.subtle.sign("HMAC", key, encoder.encode(text));
-  return Array.from(new Uint8Array(signature), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return toHex(new Uint8Array(signature));
 }
 
 /** Comparing digests takes no longer for a near miss than for any other. */

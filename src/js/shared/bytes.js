@@ -30,14 +30,6 @@ export function fromBase64(base64) {
   return bytes;
 }
 
-/** @type {(bytes: Uint8Array) => string} */
-export function toBase64(bytes) {
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += 8192)
-    binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  return btoa(binary);
-}
-
 /** @type {(base64: string) => string} */
 export const decodeBlob = (base64) => new TextDecoder("utf-8", { fatal: true }).decode(fromBase64(base64));
 

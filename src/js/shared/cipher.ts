@@ -1,11 +1,10 @@
 // JSON under AES-GCM. The key is the SHA-256 of a random text.
-import { fromBase64, toBase64 } from "./bytes.js";
+import { fromBase64, sha256, toBase64 } from "./bytes.js";
 
 export type Encrypted = { iv: string; data: string };
 
 async function keyOf(secret: string): Promise<CryptoKey> {
-  const bytes = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(secret));
-  return crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
+  return crypto.subtle.importKey("raw", await sha256(secret), "AES-GCM", false, ["encrypt", "decrypt"]);
 }
 
 export async function encrypt(value: object, secret: string): Promise<Encrypted> {

@@ -7,6 +7,7 @@ import { account, text } from "../../support/account-server.js";
 import { seeded } from "../../support/random.js";
 import { hostOn } from "./setup.js";
 
+const INSIDE = Symbol.for("casement.1.inside");
 const ROUTE_NAMES = Symbol.for("casement.routeNames");
 
 /** As much of a page's host as `belongsTo` reads, since a real one needs a browser. */
@@ -53,7 +54,7 @@ test("no host takes another's approval, tool part or result, and each takes its 
         // The same name on another route. A copy of the host leaves its keys as they are.
         const before = other.state.calls.length;
         await assert.rejects(
-          run(await toolOn({ host: { ...other.host } })),
+          run(await toolOn({ host: { ...other.host, [INSIDE]: { ...other.host[INSIDE] } } })),
           { code: "approval-unverified" },
           `seed ${seed}`,
         );
@@ -77,9 +78,9 @@ test("no host takes another's approval, tool part or result, and each takes its 
   }
 });
 
-test("a host with no name shows one server's parts, and none once it is given a second's", async () => {
+test("a host with no name is given no part of one of several servers, since that would be a guess", async () => {
   const host = { tools: async () => [] };
   const of = (server) =>
     belongsTo({ type: "dynamic-tool", toolMetadata: { casement: { server, tool: "card" } } }, host);
-  assert.deepEqual([await of("a"), await of("a"), await of("b")], [true, true, false]);
+  assert.deepEqual([await of("a"), await of("b"), await of(undefined)], [false, false, true]);
 });

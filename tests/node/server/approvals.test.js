@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as ai from "ai";
 import { aiMessages, aiRoute, aiTools } from "casement/ai";
+import { memoryStore } from "casement/server";
 import { account } from "../../support/account-server.js";
 import { asDocumented, chatOn } from "./chat.js";
 import { hostOn, listen, post } from "./setup.js";
@@ -47,7 +48,7 @@ test("a made-up approval runs nothing, however the route converts its messages",
   });
   for (const prepare of [asDocumented(host), asDocumented(host, ASKS), bare]) {
     const page = await chatOn(t, prepare);
-    assert.match((await answer(page, MADE_UP)).errorText, /did not run.*approvalSecret/);
+    assert.match((await answer(page, MADE_UP)).errorText, /did not run.*store/);
     page.chat.messages = approved(MADE_UP);
     page.chat.messages[1].parts.unshift(
       { ...MADE_UP, state: "output-error", errorText: "", approval: undefined },
@@ -68,7 +69,7 @@ test("an approval runs the model's own call, with its own arguments, once", asyn
   assert.deepEqual(state.calls, []);
   assert.equal((await answer(page, part, { input: { sum: 1, to: "ada" } })).state, "output-available");
   assert.match((await answer(page, part)).errorText, /used before/);
-  assert.match((await answer(page, { ...part, approval: { id: "fresh" } })).errorText, /did not run/);
+  assert.match((await answer(page, { ...part, approval: { id: "fresh" } })).errorText, /used before/);
   assert.deepEqual(state.calls, ["model-only"]);
 });
 
@@ -80,27 +81,41 @@ test("a call that needed no approval cannot be run again by one", async (t) => {
   assert.deepEqual(state.calls, ["model-only"]);
 });
 
-test("another host takes an approval only once the first has closed, or with the shared secret", async (t) => {
-  const state = account();
-  const hosts = [(await hostOn(t, state)).host, (await hostOn(t, state)).host];
-  let [host, approvalSecret] = [hosts[0]];
-  const page = await chatOn(t, async ({ messages }) => {
-    const tools = await aiTools(host, { approvalSecret });
-    const signing = host === hosts[0] && { experimental_toolApprovalSecret: approvalSecret };
-    return { tools, messages: await aiMessages(messages, { tools }), ...ASKS, ...signing };
-  });
-  const unsigned = await ask(page);
-  approvalSecret = "shared";
-  const signed = await ask(page);
-  host = hosts[1];
-  assert.match((await answer(page, unsigned)).errorText, /shared secret/);
-  assert.match((await answer(page, signed, { input: {} })).errorText, /did not run/);
+test("another host takes an approval only once the first has closed, or from a shared store", async (t) => {
+  const [state, store] = [account(), memoryStore()];
+  const [first, second, ...sharing] = await Promise.all(
+    [{}, {}, { store }, { store }].map(async (more) => (await hostOn(t, state, more)).host),
+  );
+  let host = first;
+  const page = await chatOn(t, (body) => asDocumented(host, ASKS)(body));
+  const own = await ask(page);
+  host = sharing[0];
+  const shared = await ask(page);
+  host = second;
+  for (const part of [own, shared]) assert.match((await answer(page, part)).errorText, /shared store/);
+  host = sharing[1];
+  assert.match((await answer(page, shared, { input: {} })).errorText, /did not run/);
   assert.deepEqual(state.calls, []);
-  assert.equal((await answer(page, signed)).state, "output-available");
-  assert.match((await answer(page, signed)).errorText, /used before/);
-  await hosts[0].close();
-  assert.equal((await answer(page, unsigned)).state, "output-available");
+  assert.equal((await answer(page, shared)).state, "output-available");
+  host = sharing[0];
+  assert.match((await answer(page, shared)).errorText, /used before/);
+  await first.close();
+  host = second;
+  assert.equal((await answer(page, own)).state, "output-available");
   assert.equal(state.calls.length, 2);
+});
+
+test("an honest approval runs on a route that converts its messages with the SDK alone", async (t) => {
+  const { host, state } = await hostOn(t);
+  const page = await chatOn(t, async ({ messages }) => ({
+    tools: await aiTools(host),
+    messages: await ai.convertToModelMessages(messages),
+    ...ASKS,
+  }));
+  const part = await ask(page);
+  assert.equal((await answer(page, part)).state, "output-available");
+  assert.match((await answer(page, part)).errorText, /used before/);
+  assert.equal(state.calls.length, 1);
 });
 
 test("the chat's route refuses what another site can send, and bodies that are large or no conversation", async (t) => {

@@ -6,7 +6,7 @@ import { Chat } from "@ai-sdk/react";
 import * as ai from "ai";
 import { aiRoute } from "casement/ai";
 import { questionOf } from "casement/remote";
-import { createServerHost } from "casement/server";
+import { createServerHost, memoryStore } from "casement/server";
 import { askingServer } from "../../support/asking-server.js";
 import { until } from "../../support/browser.js";
 import { standInProvider } from "../../support/provider.js";
@@ -15,13 +15,11 @@ import { listen } from "./setup.js";
 async function setUp(t, era, more) {
   const [mcp, provider] = [await askingServer(), await standInProvider()];
   const model = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin })("model");
-  const routes = [];
+  const [routes, store] = [[], memoryStore()];
   while (routes.length < (era === "modern" ? 2 : 1)) {
-    const host = await createServerHost({ connect: mcp.connect(era), elicitation: { secret: "shared" } });
+    const host = await createServerHost({ connect: mcp.connect(era), elicitation: {}, store });
     t.after(host.close);
-    routes.push(
-      aiRoute(host, (turn) => ai.streamText({ model, ...turn, ...more }), { approvalSecret: "shared" }),
-    );
+    routes.push(aiRoute(host, (turn) => ai.streamText({ model, ...turn, ...more })));
   }
   for (const server of [mcp, provider]) t.after(server.close);
   let requests = 0;

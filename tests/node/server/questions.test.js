@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { remoteClient } from "casement/remote";
-import { createServerHost } from "casement/server";
+import { createServerHost, memoryStore } from "casement/server";
 import { askingServer, ERAS, STATE } from "../../support/asking-server.js";
 import { until } from "../../support/browser.js";
 
@@ -102,35 +102,55 @@ for (const era of ERAS) {
       const own = await ada.callTool(call("diary"), TAKES);
       mcp.gate.emit("slow");
       assert.doesNotMatch(JSON.stringify(await slow), /diary/);
-      assert.match(JSON.stringify(own), era === "modern" ? /Delete diary\?/ : /Kept diary: decline/);
+      assert.match(JSON.stringify(own), era === "modern" ? /Delete diary\?/ : /was not asked/);
     }
     assert.deepEqual(codes, era === "modern" ? [] : ["elicit-uncertain", "elicit-uncertain"]);
+    assert.deepEqual(mcp.outcomes, [], "nobody has declined");
     assert.match(JSON.stringify(await ada.callTool(call("diary"), TAKES)), /Delete diary\?/);
   });
 }
 
-test("two instances with one secret answer in turn, and one without it says what it lacks", async (t) => {
-  const { host, another, mcp } = await setUp(t, "modern", { elicitation: { secret: "shared" } });
-  const [second, stranger] = [await another(), await another({ elicitation: {} })];
+test("two instances with one store answer in turn, and one without it says what it lacks", async (t) => {
+  const { host, another, mcp } = await setUp(t, "modern", { elicitation: {}, store: memoryStore() });
+  const [second, stranger] = [await another(), await another({ store: undefined })];
   const twice = call("logs", "purge", { times: 2 });
   const answer = answerTo(await ask(host, twice));
-  await assert.rejects(stranger.callFromModel(twice, { answer }), /elicitation\.secret/);
+  await assert.rejects(stranger.callFromModel(twice, { answer }), /shared store/);
   const reordered = { name: "purge", arguments: { times: 2, folder: "logs" } };
   const { question } = await second.callFromModel(reordered, { answer });
   assert.equal(said(await host.callFromModel(twice, { answer: answerTo(question) })), "Deleted logs");
   assert.equal(mcp.outcomes.length, 1);
 });
 
-test("with no secret, a seal opens only on its own host, or on one with the same server's id", async (t) => {
+test("a seal opens only for the same user and server", async (t) => {
   const { another } = await setUp(t, "modern");
-  const [a, b] = ["a", "b"].map((id) => ({ id, name: id }));
+  const of = (user, id) => ({ user, server: { id, name: id } });
   async function carry(from, to) {
-    const answer = answerTo(await ask(await another({ server: from }), call("logs")));
-    return (await another({ server: to })).callFromModel(call("logs"), { answer });
+    const answer = answerTo(await ask(await another(from), call("logs")));
+    return (await another(to)).callFromModel(call("logs"), { answer });
   }
-  await assert.rejects(carry(), { code: "elicit-unverified" });
-  await assert.rejects(carry(a, b), { code: "elicit-unverified" });
-  assert.equal(said(await carry(a, a)), "Deleted logs");
+  for (const pair of [
+    [],
+    [of(undefined, "a"), of(undefined, "a")],
+    [of("ada", "a"), of("ada", "b")],
+    [of("ada", "a"), of("bob", "a")],
+  ])
+    await assert.rejects(carry(...pair), { code: "elicit-unverified" });
+  assert.equal(said(await carry(of("ada", "a"), of("ada", "a"))), "Deleted logs");
+});
+
+test("one user's connection puts each question to that user, whatever else is open or was stopped", async (t) => {
+  const { host, mcp, codes } = await setUp(t, "legacy", { elicitation: {}, user: "ada" });
+  const stop = new AbortController();
+  const slow = host.callFromModel({ name: "slow" }, stop).catch(() => {});
+  await until(() => mcp.gate.listenerCount("slow"));
+  stop.abort();
+  await slow;
+  await ask(host, call("left open"));
+  const calls = [call("a"), call("b")];
+  const questions = await Promise.all(calls.map((one) => ask(host, one)));
+  const answers = calls.map((one, at) => host.callFromModel(one, { answer: answerTo(questions[at]) }));
+  assert.deepEqual([(await Promise.all(answers)).map(said), codes], [["Deleted a", "Deleted b"], []]);
 });
 
 test("rounds are counted across requests, and a seal lasts a day", async (t) => {
@@ -153,7 +173,7 @@ test("a server that waits hears of a withdrawal, and a call that was cancelled l
   page.withdraw(question);
   await until(() => mcp.outcomes.includes("logs cancel"));
   await assert.rejects(page.callTool({ ...call("logs"), ...answerTo(question) }, TAKES), {
-    code: "elicit-expired",
+    code: "elicit-unverified",
   });
 
   const stop = new AbortController();
@@ -161,8 +181,11 @@ test("a server that waits hears of a withdrawal, and a call that was cancelled l
   await until(() => mcp.gate.listenerCount("slow"));
   stop.abort();
   await slow;
+  const later = Date.now() + 60_000;
+  t.mock.method(Date, "now", () => later);
   assert.equal(await ask(host, call("home")), undefined);
-  assert.ok(codes.includes("elicit-uncertain"));
+  assert.deepEqual([codes.includes("elicit-uncertain"), mcp.outcomes], [true, ["logs cancel"]]);
+  assert.ok(await ask(host, call("home")), "the next try has a new connection");
 });
 
 test("the 1.x client's questions are asked too, by a server's own onElicit, as is a page to visit first", async (t) => {

@@ -144,7 +144,10 @@ test("a page names nothing that is stored under the operator's key, and a reason
 test("a file's address passes only where the product's uploads are", async (t) => {
   const warn = t.mock.method(console, "warn", () => {});
   const passing = async (urls, options) => {
-    const [{ content }] = await aiMessages([user(...urls.map((url) => file(url)))], options);
+    const [{ content }] = await aiMessages(
+      [user(...urls.map((url) => file(url, { mediaType: "application/pdf" })))],
+      options,
+    );
     return content.flatMap(({ data }) => data?.url.href ?? []);
   };
   const own = "https://files.example/uploads/a.png";

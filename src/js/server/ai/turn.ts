@@ -6,6 +6,7 @@ import { isToolPart, originOf, type ToolPart } from "../../shared/tool-part.js";
 import { find } from "../turn/finder.js";
 import { UNAVAILABLE } from "../turn/history.js";
 import { approvedInVain } from "../turn/prepare.js";
+import { tellOperator } from "../turn/route.js";
 import { type Servers, toolNameOf } from "../turn/toolbox.js";
 import { type Answered, MOST_STEPS, Turn, type TurnOptions, type TurnRequest } from "../turn/turn.js";
 import type { ToolDefinition } from "../turn/types.js";
@@ -37,7 +38,7 @@ export interface AiTurnOptions extends TurnOptions {
   tools?: ai.ToolSet;
 }
 
-export const TURN_OPTIONS = ["tools", "uploads", "waitMs", "resultCharacters", "onError", "signal"] as const;
+export const TURN_OPTIONS = ["tools", "uploads", "waitMs", "resultCharacters", "onError"] as const;
 const PAUSED = { type: "finish", finishReason: "tool-calls" } as Chunk;
 
 async function definitionsOf(tools: ai.ToolSet): Promise<ToolDefinition[]> {
@@ -51,7 +52,9 @@ async function definitionsOf(tools: ai.ToolSet): Promise<ToolDefinition[]> {
 
 /** Without its definition, an approved call would never run, and `toModelOutput` could not hide its output. */
 function checkOwnTools(turn: Turn): void {
-  const calls = turn.conversation.flatMap(({ parts }) => parts.filter(isToolPart));
+  const calls = turn.conversation
+    .flatMap(({ parts }) => parts.filter(isToolPart))
+    .filter(({ state }) => state === "output-available" || state === "approval-responded");
   const unknown = calls.find(
     (part) => part.type !== "dynamic-tool" && !originOf(part) && !turn.hasTool(toolNameOf(part)),
   );
@@ -93,7 +96,8 @@ export async function aiTurn(
 ): Promise<{ stream: ReadableStream<Chunk>; tools: ai.ToolSet }> {
   checkVersion();
   const turn = await Turn.open(servers, request, await definitionsOf(options.tools ?? {}), options);
-  for (const unknown of unknownOptions("aiTurn", options, TURN_OPTIONS)) reportOnce(unknown, turn.toolbox);
+  for (const unknown of unknownOptions("aiTurn", options, [...TURN_OPTIONS, "signal"]))
+    reportOnce(unknown, turn.toolbox);
   if (!options.tools) checkOwnTools(turn);
   const [pause, hangUp] = [new AbortController(), new AbortController()];
   const stopped = AbortSignal.any([hangUp.signal, options.signal ?? hangUp.signal]);
@@ -165,8 +169,7 @@ export async function aiTurn(
   function fail(error: unknown): void {
     if (stopped.aborted) return emit({ type: "abort" });
     // The SDK logs what a provider refuses, and nothing would log this.
-    if (options.onError) options.onError(error, undefined);
-    else console.error("Casement: the turn failed.", error);
+    tellOperator(error, options);
     emit({ type: "error", error });
   }
 

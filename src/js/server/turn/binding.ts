@@ -4,7 +4,7 @@
 import { shortDigest } from "../../shared/bytes.js";
 import type { Output, PromptMessage, PromptPart, ToolDefinition } from "./types.js";
 
-const DENIED = "Tool call execution denied.";
+export const DENIED = "Tool call execution denied.";
 
 export const stampMetadata = (stamp: string): { casement: { stamp: string } } => ({ casement: { stamp } });
 

@@ -67,7 +67,7 @@ function repeats(piece: Piece, json: string): boolean {
   }
 }
 
-const asText = (pieces: Piece[]): string =>
+export const asText = (pieces: Piece[]): string =>
   pieces.map((piece) => (isText(piece) ? piece : leftOut("Image", piece.mediaType)).text).join("\n");
 
 /**

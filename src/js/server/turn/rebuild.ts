@@ -88,6 +88,7 @@ function toolPart(given: JsonObject, type: string, budget: RequestBudget): objec
     type: isProviders ? "dynamic-tool" : type,
     toolName: isProviders ? type.slice("tool-".length) : textOf(toolName),
     toolCallId: wellFormed(toolCallId),
+    title: textOf(given.title),
     state,
     input: given.input ?? given.rawInput ?? {},
     output,

@@ -1,0 +1,75 @@
+// The HTTP side of a chat's route, whichever loop answers it.
+import { CasementError } from "../../shared/error.js";
+import { refusalOf } from "../admission.js";
+import { readBody } from "../body.js";
+import type { Hosts } from "../hosts.js";
+import { Transfers } from "../transfers.js";
+import { foldersOf } from "./files.js";
+import { hostsOf, type Servers } from "./toolbox.js";
+import type { TurnOptions, TurnRequest } from "./turn.js";
+
+export interface RouteOptions extends Omit<TurnOptions, "signal"> {
+  /** The largest request. Default: 32 MiB. */
+  bodyBytes?: number;
+  /** What the user is told when the turn fails. An error's own message may quote a key. */
+  errorText?(error: unknown): string;
+}
+
+export type Route = (request: Request) => Promise<Response>;
+
+const STATUS_OF_CODE: Record<string, number> = {
+  "invalid-option": 400,
+  "client-unauthorized": 401,
+  "limit-exceeded": 413,
+};
+
+const refuse = (status: number, text: string): Response =>
+  new Response(text, { status, headers: { "x-content-type-options": "nosniff" } });
+
+export const isForUsers = (servers: Servers | Hosts): servers is Hosts =>
+  typeof (servers as Partial<Hosts> | undefined)?.of === "function";
+
+export function tellOperator(error: unknown, { onError }: Pick<TurnOptions, "onError">): void {
+  if (onError) onError(error, undefined);
+  else console.error("Casement: the turn failed.", error);
+}
+
+/** `answer` gets a request that is from this site, from a user, and within the limit. */
+export function chatRoute(
+  servers: Servers | Hosts,
+  options: RouteOptions,
+  answer: (hosts: Servers, body: TurnRequest, signal: AbortSignal) => Promise<Response>,
+): Route {
+  const { bodyBytes = 32 * 2 ** 20, errorText } = options;
+  // A wrong option is reported now, and not at the first request.
+  if (!isForUsers(servers)) hostsOf(servers);
+  foldersOf(options.uploads);
+  const transfers = new Transfers();
+
+  async function admit(request: Request): Promise<Response> {
+    const refusal = await refusalOf(request);
+    if (refusal) return refuse(refusal.status, refusal.message);
+    const hosts = isForUsers(servers) ? await servers.of(request) : servers;
+    const text = await readBody(request, bodyBytes, transfers, request.signal);
+    if (typeof text !== "string") return refuse(text.status, text.message);
+    let body;
+    try {
+      body = JSON.parse(text);
+    } catch {
+      return refuse(400, "The request is not JSON.");
+    }
+    return answer(hosts, body, request.signal);
+  }
+
+  return async (request) => {
+    try {
+      return await admit(request);
+    } catch (error) {
+      if (error instanceof RangeError) return refuse(400, "The request is nested too deeply.");
+      const status = error instanceof CasementError ? STATUS_OF_CODE[error.code] : undefined;
+      if (status) return refuse(status, (error as CasementError).message);
+      if (!request.signal.aborted) tellOperator(error, options);
+      return refuse(500, errorText?.(error) ?? "An error occurred.");
+    }
+  };
+}
