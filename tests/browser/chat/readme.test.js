@@ -70,7 +70,7 @@ test("the README's server and page make a working chat", async (t) => {
         ["First", "Second"].map((text) => app.sendMessage({ role: "user", content: content(text) })),
       );
     });
-    await until(() => /First.*Done.*The back.*widget sent this.*Second/.test(last()));
+    await until(() => /The back.*First.*Done.*widget sent this.*Second/.test(last()));
   });
 
   await t.test("Allow runs the tool, also on a server that has restarted", async () => {

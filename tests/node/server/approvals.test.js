@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as ai from "ai";
-import { aiMessages, aiRoute, aiTools } from "casement/ai";
+import { aiRoute, aiTools } from "casement/ai";
 import { memoryStore } from "casement/server";
 import { account } from "../../support/account-server.js";
 import { asDocumented, chatOn } from "./chat.js";
