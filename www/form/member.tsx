@@ -83,6 +83,7 @@ export function Member(props: FieldProps): ReactElement {
   };
   const input = { attributes, value, isItem, unfinished, onChange: change };
   const anyOf = variants.map((variant) => ({ ...variant, title: variantTitle(variant) }));
+  const { patternProperties: _patterns, ...withoutPatterns } = schema;
   const body = isGroup ? (
     isOpen && (
       <Headed value={id}>
@@ -90,7 +91,7 @@ export function Member(props: FieldProps): ReactElement {
           {...props}
           // The library's lists would turn an item with no value into null.
           onChange={(changed, at) => set(at, changed)}
-          schema={{ ...schema, additionalProperties: false, ...(kind === "union" && { anyOf }) }}
+          schema={{ ...withoutPatterns, additionalProperties: false, ...(kind === "union" && { anyOf }) }}
         />
       </Headed>
     )

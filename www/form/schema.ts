@@ -1,6 +1,7 @@
 // What the form needs to know of a tool's input schema.
 import { type Schema as ValidatorSchema, Validator } from "@cfworker/json-schema";
 import {
+  ADDITIONAL_PROPERTY_FLAG,
   createSchemaUtils,
   RJSF_REF_CYCLE_KEY,
   type RJSFSchema,
@@ -48,8 +49,18 @@ function resolve(given: unknown, utils: SchemaUtilsType, value: unknown): RJSFSc
   // The library stops at a reference to an enclosing schema. Here a member opens only when it is set.
   const schema: RJSFSchema = { ...(isObject(given) && given) };
   Reflect.deleteProperty(schema, RJSF_REF_CYCLE_KEY);
-  return utils.retrieveSchema(schema, value);
+  const resolved = utils.retrieveSchema(schema, value);
+  if (!resolved.properties) return resolved;
+  // The library adds a property for each member that a record has, so fields would come and go during typing.
+  const declared = Object.entries(resolved.properties).filter(
+    ([, member]) => !Object(member)[ADDITIONAL_PROPERTY_FLAG],
+  );
+  return { ...resolved, properties: Object.fromEntries(declared) };
 }
+
+/** Whether it asks for members whose names it does not list. */
+export const takesAnyName = ({ additionalProperties, patternProperties }: RJSFSchema): boolean =>
+  Boolean(additionalProperties || patternProperties);
 
 function kindOf(schema: RJSFSchema): Shape["kind"] {
   if (schema.type === "string") return "text";

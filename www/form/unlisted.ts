@@ -2,7 +2,7 @@
 import type { SchemaUtilsType } from "@rjsf/utils";
 import type { JsonObject, Tool } from "../../src/js/page/core/index.js";
 import { isObject } from "../state/json.js";
-import { schemaOf, type Shape, shapeOf, utilsFor, withValue } from "./schema.js";
+import { schemaOf, type Shape, shapeOf, takesAnyName, utilsFor, withValue } from "./schema.js";
 
 type Path = (string | number)[];
 
@@ -24,7 +24,8 @@ function search(schemas: unknown[], value: unknown, path: Path, utils: SchemaUti
       isObject(value) ? (Object.hasOwn(properties, key) ? [properties[key]] : []) : items ? [items] : [],
     );
     const at = [...path, isObject(value) ? key : Number(key)];
-    return own.length > 0 ? search(own, member, at, utils) : [at];
+    if (own.length > 0) return search(own, member, at, utils);
+    return shapes.some(({ schema }) => takesAnyName(schema)) ? [] : [at];
   });
 }
 

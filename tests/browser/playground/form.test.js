@@ -1,7 +1,7 @@
 // The server gets what was typed, or the field says why not.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { By } from "selenium-webdriver";
+import { By, Key } from "selenium-webdriver";
 import { useProbe } from "./setup.js";
 
 const { browser, page, status } = await useProbe();
@@ -140,4 +140,16 @@ test("a double click calls once", async () => {
   await browser.driver.actions().doubleClick(button).perform();
   await page.result();
   assert.deepEqual((await status()).calls, ["release"]);
+});
+
+test("a record stays one box while it is typed and edited key by key", async () => {
+  const left = (count) => Key.ARROW_LEFT.repeat(count);
+  const press = (keys) => browser.driver.actions().sendKeys(keys).perform();
+  await page.pick("draw");
+  await browser.type(field("extra"), `{}${left(1)}`);
+  await press(`"a":125,"b":3`);
+  assert.deepEqual((await sent()).extra, { a: 125, b: 3 });
+  await browser.type(field("extra"), `${Key.END}${left(1)}`);
+  await press(`${Key.BACK_SPACE}47,"c":0`);
+  assert.deepEqual((await sent()).extra, { a: 125, b: 47, c: 0 });
 });
