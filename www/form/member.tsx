@@ -3,7 +3,7 @@ import type { FieldProps } from "@rjsf/utils";
 import { createContext, type ReactElement, useContext, useState } from "react";
 import { isObject } from "../state/json.js";
 import { ChoiceInput, ParsedInput, TextInput, type Unfinished } from "./inputs.js";
-import { type Shape, shapeOf, startOf, variantTitle } from "./schema.js";
+import { type Shape, shapeOf, startOf, takesAnyName, variantTitle } from "./schema.js";
 
 export interface FormContext {
   unfinished: Unfinished;
@@ -102,7 +102,16 @@ export function Member(props: FieldProps): ReactElement {
   ) : (
     <ParsedInput {...input} isNumber={kind === "number"} />
   );
-  if (isHeaded) return <>{body}</>;
+  if (isHeaded) {
+    return (
+      <>
+        {body}
+        {path.length === 0 && takesAnyName(schema) && (
+          <small>This tool takes members of any name. Write those in the JSON view.</small>
+        )}
+      </>
+    );
+  }
 
   const name = isItem ? `item ${Number(path.at(-1)) + 1}` : props.name;
   const [example] = Array.isArray(schema.examples) ? schema.examples : [];

@@ -34,7 +34,17 @@ export const schemaOf = ({ inputSchema }: Tool): RJSFSchema => ({
   type: "object",
 });
 
-export const utilsFor = (schema: RJSFSchema): SchemaUtilsType => createSchemaUtils(validator, schema);
+export function utilsFor(root: RJSFSchema): SchemaUtilsType {
+  const utils = createSchemaUtils(validator, root);
+  // For a new item or another variant, the library's own would also fill in optional members.
+  utils.getDefaultFormState = (schema, kept) => {
+    const start = startOf(shapeOf(schema, utils), utils, true);
+    if (!isObject(start) || !isObject(kept)) return kept ?? start;
+    const entered = Object.entries(kept).filter(([, member]) => member !== undefined);
+    return { ...start, ...Object.fromEntries(entered) };
+  };
+  return utils;
+}
 
 /** One member of the arguments, with its references followed and `null` taken out of its types. */
 export interface Shape {
@@ -69,11 +79,18 @@ function kindOf(schema: RJSFSchema): Shape["kind"] {
   return Object.keys(schema.properties ?? {}).length > 0 ? "object" : "json";
 }
 
+const SHAPING = ["properties", "additionalProperties", "items", "const", "enum", "anyOf", "oneOf"];
+
+/** An alternative such as `{ required: ["id"] }` is a rule for the server to check, and has no fields. */
+const isOnlyRule = (variant: RJSFSchema, type: RJSFSchema["type"]): boolean =>
+  (variant.type ?? type) === type && !SHAPING.some((keyword) => keyword in variant);
+
 /** The `value` decides which members an `if` brings in. */
 export function shapeOf(given: unknown, utils: SchemaUtilsType, value?: unknown): Shape {
   const { anyOf, oneOf, type, ...rest } = resolve(given, utils, value);
   const byType = Array.isArray(type) ? type.map((name) => ({ ...rest, title: undefined, type: name })) : [];
-  const all = (anyOf ?? oneOf ?? byType).map((variant) => resolve(variant, utils, value));
+  const alternatives = (anyOf ?? oneOf ?? byType).map((variant) => resolve(variant, utils, value));
+  const all = alternatives.every((variant) => isOnlyRule(variant, type)) ? [] : alternatives;
   const variants = all.filter((variant) => variant.type !== "null");
   const types = [type ?? []].flat().filter((name) => name !== "null");
   const isNullable = variants.length < all.length || [type].flat().includes("null");

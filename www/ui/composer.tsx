@@ -86,6 +86,7 @@ export function Composer({ server, tool }: { server: ServerConversation; tool: T
     <form
       ref={form}
       className="composer"
+      noValidate
       aria-label="Call a tool as the model"
       onKeyDown={submitOnShortcut}
       onSubmit={(event) => {

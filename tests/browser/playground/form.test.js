@@ -153,3 +153,31 @@ test("a record stays one box while it is typed and edited key by key", async () 
   await press(`${Key.BACK_SPACE}47,"c":0`);
   assert.deepEqual((await sent()).extra, { a: 125, b: 47, c: 0 });
 });
+
+test("a new item of a list starts as the arguments themselves do", async () => {
+  await page.pick("order");
+  await browser.click(`${member("lines")} [name=set]`);
+  await browser.click("[name=add-item]");
+  assert.deepEqual(await sent(), { lines: [{ count: 1 }] });
+});
+
+test("a required set can be sent empty", async () => {
+  await page.pick("sum");
+  assert.deepEqual((await sent()).tags, []);
+});
+
+test("alternatives that only say what is required leave each field in place", async () => {
+  await page.pick("find");
+  await browser.type(field("id"), "7");
+  await browser.type(field("mail"), "ada@example.com");
+  assert.equal(await page.text(".arguments .variant"), undefined);
+  assert.deepEqual(await sent(), { id: "7", mail: "ada@example.com" });
+});
+
+test("arguments that are a record point to the JSON view, and keep what is written there", async () => {
+  await page.pick("scores");
+  await page.shows(".arguments", "JSON view");
+  await page.call("scores", { ada: 3 });
+  await page.choose("mode", "form");
+  assert.deepEqual(await sent(), { ada: 3 });
+});

@@ -72,6 +72,28 @@ const tools = [
       }),
     ),
   },
+  tool("order", undefined, {
+    lines: {
+      type: "array",
+      items: {
+        type: "object",
+        properties: {
+          count: { type: "integer", default: 1 },
+          note: { anyOf: [{ type: "string" }, { type: "null" }], default: null },
+          wrap: { type: "object", properties: { paper: { type: "string", default: "red" } } },
+        },
+      },
+    },
+  }),
+  {
+    name: "find",
+    inputSchema: {
+      type: "object",
+      properties: { id: { type: "string" }, mail: { type: "string" } },
+      oneOf: [{ required: ["id"] }, { required: ["mail"] }],
+    },
+  },
+  { name: "scores", inputSchema: z.toJSONSchema(z.record(z.string(), z.number())) },
   tool("bad_schema", undefined, { lost: { $ref: "#/$defs/Nowhere" } }),
   ...["status", "grow", "hang", "exit", "release", "verbatim", "embedded"].map((name) => tool(name)),
   tool("held", { resourceUri: "ui://probe/nothing" }),
