@@ -38,6 +38,7 @@ export function observers(turns: () => Turn[], changed: () => void): Partial<Hos
       // The call gives its widget only when it ends, and a slow one is worth inspecting sooner.
       if (turn.running) turn.widget = widget;
       turn.record(traffic);
+      for (const call of turns()) if (call.running && call.calledKey === widget.key) call.record(traffic);
     }),
     onDiagnostic(diagnostic, widget) {
       // With no widget there is no key. A widget that cannot be shown is explained by its own mount.

@@ -38,8 +38,16 @@ export const loadChoices = (sourceId: string): Choices => ({
   ...read<Choices>(`casement-choices-${sourceId}`),
 });
 
-export const saveChoices = (sourceId: string, choices: Choices): void =>
-  write(`casement-choices-${sourceId}`, choices);
+/** Widgets get new keys at a reload, so a choice among them would then name none, or another. */
+const withoutWidgetChoice = (draft: Draft): Draft => ({
+  ...draft,
+  value: { ...draft.value, _widget: undefined },
+});
+
+export function saveChoices(sourceId: string, choices: Choices): void {
+  const drafts = choices.drafts.map(([tool, draft]) => [tool, withoutWidgetChoice(draft)]);
+  write(`casement-choices-${sourceId}`, { ...choices, drafts });
+}
 
 const lasting = ({
   tool,

@@ -182,8 +182,10 @@ export class ServerConversation extends Conversation {
     await this.#queue;
     const { host } = this;
     if (!host) return;
-    const isForWidget = this.widgetTools.some((tool) => tool.name === name);
-    const turn = Object.assign(new Turn(name, input), { running: true, isForWidget });
+    const owner = this.widgetTools.find((tool) => tool.name === name)?.widget;
+    const isForWidget = owner !== undefined;
+    const calledKey = owner && (input._widget ?? owner.key);
+    const turn = Object.assign(new Turn(name, input), { running: true, isForWidget, calledKey });
     const container = turn.begin(host);
     this.add(turn);
     const call = host.callFromModel(

@@ -29,6 +29,8 @@ export class Turn {
   running = false;
   /** It calls a tool of an open widget, and has no widget of its own. */
   isForWidget = false;
+  /** The key of that widget. */
+  calledKey?: unknown;
   progress?: Progress;
   outcome?: Outcome;
   /** Why the call has no outcome. */

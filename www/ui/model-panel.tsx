@@ -59,13 +59,18 @@ function missing(whole: unknown, seen: unknown, path: string): string[] {
   });
 }
 
+/** What tells a block from its neighbours, and passes to the model unchanged. */
+function identity(block: unknown): string {
+  const { type, text, data, uri, resource, annotations } = Object(block);
+  return JSON.stringify([type, text, data, uri, resource?.uri, annotations?.audience]);
+}
+
 /** Found by comparing the two results, so that it cannot disagree with the core. */
 function withheldFrom({ result, modelResult }: Outcome): string[] {
   const seen = [...(modelResult.content ?? [])];
   const ofBlocks = (result.content ?? []).flatMap((block, index) => {
-    const uri = Object(block.resource).uri;
-    const isKept = block.type === seen[0]?.type && uri === Object(seen[0].resource).uri;
-    return isKept ? missing(block, seen.shift(), `content[${index}].`) : [`content[${index}]: ${uri}`];
+    if (identity(block) === identity(seen[0])) return missing(block, seen.shift(), `content[${index}].`);
+    return [`content[${index}]: ${Object(block.resource).uri ?? block.type}`];
   });
   return [...missing(result, modelResult, ""), ...ofBlocks];
 }

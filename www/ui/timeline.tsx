@@ -9,6 +9,16 @@ function summary({ kind, method, code }: Traffic): string {
 }
 
 export function Timeline({ turn }: { turn: Turn }): ReactElement {
+  if (turn.timeline.length === 0) {
+    const why = turn.isForWidget
+      ? "None are kept for this call. The widget's own call has those since it last started."
+      : "No widget of this call has sent or received any.";
+    return (
+      <Section title={`Messages of ${turn.tool}`}>
+        <p className="quiet">{why}</p>
+      </Section>
+    );
+  }
   return (
     <Section title={`Messages of ${turn.tool}`}>
       <p className="quiet">Arguments, results and _meta are left out.</p>

@@ -130,7 +130,7 @@ impl WidgetGroup {
         if let Some(label) = call.arguments.shape::<Members>()._widget.text() {
             match group.labels.iter().zip(&group.members).find(|(known, _)| **known == label) {
                 Some((_, member)) => group.lead = member.clone(),
-                None => return Some(Err(not_offered(&call.name))),
+                None => return Some(Err(unknown_choice(&label))),
             }
         }
         Some(Ok(group))
@@ -195,6 +195,11 @@ fn is_offered(tool: &Tool) -> bool {
 fn not_offered(name: &str) -> Problem {
     let message = format!("No open widget offers the tool {}. Its widget may have been closed.", quote(name));
     Problem::new("tool-unknown", &message, "Call the tool that opens the widget, then list the tools again.")
+}
+
+fn unknown_choice(label: &str) -> Problem {
+    let message = format!("No open widget with this tool has the key {}.", quote(label));
+    Problem::new("tool-unknown", &message, "Leave _widget out, or give a value that the tool's schema lists.")
 }
 
 /// The error for a name that the server does not list.

@@ -136,3 +136,10 @@ test("the banner covers no card's controls", async () => {
   );
   assert.deepEqual([covered, await count(".card-bar button")], [0, 4]);
 });
+
+test("the Model panel names the very block that is for the user alone", async () => {
+  const block = { type: "text", text: "Paid" };
+  await page.call("verbatim", { content: [{ ...block, annotations: { audience: ["user"] } }, block] });
+  await page.choose("panel", "model");
+  assert.equal(await page.shows(".section:last-child .unseen .names", "content["), "content[0]: text");
+});

@@ -176,10 +176,29 @@ test("an open widget's own tools are listed, called as a model would, and go wit
   await page.submit();
   await browser.frame(".turn iframe").until(() => document.body.innerText.includes("41.0%"));
   await page.shows(".turn:last-child .text-result", "41");
+  await page.choose("panel", "timeline");
+  await page.shows(".timeline", "tools/call");
   await page.choose("panel", "model");
   await page.shows(".panel .seen", "_set-allocation");
   if (process.env.SCREENSHOT) await browser.screenshot(process.env.SCREENSHOT);
   await browser.click(".turn [name=remove]");
   await browser.until(() => !document.querySelector("[data-widget-tool]"));
   assert.equal(await browser.run(() => document.querySelectorAll(".turn .problem").length), 0);
+});
+
+test("a choice among widgets ends with them at a reload, and a key that none has is named as the fault", async () => {
+  const choice = '[data-argument="_widget"]';
+  await tryOut("budget-allocator");
+  await widgetShows("Marketing");
+  await page.submit();
+  await widgetShows("Marketing");
+  await browser.click("[data-widget-tool=get-allocations]");
+  await until(() => browser.click(`${choice} option:last-child`).then(() => true));
+  await browser.driver.navigate().refresh();
+  await browser.until((choice) => document.querySelector(choice).options.length >= 3, choice);
+  assert.equal(await page.valueOf(choice), "");
+  await page.choose("mode", "json");
+  await page.paste("[name=json]", `{"_widget": "gone"}`);
+  await page.submit();
+  await page.shows(".turn:last-child .problem", 'has the key "gone"');
 });
