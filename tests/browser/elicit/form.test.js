@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { after, beforeEach, test } from "node:test";
 import { Key } from "selenium-webdriver";
 import { root } from "../../../scripts/tools.mjs";
-import { openBrowser, until } from "../../support/browser.js";
+import { chromiumOnly, openBrowser, until } from "../../support/browser.js";
 import { consentDialog } from "../../support/consent-dialog.js";
 import { questionForm } from "../../support/questions.js";
 import { hostSite, listener } from "../../support/servers.js";
@@ -82,7 +82,7 @@ test("every kind of field works by keyboard, a fault holds the answer back, and 
   const typed = { name: "Ada", count: 3, gift: true, size: "l", extras: ["l"] };
   const defaults = { colour: "g", tags: ["b"], weight: 1.5, mail: "ada@example.com", day: "2026-05-01" };
   assert.deepEqual(await answers(1), [
-    { action: "accept", content: { ...typed, ...defaults, at: "2026-05-01T10:30:00.000Z" } },
+    { action: "accept", content: { ...typed, ...defaults, at: "2026-05-01T10:30:00Z" } },
   ]);
   await put(PLAIN);
   await form.shown();
@@ -186,4 +186,72 @@ test("axe finds nothing in a form or an address, in a dialog or in place, in lig
     await browser.run(() => stop.abort());
     await form.gone();
   }
+});
+
+const asking = (properties, required) => ({ ...PLAIN, requestedSchema: { properties, required } });
+async function accept() {
+  await form.armed();
+  await form.click("[part~=accept]");
+}
+
+test("a default that is not edited is sent as it was given", async () => {
+  const given = { note: "one\r\ntwo\n", at: "2026-05-01T10:30:45.123456+02:00", word: " padded " };
+  await put(
+    asking({
+      note: { type: "string", default: given.note },
+      at: { type: "string", format: "date-time", default: given.at },
+      word: { type: "string", default: given.word },
+    }),
+  );
+  await accept();
+  assert.deepEqual(await answers(1), [{ action: "accept", content: given }]);
+});
+
+test("edited text keeps its lines, and text that was cleared is sent empty", async () => {
+  await put(
+    asking({ note: { type: "string", default: "one\ntwo" }, word: { type: "string", default: "a" } }),
+  );
+  await form.armed();
+  await form.click("[part=input]");
+  await press(Key.ARROW_DOWN, Key.ARROW_DOWN, Key.END, "!", Key.TAB, Key.END, Key.BACK_SPACE);
+  await accept();
+  assert.deepEqual((await answers(1))[0].content, { note: "one\ntwo!", word: "" });
+});
+
+test("an integer that a browser would round is never sent", async () => {
+  const id = { type: "integer", default: 2 ** 53 + 2 };
+  await put(asking({ id }));
+  await accept();
+  assert.deepEqual(await answers(1), [{ action: "accept", content: {} }]);
+  await put(asking({ id }, ["id"]));
+  await form.armed();
+  await form.click("input");
+  await press("9007199254740993", Key.ENTER, Key.BACK_SPACE, Key.ENTER);
+  assert.deepEqual((await answers(2))[1].content, { id: 900719925474099 });
+});
+
+test("a long form opens with its question in view, in a dialog and in a chat that keeps to its end", async () => {
+  await browser.run(() => {
+    chat.style.cssText = "width:360px;height:400px;overflow:auto";
+    chat.firstChild.style.height = "900px";
+    new MutationObserver(() => (chat.scrollTop = chat.scrollHeight)).observe(chat, { childList: true });
+  });
+  for (const inline of [false, true]) {
+    await put(EVERY, { inline });
+    await form.armed();
+    await browser.until(() => {
+      const root = document.querySelector("casement-elicit").shadowRoot;
+      const { x, y } = root.querySelector("#message").getBoundingClientRect();
+      return root.elementFromPoint(x + 5, y + 5)?.id === "message";
+    });
+    await browser.run(() => stop.abort());
+  }
+});
+
+test("sending an answer logs nothing", chromiumOnly("read the console"), async () => {
+  await browser.consoleLines();
+  await put(PLAIN);
+  await accept();
+  await answers(1);
+  assert.deepEqual(await browser.consoleLines(), []);
 });

@@ -16,6 +16,15 @@ type Ask = (request: ElicitRequest, context: ElicitContext) => Promise<ElicitRes
 
 const WATCH_MS = 100;
 
+/** Shows as much of the form as fits, from its start. It waits a frame, in which a chat may scroll to its end. */
+function bringIntoView(box: HTMLElement): void {
+  requestAnimationFrame(() =>
+    requestAnimationFrame(() => {
+      for (const part of [box, box.querySelector("#title")]) part?.scrollIntoView({ block: "nearest" });
+    }),
+  );
+}
+
 /** Threat: a widget changes its height to move the form under a click. So each such move disarms it. */
 function showInline(
   host: HTMLElement,
@@ -25,6 +34,7 @@ function showInline(
   signal: AbortSignal,
 ) {
   place.append(host);
+  bringIntoView(box);
   const disarm = armAfterQuiet(box, guarded, signal);
   let top: number | undefined;
   function watch(): void {

@@ -10,7 +10,7 @@ export interface Field {
 }
 
 interface Control {
-  input: HTMLInputElement | HTMLSelectElement;
+  input: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
   read: Field["read"];
 }
 
@@ -62,36 +62,63 @@ function select(schema: FieldSchema, choices: [string, string][], strings: FormS
   return { input, read: () => choices[input.selectedIndex - 1]?.[0] };
 }
 
-function number({ type, minimum, maximum, default: given }: FieldSchema): Control {
+function number({ type, minimum, maximum, default: given }: FieldSchema, strings: FormStrings): Control {
   const isWhole = type === "integer";
   const input = inputOf({ type: "number", step: isWhole ? "1" : "any" });
   // Steps count from the least value.
   if (typeof minimum === "number") input.min = String(isWhole ? Math.ceil(minimum) : minimum);
   if (typeof maximum === "number") input.max = String(maximum);
-  if (typeof given === "number") input.value = String(given);
-  return { input, read: () => (input.value ? input.valueAsNumber : undefined) };
+  // Such a default was rounded when it was parsed. If the field is left out, the server uses its own.
+  const isRounded = (value: number): boolean => isWhole && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (typeof given === "number" && !isRounded(given)) input.value = String(given);
+  function read(): number | undefined {
+    input.setCustomValidity(isRounded(input.valueAsNumber) ? strings.tooManyDigits : "");
+    return input.value ? input.valueAsNumber : undefined;
+  }
+  return { input, read };
 }
 
 function asLocalTime(text: string): string {
   const time = new Date(text);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16) ?? "";
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 19) ?? "";
 }
 
-function text(
-  { format = "", minLength, maxLength, default: given }: FieldSchema,
-  strings: FormStrings,
-): Control {
-  const input = inputOf({ type: Object.hasOwn(TYPES, format) ? TYPES[format] : "text", autocomplete: "off" });
+function textBox(format: string, given: string): HTMLInputElement | HTMLTextAreaElement {
+  const type = Object.hasOwn(TYPES, format) ? TYPES[format] : "text";
+  // An input drops line breaks.
+  if (type === "text" && /[\r\n]/.test(given)) {
+    const area = element("textarea", "input") as HTMLTextAreaElement;
+    return Object.assign(area, { dir: "auto", rows: 4, value: given });
+  }
+  const input = inputOf({ type, autocomplete: "off" });
+  if (type === "text") input.dir = "auto";
+  if (format === "date") input.max = "9999-12-31";
+  if (format !== "date-time") return Object.assign(input, { value: given });
+  const value = asLocalTime(given);
+  return Object.assign(input, {
+    max: "9999-12-31T23:59:59",
+    step: /:00$|^$/.test(value) ? "60" : "1",
+    value,
+  });
+}
+
+function text(schema: FieldSchema, strings: FormStrings): Control {
+  const { format = "", minLength, maxLength } = schema;
+  const given = typeof schema.default === "string" ? schema.default : "";
+  const input = textBox(format, given);
+  const shownFirst = input.value;
   const isTime = format === "date-time";
-  if (format === "date" || isTime) input.max = isTime ? "9999-12-31T23:59" : "9999-12-31";
-  else if (input.type === "text") input.dir = "auto";
-  if (typeof given === "string") input.value = isTime ? asLocalTime(given) : given;
+  // The control rewrites line ends, offsets and fractions of a second. The core takes no time without seconds.
+  const canKeepGiven = shownFirst !== "" && (!isTime || /T\d\d:\d\d:\d\d/.test(given));
+  // Left out, a field would get its default back.
+  const canBeEmpty = given !== "" && !Object.hasOwn(TYPES, format) && !minLength;
   function read(): string | undefined {
-    const value = (isTime && new Date(input.value).toJSON()) || input.value;
+    const entered = (isTime && new Date(input.value).toJSON()) || input.value;
+    const value = canKeepGiven && input.value === shownFirst ? given : entered;
     const least = value ? numberOr(minLength, 0) : 0;
     const most = Math.min(numberOr(maxLength, Infinity), MOST_CHARACTERS);
     input.setCustomValidity(outside([...value].length, [least, strings.tooShort], [most, strings.tooLong]));
-    return value || undefined;
+    return value || canBeEmpty ? value : undefined;
   }
   return { input, read };
 }
@@ -116,7 +143,7 @@ function several(
 }
 
 function controlOf(schema: FieldSchema, strings: FormStrings): Control {
-  if (schema.type === "number" || schema.type === "integer") return number(schema);
+  if (schema.type === "number" || schema.type === "integer") return number(schema, strings);
   if (schema.type === "string") {
     const choices = choicesOf(schema);
     return choices ? select(schema, choices, strings) : text(schema, strings);

@@ -16,7 +16,11 @@ interface Content {
 
 function button(part: string, label: string, onClick: () => void, type = "button"): HTMLElement {
   const made = Object.assign(element("button", `button ${part}`, label), { type });
-  made.addEventListener("click", onClick);
+  made.addEventListener("click", (event) => {
+    // An answer removes the form, and a browser warns when it then cannot submit it.
+    event.preventDefault();
+    onClick();
+  });
   return made;
 }
 

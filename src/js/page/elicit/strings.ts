@@ -8,6 +8,7 @@ export const STRINGS = {
   choose: "Choose…",
   tooShort: "Enter at least {count} characters.",
   tooLong: "Enter at most {count} characters.",
+  tooManyDigits: "This number has too many digits to be sent exactly.",
   tooFew: "Choose at least {count}.",
   tooMany: "Choose at most {count}.",
   unsupported: "This field cannot be filled in here.",
