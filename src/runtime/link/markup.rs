@@ -11,6 +11,9 @@ const GUARD: &str = include_str!("guard.min.js");
 
 /// Without it a srcdoc document's base is the host page's URL, query and all.
 pub(super) const NEUTRAL_BASE: &str = "<base href=\"about:srcdoc\">";
+/// Some servers, such as those of map tiles, refuse a request with no `Referer`. A site's name is a
+/// hash, and says nothing of the host page.
+const OWN_REFERRER: &str = "<meta name=\"referrer\" content=\"strict-origin\">";
 pub const FILL: &str = "position:fixed;inset:0;width:100%;height:100%;border:0";
 
 /// A widget's HTML, which all its mounts share.
@@ -69,11 +72,12 @@ impl Link {
     /// What goes first in a widget's head. Only the first `<base>` counts, so a widget that was
     /// granted its own gets none from us.
     pub(super) fn head(&self) -> String {
-        let Containment { grant, csp, .. } = &*self.containment;
+        let Containment { path, grant, csp } = &*self.containment;
         format!(
-            "{}{}<meta name=\"color-scheme\" content=\"{}\"><script data-nonce=\"{}\" data-flags=\"{}\">{GUARD}</script>",
+            "{}{}{}<meta name=\"color-scheme\" content=\"{}\"><script data-nonce=\"{}\" data-flags=\"{}\">{GUARD}</script>",
             if grant.allowed.base_uri.is_empty() { NEUTRAL_BASE } else { "" },
             policy_element(&csp.inner),
+            if matches!(path, Path::Site { .. }) { OWN_REFERRER } else { "" },
             self.theme.name(),
             self.nonce,
             grant.sandbox(false),

@@ -132,9 +132,14 @@ pub(super) fn failed_load(FailedLoad { kind, url, relative }: FailedLoad, setup:
     }
     let file = url.given().and_then(|url| file_name(&url, setup));
     let place = file.map(|file| format!(" from {file}")).unwrap_or_default();
-    let hint = "The policy did not block it. Check that its server is up and has the file, and that a module \
-                is served with CORS headers.";
-    Problem::new("load-failed", &format!("{what}{place} did not load in the widget."), hint)
+    let mut hint = "The policy did not block it. Check that its server is up and has the file, and that a \
+                    module or an answer is served with CORS headers."
+        .to_owned();
+    if !setup.has_own_site {
+        hint += " This frame has no origin, so it sends Origin: null and no Referer, which many APIs and map \
+                 servers refuse. A wildcard sandboxUrl gives it both.";
+    }
+    Problem::new("load-failed", &format!("{what}{place} did not load in the widget."), &hint)
         .stopping_script(kind.is("script"))
 }
 

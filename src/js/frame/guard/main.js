@@ -11,6 +11,7 @@ import { keepHistory } from "./history.js";
 import { on, startListening } from "./hooks.js";
 import { watchLinks } from "./links.js";
 import { watchBlockedCode, watchFaults } from "./reports.js";
+import { watchRequests } from "./requests.js";
 import { takesSize, watchSize } from "./size.js";
 import { provideStorage } from "./storage.js";
 
@@ -41,6 +42,7 @@ guardFocus();
 watchForms(flags.includes("forms"));
 watchLinks(flags.includes("downloads"));
 watchFeatures(flags.includes("modals"));
+watchRequests();
 watchEscape();
 watchSize();
 provideStorage();

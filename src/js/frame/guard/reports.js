@@ -24,12 +24,17 @@ export const isRelative = (url) =>
   !findAll("base[href*='//']").length && (!originOf(url) || originOf(url) === originOf(document.baseURI));
 
 /** @type {(kind: string, url: string | undefined) => void} */
-function reportLoad(kind, url) {
+export function reportLoad(kind, url) {
   const relative = url !== undefined && isRelative(url);
   const address = url && URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : url;
   setTimeout(() => {
     const isBlocked = reported.has(address === undefined ? "script-src" : originOf(address));
-    if (relative || !isBlocked) tell("casement/load", { kind, url: address?.slice(0, 400), relative });
+    if (!relative && isBlocked) return;
+    // A map fails by the dozen, for one reason.
+    const source = !relative && address && /^(img|request)$/.test(kind) && `${kind} ${originOf(address)}`;
+    if (source && reported.has(source)) return;
+    reported.add(source);
+    tell("casement/load", { kind, url: address?.slice(0, 400), relative });
   }, VIOLATION_LAG_MS);
 }
 

@@ -1,0 +1,56 @@
+// Approved servers that judge a request by where it says that it comes from.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { send, serve } from "../../support/servers.js";
+import { EVERY_CONTAINED_PATH, useStage } from "../../support/stage.js";
+
+const { browser, widget, load } = await useStage();
+
+const referers = [];
+const picky = await serve(({ headers: { referer, origin } }, response, { pathname }) => {
+  referers.push(referer);
+  const cors = origin && origin !== "null" ? { "access-control-allow-origin": origin } : {};
+  if (pathname === "/api") return send(response, "text/plain", "answer", cors);
+  const anyone = { "access-control-allow-origin": "*" };
+  if (!referer) return response.writeHead(403, anyone).end();
+  send(response, "image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>', anyone);
+});
+after(() => picky.close());
+
+async function showApproved(path) {
+  referers.length = 0;
+  await load(path, { token: "hunter2" });
+  await browser.run((origin) => {
+    const csp = { resourceDomains: [origin], connectDomains: [origin] };
+    return show({ ui: { csp }, policy: { media: [origin], connect: [origin] } });
+  }, picky.origin);
+}
+
+const loadTile = (src, referrerPolicy) =>
+  new Promise((resolve) => {
+    const [onload, onerror] = [() => resolve(true), () => resolve(false)];
+    Object.assign(new Image(), { referrerPolicy, onload, onerror, src });
+  });
+
+async function blamesTheOpaqueFrame() {
+  const { message, hint } = await browser.until(() => diagnostic("load-failed"));
+  assert.ok(message.includes(picky.origin), message);
+  assert.match(hint, /Origin: null.*Referer.*wildcard sandboxUrl/);
+  assert.deepEqual(await browser.run(() => seen.diagnostics.map(({ code }) => code)), ["load-failed"]);
+}
+
+test("a site sends its own origin as the Referer, and nothing of the chat's", async () => {
+  await showApproved("site");
+  assert.ok(await widget.run(loadTile, `${picky.origin}/tile`, ""));
+  assert.deepEqual(referers, [`${await widget.run(() => origin)}/`]);
+});
+
+for (const path of EVERY_CONTAINED_PATH.filter((path) => path !== "site")) {
+  test(`${path}: tiles that need a Referer get one diagnostic with the cause, and asking for one sends none`, async () => {
+    await showApproved(path);
+    for (const policy of ["", "unsafe-url"])
+      assert.equal(await widget.run(loadTile, `${picky.origin}/tile-${policy}`, policy), false);
+    assert.deepEqual(referers, [undefined, undefined]);
+    await blamesTheOpaqueFrame();
+  });
+}
