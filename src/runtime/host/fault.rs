@@ -63,6 +63,19 @@ impl Fault {
         self.problem.code == "client-unreachable"
     }
 
+    /// The page's host has a policy with the same options, so a refusal says whose it is.
+    pub(super) fn of_route(self) -> Self {
+        let problem = &self.problem;
+        if !self.is_news || !matches!(problem.code, "read-refused" | "tool-refused") {
+            return self;
+        }
+        let hint = format!(
+            "The server host refused it, and the policy that counts there is createServerHost's. {}",
+            problem.hint
+        );
+        Self::replying(Problem::new(problem.code, &problem.message, &hint), self.reply.clone())
+    }
+
     pub fn closed() -> Self {
         Problem::new("host-closed", "The host is closed.", "Create a new host.").into()
     }

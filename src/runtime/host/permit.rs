@@ -184,10 +184,11 @@ pub(super) fn review_call(
 pub(super) fn review_read(uri: String, meta: VendorMeta, widget: &WidgetProfile) -> Review {
     let (subject, is_ui) = (Json::from(&uri), is_ui_uri(&uri));
     let permit = Permit::new(ServerRequest::Read { uri, meta }, Json::absent());
-    let (allowed, hint) = (
-        Review::Allowed(permit, Rule::Scheme),
-        "Only ui:// resources are open by default. policy.allowRead can open others.",
-    );
+    let allowed = Review::Allowed(permit, Rule::Scheme);
+    let hint = match widget.policy.allow_read {
+        Some(_) => "Have policy.allowRead return true for it.",
+        None => "Only ui:// resources are open by default. policy.allowRead can open others.",
+    };
     let refusal = Problem::new("read-refused", "The widget may not read a resource that it asked for.", hint);
     match widget.policy.allow_read.clone() {
         Some(callback) => Review::ByEmbedder(EmbedderCheck {

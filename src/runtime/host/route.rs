@@ -146,7 +146,7 @@ impl Job {
                 let Kept { value, until } = self.relay(uri).await?;
                 self.time_left(until).map_or(value.clone(), |time_left| value.with("ttlMs", time_left.into()))
             }
-            _ => serving.forward(request).await?,
+            _ => serving.forward(request).await.map_err(Fault::of_route)?,
         };
         let problem =
             || Problem::new("client-failed", "The result is not a JSON object.", "Correct the client.");

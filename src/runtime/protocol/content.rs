@@ -52,6 +52,12 @@ impl ContentTypes {
         self.0.iter().fold(object! {}, |capability, kind| capability.with(key(*kind), object! {}))
     }
 
+    /// The first of the protocol's types that `content` holds and this host does not take.
+    pub fn lacking(&self, content: &Json) -> Option<ContentType> {
+        let blocks = content.items().take(MOST_BLOCKS as usize).chain([content.clone()]);
+        blocks.filter_map(|block| block.shape::<Block>().kind.given()).find(|kind| !self.0.contains(kind))
+    }
+
     /// The blocks as a list. The spec's sample sends one bare block where the SDK sends a list.
     pub fn check(&self, content: Json) -> Result<Json, String> {
         let blocks = if content.is_object() { Json::list([content]) } else { content };

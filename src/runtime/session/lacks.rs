@@ -33,7 +33,7 @@ shapes! {
     }
 
     pub(super) struct FailedLoad {
-        /// The name of the element that asked.
+        /// The name of the element that asked, or `request` for a script's own.
         kind: Json = "kind",
         url: Field<String> = "url",
         relative: Field<bool> = "relative",
@@ -125,7 +125,8 @@ fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
 }
 
 pub(super) fn failed_load(FailedLoad { kind, url, relative }: FailedLoad, setup: &Setup) -> Problem {
-    let kinds = [("script", "A script"), ("link", "A style sheet"), ("img", "An image")];
+    let kinds =
+        [("script", "A script"), ("link", "A style sheet"), ("img", "An image"), ("request", "An answer")];
     let what = kinds.into_iter().find(|(name, _)| kind.is(name)).map_or("A file", |(_, words)| words);
     if relative.given() == Some(true) {
         return relative_load(what).stopping_script(kind.is("script"));

@@ -121,6 +121,13 @@ impl Session {
         if content.is_array() && content.length() > MOST_BLOCKS {
             self.diagnose(Problem::fixed_limit("The widget sent more than 1,000 content blocks at once."));
         }
+        if let Some(kind) = self.setup.offers.content_types.lacking(&content).map(|kind| kind.name()) {
+            self.diagnose(Problem::new(
+                "content-refused",
+                &format!("The page's host refused a widget's message or context, which holds a block of type {kind}."),
+                &format!("Add \"{kind}\" to contentTypes, if your model takes it."),
+            ));
+        }
         self.setup.offers.content_types.check(content).map_err(|why| RpcError::params(&why))
     }
 

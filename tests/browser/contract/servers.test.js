@@ -54,3 +54,43 @@ for (const path of EVERY_CONTAINED_PATH.filter((path) => path !== "site")) {
     await blamesTheOpaqueFrame();
   });
 }
+
+const REQUESTS = {
+  fetch: (url) =>
+    fetch(url).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  XMLHttpRequest: (url) =>
+    new Promise((resolve) => {
+      const request = new XMLHttpRequest();
+      request.onloadend = () => resolve(request.status === 200);
+      request.open("GET", url);
+      request.send();
+    }),
+};
+
+for (const [name, request] of Object.entries(REQUESTS)) {
+  for (const [needs, pathname] of Object.entries({ "an Origin": "/api", "a Referer": "/tile" })) {
+    test(`${name} to a server that needs ${needs} works on a site, and elsewhere says why not`, async () => {
+      await showApproved("site");
+      assert.ok(await widget.run(request, picky.origin + pathname));
+      await showApproved("srcdoc");
+      assert.equal(await widget.run(request, picky.origin + pathname), false);
+      await blamesTheOpaqueFrame();
+    });
+  }
+}
+
+test("a request that the policy blocks, or that the widget aborts, is not blamed on its server", async () => {
+  await showApproved("srcdoc");
+  await widget.run(REQUESTS.fetch, `http://localhost:${picky.port}/api`);
+  await widget.run((url) => fetch(url, { signal: AbortSignal.abort() }).catch(() => {}), picky.origin);
+  // Reports keep their order, so this one comes after any of those.
+  await widget.run(loadTile, `${picky.origin}/tile`, "");
+  await browser.until(() => seen.diagnostics.some(({ message }) => message.startsWith("An image")));
+  assert.deepEqual(await browser.run(() => seen.diagnostics.map(({ code }) => code)), [
+    "csp-violation",
+    "load-failed",
+  ]);
+});

@@ -117,3 +117,14 @@ test("no server can pick an address that gives its widget's tools the names of a
   assert.equal(a.slice(0, 16), b.slice(0, 16), "the short hashes do clash");
   assert.notEqual(a, b);
 });
+
+test("a picture in a widget's context is refused with the option that would allow it", async () => {
+  const update = () =>
+    attempt(app.updateModelContext({ content: [{ type: "image", mimeType: "image/png", data: "AAAA" }] }));
+  await browser.run(() => show());
+  assert.equal((await widget.run(update)).code, -32602);
+  assert.match((await browser.until(() => diagnostic("content-refused"))).hint, /"image" to contentTypes/);
+  await load();
+  await browser.run(() => show({ contentTypes: ["text", "image"] }));
+  assert.deepEqual(await widget.run(update), {});
+});

@@ -369,3 +369,14 @@ test("a signal that only looks like one ends its call, and not the host", async 
   await assert.rejects(host.callFromModel({ name: "echo" }, { signal }), { code: "aborted" });
   assert.ok((await host.callFromModel({ name: "echo" })).result.content);
 });
+
+test("a refusal by the route's policy says that it is the server host's", async (t) => {
+  const { url } = await routeOn(t);
+  for (const [method, params] of [
+    ["resources/read", { uri: "file:///notes.txt" }],
+    ["tools/call", { name: "model-only" }],
+  ]) {
+    const { problem } = await ask(url, method, params);
+    assert.match(problem.hint, /^The server host refused it.*createServerHost/);
+  }
+});
