@@ -42,6 +42,7 @@ words! {
         FormBlocked = "casement/form",
         Lack = "casement/lack",
         FailedLoad = "casement/load",
+        Sound = "casement/sound",
         /// From a dialect, whose widget looked for its result too early.
         Restart = "casement/restart",
     }

@@ -63,6 +63,7 @@ impl Session {
         };
         self.abort_work();
         self.drop_widget_tools();
+        self.plays_sound = false;
         self.size.forget_document();
         self.gestures.forget_document();
         true

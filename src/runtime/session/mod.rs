@@ -54,6 +54,8 @@ pub struct Session {
     setup: Setup,
     phase: Phase,
     by_window: bool,
+    /// The widget's own word, with which it can only keep itself running.
+    plays_sound: bool,
     /// Milliseconds, on any steady clock.
     now: f64,
     effects: Vec<Effect>,
@@ -139,6 +141,10 @@ impl Session {
 
     pub fn mode(&self) -> DisplayMode {
         self.context.mode
+    }
+
+    pub fn plays_sound(&self) -> bool {
+        self.plays_sound
     }
 
     pub fn is_presented(&self) -> bool {

@@ -10,6 +10,10 @@ shapes! {
         height: Field<f64> = "height",
     }
 
+    struct Sound {
+        is_playing: Field<bool> = "isPlaying",
+    }
+
     struct Cancelled {
         request_id: Json = "requestId",
     }
@@ -59,6 +63,7 @@ impl Session {
                 .into_iter()
                 .for_each(|problem| self.diagnose(problem)),
             Notice::FailedLoad => self.diagnose(lacks::failed_load(params.shape(), &self.setup)),
+            Notice::Sound => self.plays_sound = params.shape::<Sound>().is_playing.given() == Some(true),
             Notice::Restart => self.restart_once(),
             Notice::Log => {
                 let Log { level, logger, data } = params.shape();

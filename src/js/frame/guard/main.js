@@ -13,6 +13,7 @@ import { watchLinks } from "./links.js";
 import { watchBlockedCode, watchFaults } from "./reports.js";
 import { watchRequests } from "./requests.js";
 import { takesSize, watchSize } from "./size.js";
+import { watchSound } from "./sound.js";
 import { provideStorage } from "./storage.js";
 
 const script = /** @type {HTMLScriptElement} */ (document.currentScript);
@@ -45,5 +46,6 @@ watchFeatures(flags.includes("modals"));
 watchRequests();
 watchEscape();
 watchSize();
+watchSound();
 provideStorage();
 startListening();

@@ -58,15 +58,15 @@ impl Widget {
         }
     }
 
-    /// A lazy widget runs while it is near the viewport, in use, or asked something.
+    /// A lazy widget runs while it is near the viewport, in use, heard, or asked something.
     pub(super) fn run_if_needed(&self) {
         let presence = &self.0.presence;
         presence.recheck.take();
         if !presence.is_lazy.get() {
             return;
         }
-        let is_busy =
-            self.0.layout.is_in_use() || self.0.event_loop.with(|session| session.is_asked()) == Some(true);
+        let is_busy = self.0.layout.is_in_use()
+            || self.0.event_loop.with(|session| session.is_asked() || session.plays_sound()) == Some(true);
         if is_busy && !presence.is_near.get() {
             let widget = self.clone();
             presence.recheck.replace(Some(Timeout::new(RECHECK_MS, move || widget.run_if_needed())));
