@@ -1,6 +1,7 @@
 // The height of a widget that reports none, or too little for what it shows.
 import { tell } from "./channel.js";
 import { findAll, on } from "./hooks.js";
+import { watchMenus } from "./menus.js";
 
 const SIZE_CHANGED = "ui/notifications/size-changed";
 /** Time for a widget to speak for itself. */
@@ -19,6 +20,8 @@ let ownHeight;
 /** The height of the frame before any report. */
 let firstHeight = 0;
 let sentHeight = -1;
+/** What its open menus need. */
+let menuHeight = 0;
 let isSizeDue = false;
 /** So far its height has only ever been the frame's, as with `height: 100%`. */
 let fillsFrame = true;
@@ -73,9 +76,9 @@ function wantedHeight() {
 
 function sendHeight() {
   isSizeDue = false;
-  if (!stopMeasuring) return;
   firstHeight ||= innerHeight || 150;
-  const height = wantedHeight();
+  const wanted = stopMeasuring ? wantedHeight() : ownHeight;
+  const height = menuHeight ? Math.max(menuHeight, wanted ?? 0) : wanted;
   if (height !== undefined && height !== sentHeight) tell(SIZE_CHANGED, { height: (sentHeight = height) });
 }
 
@@ -99,7 +102,9 @@ export function takesSize(message) {
   const height = message?.method === SIZE_CHANGED ? message.params?.height : undefined;
   if (typeof height !== "number") return false;
   firstHeight ||= innerHeight || 150;
-  ownHeight = sentHeight = height;
+  ownHeight = height;
+  if (menuHeight > height) return true;
+  sentHeight = height;
   const room = height > MARGINS_PX ? scrolledHeight(height) : positionedHeight();
   if (height > MARGINS_PX && !fillsFrame) return (stopMeasuring?.(), false);
   startMeasuring();
@@ -109,6 +114,10 @@ export function takesSize(message) {
 }
 
 export function watchSize() {
+  watchMenus((height) => {
+    menuHeight = height;
+    sendHeight();
+  });
   const measureIfSilent = () => ownHeight === undefined && startMeasuring();
   on("DOMContentLoaded", () => setTimeout(measureIfSilent, SILENCE_MS));
   on("casement-fit", () => ((mustFit = true), measureIfSilent()));
