@@ -42,3 +42,20 @@ test("a drawer that waits below the frame's edge does not make it grow", async (
   await isTall(40);
   assert.deepEqual(await browser.run(() => seen.diagnostics), []);
 });
+
+const LOCKED = `<style>html, body { overflow: hidden; margin: 0 }</style>`;
+const overflow = () => getComputedStyle(document.documentElement).overflowY;
+
+test("a widget that forbids scrolling can be scrolled while its panel is too low for it", async () => {
+  await load();
+  await browser.run(async (body) => {
+    await show({ body });
+    window.box = document.body.appendChild(document.createElement("div"));
+    box.style.cssText = "position:fixed;top:0;right:0;width:390px;height:300px";
+    await widget.present(box);
+  }, `${MEASURED}${LOCKED}<main style="height:600px">Budget</main>`);
+  await widget.until(() => innerHeight === 300);
+  await widget.until(`() => (${overflow})() === "auto"`);
+  await browser.run(() => widget.present(null));
+  await widget.until(`() => innerHeight === 600 && (${overflow})() === "hidden"`);
+});

@@ -4,7 +4,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, beforeEach, describe, test } from "node:test";
-import { engine } from "../../support/browser.js";
+import { engine, until } from "../../support/browser.js";
 import { bundleFile } from "../../support/bundle.js";
 import { pdfWithPages } from "../../support/pdf.js";
 import { realServers } from "../../support/real-servers.js";
@@ -147,5 +147,25 @@ describe("srcdoc", () => {
   test("threejs without eval says which feature it lacks", async () => {
     await show("threejs", "show_threejs_scene", { code: "new THREE.Scene()" });
     await browser.until(() => diagnostics.some(({ hint }) => hint.includes('"eval"')));
+  });
+});
+
+test("the budget's last line can be reached by the wheel in a low panel", async (t) => {
+  t.after(() => servers.close());
+  await load();
+  await show("budget-allocator", "get-budget-data");
+  await shows("Marketing");
+  await browser.run(() => {
+    const box = document.body.appendChild(document.createElement("div"));
+    box.style.cssText = "position:fixed;top:0;left:0;width:390px;height:370px";
+    return widget.present(box);
+  });
+  await widget.until(() => innerHeight === 370);
+  const isInView = () =>
+    [...document.querySelectorAll("select")].at(-1).getBoundingClientRect().bottom <= innerHeight;
+  assert.equal(await widget.run(isInView), false);
+  await until(async () => {
+    await browser.driver.actions().scroll(200, 100, 0, 300).perform();
+    return widget.run(isInView);
   });
 });

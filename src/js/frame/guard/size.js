@@ -2,6 +2,7 @@
 import { tell } from "./channel.js";
 import { findAll, on } from "./hooks.js";
 import { watchMenus } from "./menus.js";
+import { checkScrollingSoon, keepScrollable } from "./scrolling.js";
 
 const SIZE_CHANGED = "ui/notifications/size-changed";
 /** Time for a widget to speak for itself. */
@@ -102,6 +103,7 @@ export function takesSize(message) {
   const height = message?.method === SIZE_CHANGED ? message.params?.height : undefined;
   if (typeof height !== "number") return false;
   firstHeight ||= innerHeight || 150;
+  checkScrollingSoon();
   ownHeight = height;
   if (menuHeight > height) return true;
   sentHeight = height;
@@ -114,6 +116,7 @@ export function takesSize(message) {
 }
 
 export function watchSize() {
+  keepScrollable();
   watchMenus((height) => {
     menuHeight = height;
     sendHeight();
