@@ -182,3 +182,28 @@ for (const path of ["srcdoc", "site"]) {
     assert.match(closed.message, /No open widget offers/);
   });
 }
+
+test("the page's own overlays cover a panel, wherever they lie, until they go", async () => {
+  await present();
+  await browser.run(() => {
+    window.cover = (id, style) => {
+      const overlay = Object.assign(document.createElement("div"), { id });
+      document.body.appendChild(overlay).style.cssText = `position:fixed;z-index:10;${style}`;
+    };
+    window.at = (x, y) =>
+      document.elementFromPoint(x, y) === widget.frame ? "widget" : document.elementFromPoint(x, y).id;
+    cover("editor", "inset:0;background:white");
+  });
+  await browser.until(() => at(500, 100) === "editor" && at(740, 270) === "editor");
+  await browser.run(() => {
+    editor.remove();
+    cover("beneath", "inset:0;z-index:-1;background:white");
+    cover("unseen", "inset:0;z-index:5");
+    cover("menu", "left:460px;top:30px;width:100px;height:100px;background:white");
+    cover("submenu", "left:520px;top:90px;width:100px;height:100px;background:white");
+  });
+  const points = () => [at(470, 40), at(540, 110), at(600, 180), at(600, 40), at(700, 250)].join();
+  await browser.until(`() => (${points})() === "menu,submenu,submenu,widget,widget"`);
+  await browser.run(() => [menu, submenu].forEach((overlay) => overlay.remove()));
+  await browser.until(`() => (${points})() === "widget,widget,widget,widget,widget"`);
+});
