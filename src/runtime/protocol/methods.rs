@@ -43,6 +43,8 @@ words! {
         Lack = "casement/lack",
         FailedLoad = "casement/load",
         Sound = "casement/sound",
+        /// The tools on `document.modelContext` have changed, and the guard serves them.
+        PageTools = "casement/tools",
         /// From a dialect, whose widget looked for its result too early.
         Restart = "casement/restart",
     }

@@ -55,6 +55,10 @@ impl Session {
             Notice::RequestTeardown => self.request_teardown(),
             Notice::Cancelled => self.withdraw(&params.shape::<Cancelled>().request_id),
             Notice::ToolsChanged => self.widget_tools_changed(),
+            Notice::PageTools => {
+                self.widget_tools.are_offered = true;
+                self.widget_tools_changed();
+            }
             Notice::Escape => self.choose_mode(DisplayMode::Inline),
             Notice::Violation => self.diagnose(reports::violation(params.shape(), &self.setup)),
             Notice::ScriptError => self.diagnose(reports::script_error(params.shape(), &self.setup)),

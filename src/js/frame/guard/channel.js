@@ -6,7 +6,7 @@ export const post = port.postMessage.bind(port);
 let requests = 0;
 
 /** @type {(message: any) => void} */
-function send(message) {
+export function send(message) {
   const id = message?.id;
   try {
     // The id goes first, so that the host can refuse an oversized request without parsing it.
@@ -25,9 +25,10 @@ export const ask = (method, params) =>
 
 /**
  * `takeNews` gets what the host tells the guard itself. `isTaken` sees each message of the widget's first, and may keep it back.
- * @type {(offer: object, takeNews: (news: any) => void, isTaken: (message: any) => boolean) => void}
+ * `isAnswered` does the same with each of the host's.
+ * @type {(offer: object, takeNews: (news: any) => void, isTaken: (message: any) => boolean, isAnswered: (message: any) => boolean) => void}
  */
-export function openChannel(offer, takeNews, isTaken) {
+export function openChannel(offer, takeNews, isTaken, isAnswered) {
   parent.parent.postMessage({ casement: "port", ...offer }, "*", [hostPort]);
   port.postMessage = (message) => void (isTaken(message) || send(message));
   Object.assign(window, { parent: port });
@@ -35,7 +36,7 @@ export function openChannel(offer, takeNews, isTaken) {
     if (typeof data !== "string") return takeNews(data);
     const message = JSON.parse(data);
     if (message.id === "casement-probe") send({ jsonrpc: "2.0", id: message.id, result: {} });
-    else if (!String(message.id).startsWith("casement-link"))
+    else if (!String(message.id).startsWith("casement-link") && !isAnswered(message))
       dispatchEvent(new MessageEvent("message", { data: message, source: port }));
   };
 }

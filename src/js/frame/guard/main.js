@@ -10,6 +10,7 @@ import { proof } from "./gestures.js";
 import { keepHistory } from "./history.js";
 import { on, startListening } from "./hooks.js";
 import { watchLinks } from "./links.js";
+import { followHandshake, provideModelContext, servesTools } from "./page-tools.js";
 import { watchBlockedCode, watchFaults } from "./reports.js";
 import { watchRequests } from "./requests.js";
 import { takesSize, watchSize } from "./size.js";
@@ -31,7 +32,13 @@ function takeNews({ theme, isFocusHeld }) {
   if (isFocusHeld !== undefined) holdFocus(isFocusHeld);
 }
 
-openChannel({ nonce, proof }, takeNews, takesSize);
+/** @type {(message: any) => boolean} */
+function isTaken(message) {
+  followHandshake(message);
+  return takesSize(message);
+}
+
+openChannel({ nonce, proof }, takeNews, isTaken, servesTools);
 // Many hand-written widgets do not check who a message is from.
 on("message", (event) => event.isTrusted && !isInside(event.source) && event.stopImmediatePropagation());
 on("pagehide", (event) => event.isTrusted && !event.persisted && post(0));
@@ -48,4 +55,5 @@ watchEscape();
 watchSize();
 watchSound();
 provideStorage();
+provideModelContext();
 startListening();
