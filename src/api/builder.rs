@@ -190,7 +190,7 @@ impl Dialect {
         Self(host::Dialect { content: translator(translate), ..self.0 })
     }
 
-    /// A `ui://` resource that is embedded in a result is shown, and kept from the model.
+    /// A `ui://` resource that is embedded in a result is shown.
     pub fn shows_embedded(self) -> Self {
         Self(host::Dialect { shows_embedded: true, ..self.0 })
     }

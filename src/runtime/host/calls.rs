@@ -24,6 +24,15 @@ fn embeds_widget(block: &Json) -> bool {
     block.shape::<Block>().resource.shape::<ResourceItem>().uri.given().is_some_and(|uri| is_ui_uri(&uri))
 }
 
+/// A widget's HTML is for the user, and would fill the model's context, whether or not it is shown.
+pub(super) fn without_widgets(result: Json) -> Json {
+    let content = result.shape::<Body>().content;
+    if !content.is_array() {
+        return result;
+    }
+    result.with("content", Json::list(content.items().filter(|block| !embeds_widget(block))))
+}
+
 impl Settings {
     fn shows_embedded(&self) -> bool {
         self.dialects.iter().any(|dialect| dialect.shows_embedded)
@@ -41,13 +50,8 @@ impl Settings {
     /// MCP Apps tells servers that a widget's `structuredContent` stays out of the model's context, so
     /// it is withheld, also for a `tool` that is not known. It never is where the model would get nothing.
     pub fn model_result(&self, tool: Option<&Tool>, result: &Json, is_shown: bool) -> Json {
-        let mut seen = for_model(result);
-        let mut content = seen.shape::<Body>().content;
-        if self.shows_embedded() && content.is_array() {
-            // The HTML is for the user, and would fill the model's context.
-            content = Json::list(content.items().filter(|block| !embeds_widget(block)));
-            seen = seen.with("content", content.clone());
-        }
+        let seen = without_widgets(for_model(result));
+        let content = seen.shape::<Body>().content;
         if content.length() == 0 {
             return seen;
         }

@@ -4,6 +4,7 @@
 //! that come from the resource's URI, and so are the same after a reload.
 
 use super::audit::Record;
+use super::calls::without_widgets;
 use super::consent::Question;
 use super::{Fault, Job, Settings, WidgetProfile};
 use crate::Problem;
@@ -56,7 +57,7 @@ impl WidgetPermit {
 
     /// What the model sees of the widget's answer.
     pub fn model_result(result: &Json) -> Json {
-        for_model(result)
+        without_widgets(for_model(result))
     }
 }
 

@@ -57,3 +57,16 @@ test("a widget that only a result names or embeds is explained", async () => {
   assert.deepEqual([named.code, embedded.code], ["widget-undeclared", "widget-undeclared"]);
   assert.match(`${named.hint} ${embedded.hint}`, /on the tool.*mcpUi/);
 });
+
+test("the HTML of an embedded widget stays from the model without the dialect too", async () => {
+  const note = { type: "resource", resource: { uri: "file:///note.txt", text: "A note" } };
+  const page = { type: "resource", resource: { uri: "ui://card", mimeType: "text/html", text: "<p>Card" } };
+  const { content } = await browser.run(
+    async (content) => {
+      await start();
+      return (await host.callFromModel({ name: "echo", arguments: { result: { content } } })).modelResult;
+    },
+    [page, note],
+  );
+  assert.deepEqual(content, [note]);
+});

@@ -46,7 +46,7 @@ export type Decider<Value> = (value: Value, widget: Widget, circumstances: Circu
 
 /** Translates another protocol's declarations into MCP Apps', before anything judges them. */
 export interface Dialect {
-  /** A `ui://` resource that is embedded in a result is shown, and kept from the model. */
+  /** A `ui://` resource that is embedded in a result is shown. */
   showsEmbedded?: boolean;
   tool?(tool: Tool): Tool;
   content?(item: ResourceContent): ResourceContent;
