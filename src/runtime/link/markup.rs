@@ -11,9 +11,6 @@ const GUARD: &str = include_str!("guard.min.js");
 
 /// Without it a srcdoc document's base is the host page's URL, query and all.
 pub(super) const NEUTRAL_BASE: &str = "<base href=\"about:srcdoc\">";
-/// Some servers, such as those of map tiles, refuse a request with no `Referer`. A site's name is a
-/// hash, and says nothing of the host page.
-const OWN_REFERRER: &str = "<meta name=\"referrer\" content=\"strict-origin\">";
 pub const FILL: &str = "position:fixed;inset:0;width:100%;height:100%;border:0";
 
 /// A widget's HTML, which all its mounts share.
@@ -59,6 +56,12 @@ pub fn attributes(Containment { path, grant, .. }: &Containment) -> [(&'static s
     [("sandbox", sandbox), ("allow", grant.allow()), ("referrerpolicy", referrer.into())]
 }
 
+/// Some servers, such as those of map tiles, refuse a request with no `Referer`. A site's name is a
+/// hash, and says nothing of the host page. For a srcdoc frame, Firefox and WebKit would name the host page.
+fn referrer_policy(path: &Path) -> &'static str {
+    if matches!(path, Path::Site { .. }) { "strict-origin" } else { "no-referrer" }
+}
+
 impl Link {
     pub fn load(&self) -> Load {
         match &self.containment.path {
@@ -74,10 +77,10 @@ impl Link {
     pub(super) fn head(&self) -> String {
         let Containment { path, grant, csp } = &*self.containment;
         format!(
-            "{}{}{}<meta name=\"color-scheme\" content=\"{}\"><script data-nonce=\"{}\" data-flags=\"{}\">{GUARD}</script>",
+            "{}{}<meta name=\"referrer\" content=\"{}\"><meta name=\"color-scheme\" content=\"{}\"><script data-nonce=\"{}\" data-flags=\"{}\">{GUARD}</script>",
             if grant.allowed.base_uri.is_empty() { NEUTRAL_BASE } else { "" },
             policy_element(&csp.inner),
-            if matches!(path, Path::Site { .. }) { OWN_REFERRER } else { "" },
+            referrer_policy(path),
             self.theme.name(),
             self.nonce,
             grant.sandbox(false),

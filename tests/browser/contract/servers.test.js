@@ -1,10 +1,11 @@
 // Approved servers that judge a request by where it says that it comes from.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { engine } from "../../support/browser.js";
 import { send, serve } from "../../support/servers.js";
 import { EVERY_CONTAINED_PATH, useStage } from "../../support/stage.js";
 
-const { browser, widget, load } = await useStage();
+const { browser, widget, load, site } = await useStage();
 
 const referers = [];
 const picky = await serve(({ headers: { referer, origin } }, response, { pathname }) => {
@@ -46,12 +47,22 @@ test("a site sends its own origin as the Referer, and nothing of the chat's", as
 });
 
 for (const path of EVERY_CONTAINED_PATH.filter((path) => path !== "site")) {
-  test(`${path}: tiles that need a Referer get one diagnostic with the cause, and asking for one sends none`, async () => {
+  test(`${path}: tiles that need a Referer get one diagnostic with the cause`, async () => {
     await showApproved(path);
-    for (const policy of ["", "unsafe-url"])
-      assert.equal(await widget.run(loadTile, `${picky.origin}/tile-${policy}`, policy), false);
+    for (const tile of [1, 2])
+      assert.equal(await widget.run(loadTile, `${picky.origin}/tile-${tile}`, ""), false);
     assert.deepEqual(referers, [undefined, undefined]);
     await blamesTheOpaqueFrame();
+  });
+}
+
+for (const path of EVERY_CONTAINED_PATH) {
+  test(`${path}: a widget that asks for a full Referer gets no more of the page's address than the docs say`, async () => {
+    await showApproved(path);
+    await widget.run(loadTile, `${picky.origin}/tile`, "unsafe-url");
+    const [referer = ""] = referers;
+    assert.equal(referer.includes("hunter2"), path === "srcdoc" && engine === "webkit");
+    assert.equal(referer.startsWith(site.origin), path === "srcdoc" && engine !== "chromium");
   });
 }
 
