@@ -4,7 +4,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, beforeEach, describe, test } from "node:test";
-import { engine, until } from "../../support/browser.js";
+import { engine } from "../../support/browser.js";
 import { bundleFile } from "../../support/bundle.js";
 import { pdfWithPages } from "../../support/pdf.js";
 import { realServers } from "../../support/real-servers.js";
@@ -164,8 +164,7 @@ test("the budget's last line can be reached by the wheel in a low panel", async 
   const isInView = () =>
     [...document.querySelectorAll("select")].at(-1).getBoundingClientRect().bottom <= innerHeight;
   assert.equal(await widget.run(isInView), false);
-  await until(async () => {
-    await browser.driver.actions().scroll(200, 100, 0, 300).perform();
-    return widget.run(isInView);
-  });
+  await widget.until(() => getComputedStyle(document.documentElement).overflowY !== "hidden");
+  await browser.driver.actions().scroll(200, 100, 0, 300).perform();
+  await widget.until(isInView);
 });
