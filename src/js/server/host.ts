@@ -44,6 +44,13 @@ function ledgerFor({ user, store, server }: ServerHostOptions): Ledger {
   return new Ledger(guardedStore(store), user ?? (store && ""), String(server?.id ?? ""));
 }
 
+/** A listener's own failure must not fail the request. */
+export function reporterOf(options: Pick<ServerHostOptions, "onDiagnostic">): ServerHost["report"] {
+  const tell = async (diagnostic: Diagnostic): Promise<unknown> =>
+    options.onDiagnostic ? options.onDiagnostic(diagnostic) : warn(diagnostic);
+  return (diagnostic) => void tell(diagnostic).catch(() => {});
+}
+
 /** Makes the server's host for one MCP connection. */
 export const createServerHost = (options: ServerHostOptions): Promise<ServerHost> => openHost(options);
 
@@ -54,16 +61,10 @@ export async function openHost(options: ServerHostOptions, idleMs?: number): Pro
   const keys = secret === undefined ? [] : await keysOfUser(secretsOf(secret), user ?? "", server?.id ?? "");
   const caller = async () => ({ user, keys: Object.fromEntries(keys.map(({ id, opens }) => [id, opens])) });
   const ledger = ledgerFor(options ?? {});
+  const report = reporterOf(options);
   let running: Running | undefined;
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
   let closing: Promise<void> | undefined;
-
-  function report(diagnostic: Diagnostic): void {
-    const tell = async (): Promise<unknown> =>
-      options.onDiagnostic ? options.onDiagnostic(diagnostic) : warn(diagnostic);
-    // A listener's own failure must not fail the request.
-    tell().catch(() => {});
-  }
 
   function rest(): boolean {
     if (running?.isBusy) return false;
@@ -98,16 +99,17 @@ export async function openHost(options: ServerHostOptions, idleMs?: number): Pro
 
   const call: Inside["call"] = (call, callOptions, names) =>
     use(async (core) => {
-      const { takesQuestions, answer, ...others } = callOptions ?? {};
+      // `signal` is named, since an AbortController has it only on its prototype.
+      const { takesQuestions, answer, signal, ...others } = callOptions ?? {};
       const relay = takesQuestions || answer ? { ...answer } : undefined;
       const record = new CallRecord(ledger, names);
       try {
-        const outcome: ServerOutcome = await core.callFromModel(call, others, relay, record.step);
+        const outcome: ServerOutcome = await core.callFromModel(call, { ...others, signal }, relay, record.step);
         // The model need not wait for this write.
         void running?.track(record.finish("succeed"));
         return withQuestionApart(outcome);
       } catch (error) {
-        void running?.track(record.finish(others.signal?.aborted ? "stop" : "fail"));
+        void running?.track(record.finish(signal?.aborted ? "stop" : "fail"));
         if (record.failure?.code === "store-failed") report(record.failure);
         throw record.failure ?? error;
       }

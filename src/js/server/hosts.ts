@@ -1,6 +1,7 @@
 import { CasementError, makeError } from "../shared/error.js";
-import { unknownOptions, warn } from "../shared/options.js";
+import { unknownOptions } from "../shared/options.js";
 import { SERVER_PARAMETER, type ServerList } from "../shared/route.js";
+import { reporterOf } from "./host.js";
 import { Pool } from "./pool.js";
 import { baseHeaders, corsOriginOf, NOT_SIGNED_IN, turnAway } from "./responses.js";
 import { secretsOf } from "./secrets.js";
@@ -83,13 +84,14 @@ function idOf(user: unknown): string {
 const STATUS_OF_CODE: Record<string, number> = {
   "client-unauthorized": 401,
   "server-unknown": 404,
-  "limit-exceeded": 503,
+  "hosts-full": 503,
 };
 
 /** Makes a host for each user and server when it is needed, and closes it when it is idle. */
 export function createHosts(options: HostsOptions): Hosts {
   checkOptions(options);
-  const { store, wasm, allowedOrigins, onDiagnostic = warn, idleMs = 600_000, mostHosts = 10_000 } = options;
+  const { store, wasm, allowedOrigins, idleMs = 600_000, mostHosts = 10_000 } = options;
+  const onDiagnostic = reporterOf(options);
   // An older secret that is no longer set leaves a gap in the list.
   const [newest, ...older] = [options.secret].flat();
   const secret = secretsOf([newest, ...older.filter(Boolean)]);

@@ -6,6 +6,7 @@ import type { Fate } from "../shared/route.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { shortDigest } from "../shared/bytes.js";
 import { sortedJson } from "./sorted-json.js";
+import { storeFailed } from "./store/guarded.js";
 import type { Store } from "./store/types.js";
 
 export type RecordedCall = { tool: string; digest: string };
@@ -27,6 +28,9 @@ interface Stored {
 /** A host with no user and no store keeps its calls to itself, until it closes. */
 const ANONYMOUS = "\0host ";
 const openHosts = processWide("open hosts", () => new Set<string>());
+
+/** A write is lost only to another that moves the call on, and a call has few steps. */
+const MOST_TRIES = 8;
 
 const keyOf = (id: string): string => `call/${id}`;
 
@@ -71,12 +75,14 @@ export class Ledger {
 
   /** Rejects with the reason, if the event cannot happen to that call. */
   async apply(id: string, event: Event, known?: Seen): Promise<Seen> {
-    for (let seen = known ?? (await this.read(id)); ; seen = await this.read(id)) {
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const seen = (tries === 0 && known) || (await this.read(id));
       const { record, refusal } = this.next(seen, event);
       if (refusal) throw errorOf(refusal, {});
       const text = JSON.stringify(record);
       if (await this.store.compareAndSet(keyOf(id), seen.text, text, record.expires)) return { text };
     }
+    throw storeFailed(new Error("compareAndSet keeps refusing the value that get gives."));
   }
 
   /** What the event would give. It writes nothing. */

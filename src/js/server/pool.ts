@@ -27,7 +27,7 @@ const madeHere = new Map<string, number>();
 
 const full = (): CasementError =>
   new CasementError(
-    "limit-exceeded",
+    "hosts-full",
     "Every host that this process may keep is at work.",
     "Raise mostHosts.",
   );

@@ -22,11 +22,16 @@ const CONNECTION_FAULTS = [
   "host-closed",
 ];
 
+const ABOUT_CALLS: unknown[] = [WITHDRAW, FATE];
+const READS: unknown[] = ["tools/list", "resources/read", "resources/list", "resources/templates/list", "prompts/list"];
+
+type Params = { requestState?: unknown };
+
 export const rpc = (method: string, params: object = {}): string =>
   JSON.stringify({ jsonrpc: "2.0", id: 0, method, params });
 
-/** Enough of a short request to tell those that are not the core's to answer. */
-function glanceAt(text: string): { method?: unknown; params?: { requestState?: unknown } } {
+/** Enough of a short request to tell a read from a call, and those that are not the core's to answer. */
+function glanceAt(text: string): { method?: unknown; params?: Params } {
   try {
     return text.length < 1000 ? Object(JSON.parse(text)) : {};
   } catch {
@@ -35,8 +40,8 @@ function glanceAt(text: string): { method?: unknown; params?: { requestState?: u
 }
 
 /** The ledger judges these: it tells of, and stops, only this user's calls. */
-async function aboutQuestion(ledger: Ledger, method: unknown, seal: unknown): Promise<Answer> {
-  const id = callIdOf(seal);
+async function aboutCall(ledger: Ledger, method: unknown, params: Params | undefined): Promise<Answer> {
+  const id = callIdOf(params?.requestState);
   if (method === WITHDRAW) await stopCall(ledger, id);
   return {
     result: { fate: id && method === FATE ? await ledger.fate(id).catch(() => undefined) : undefined },
@@ -77,41 +82,41 @@ export async function exchange(route: Route, request: Request, cancel: AbortCont
   const admission = admit(core, request);
   const headers = baseHeaders(admission.corsOrigin);
   const refuse = (why: Refusal): Exchange => ({ response: refusal(why.status, why, headers) });
-  // A place is for a request that has all arrived, so that one which stalls takes nobody's.
-  if ("bodyBytes" in admission) core.release();
   // A browser tells a page nothing of a refused preflight, so the request itself must get the refusal.
   if (request.method === "OPTIONS" && (admission.corsOrigin || "bodyBytes" in admission)) {
     return { response: preflight(request, headers) };
   }
   if ("refusal" in admission) return refuse(admission.refusal);
 
-  const isRead = request.method !== "POST";
-  const text = isRead ? "" : await readBody(request, admission.bodyBytes, transfers, signal);
+  const isGet = request.method !== "POST";
+  const text = isGet ? "" : await readBody(request, admission.bodyBytes, transfers, signal);
   if (typeof text !== "string") return refuse(text);
   const { method, params } = glanceAt(text);
-  if (method === WITHDRAW || method === FATE) {
-    return {
-      response: json(request, await aboutQuestion(ledger, method, params?.requestState), headers, transfers),
-    };
+  const isAboutCall = ABOUT_CALLS.includes(method);
+  const isRead = isGet || isAboutCall || READS.includes(method);
+  // A place is for a request that has all arrived, so that one which stalls takes nobody's.
+  const noPlace: Refusal | undefined = core.takePlace(isRead);
+  if (noPlace) return refuse(noPlace);
+  if (isAboutCall) {
+    const answer = await aboutCall(ledger, method, params).finally(() => core.release(isRead));
+    return { response: json(request, answer, headers, transfers) };
   }
-  const place = admit(core, request);
-  if ("refusal" in place) return refuse(place.refusal);
 
   const serve = async (onProgress?: (progress: Progress) => void): Promise<RouteMessage> => {
     try {
       const ask = (method: string, params?: object): Promise<Answer> =>
         serveRecorded(route, rpc(method, params), { signal });
-      const answer: RouteMessage = await (isRead
+      const answer: RouteMessage = await (isGet
         ? show(new URL(request.url).searchParams, ask)
         : serveRecorded(route, text, { signal, onProgress }));
       if (method === "tools/list") answer.caller = await route.caller();
       const isSound = !signal.aborted && !CONNECTION_FAULTS.includes(answer.problem?.code ?? "");
       return isSound ? { ...answer, lists: await lists.versions() } : answer;
     } finally {
-      core.release();
+      core.release(isRead);
     }
   };
-  if (!isRead && request.headers.get("accept")?.includes(LINES)) {
+  if (!isGet && request.headers.get("accept")?.includes(LINES)) {
     let finished: Promise<unknown> | undefined;
     const produce = (report: (line: RouteMessage) => void): Promise<RouteMessage> => {
       const answer = serve((progress) => report({ progress }));
@@ -124,6 +129,6 @@ export async function exchange(route: Route, request: Request, cancel: AbortCont
     return { response: lines(produce, () => cancel.abort(), headers, transfers), finished };
   }
   const { lists: versions, ...answer } = await serve();
-  const respond = isRead && answer.result ? revalidated : json;
+  const respond = isGet && answer.result ? revalidated : json;
   return { response: await respond(request, answer, withLists(headers, versions), transfers) };
 }

@@ -206,6 +206,8 @@ class OpenCalls {
       }
       const timer = this.#isInPage ? undefined : later(withdraw, PARKED_MS);
       parked.set(state, { resume, withdraw });
+      // Nothing can take the answer once the connection is gone, and this would keep its host alive.
+      outcome.catch(() => end({ action: "cancel" }));
       const parkAs = (callId: string): unknown => parked.set(state, { resume, withdraw, callId });
       return { ...inputRequired([params], state), withdraw: Object.assign(withdraw, { parkAs }) };
     };

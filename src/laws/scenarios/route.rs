@@ -1,5 +1,5 @@
 use super::*;
-use crate::runtime::host::Place;
+use crate::runtime::host::{Lane, Place};
 use crate::runtime::protocol::Json;
 
 fn rig() -> Rig {
@@ -33,11 +33,12 @@ fn a_request_is_judged_before_its_body_is_read() {
 }
 
 #[test]
-fn a_request_holds_its_place_until_it_is_released() {
-    let mut rig = rig();
-    assert_eq!([status(&mut rig, json!({})), status(&mut rig, json!({}))], [200, 429]);
-    rig.host.release();
-    assert_eq!(status(&mut rig, json!({})), 200);
+fn a_request_holds_a_place_in_its_own_lane_until_it_is_released() {
+    let rig = rig();
+    let take = |lane| rig.host.take_place(lane).is_ok();
+    assert_eq!([Lane::Call, Lane::Call, Lane::Read, Lane::Read].map(take), [true, false, true, false]);
+    rig.host.release(Lane::Call);
+    assert_eq!([Lane::Read, Lane::Call].map(take), [false, true]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub use options::{CallOptions, Labels, Place, PolicySource, Server, Settings};
 pub use outside::{Offer, OnProgress, Outside, Requester, Wait};
 pub use permit::{Initiator, Permit, PermittedCall};
 pub use plan::{Launch, Plan, ServerOffers, WidgetProfile};
-pub use route::{Head, Refusal};
+pub use route::{Head, Lane, Refusal};
 pub use widget_tools::{OpenWidget, WidgetGroup, WidgetPermit};
 #[cfg(any(feature = "rust-api", feature = "laws"))]
 pub use {
@@ -55,14 +55,13 @@ pub struct Host {
     catalog: catalog::Catalog,
     consent: consent::State,
     refresh: Cell<Option<AbortHandle>>,
-    /// Requests to the route that were accepted and are not yet released.
-    accepted: Cell<u32>,
+    places: route::Places,
 }
 
 impl Host {
     pub fn new(settings: Rc<Settings>, outside: Rc<dyn Outside>) -> Rc<Self> {
-        let (catalog, consent, refresh, accepted) = Default::default();
-        Rc::new(Self { settings, outside, catalog, consent, refresh, accepted })
+        let (catalog, consent, refresh, places) = Default::default();
+        Rc::new(Self { settings, outside, catalog, consent, refresh, places })
     }
 
     pub fn job(self: &Rc<Self>) -> Job {

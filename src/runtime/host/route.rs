@@ -10,6 +10,7 @@ use crate::runtime::policy::{Action, Rule};
 use crate::runtime::protocol::{
     Field, Json, Listing, Message, Method, RpcError, ServerRequest, Url, Word, object, shapes, split_scheme,
 };
+use std::cell::Cell;
 
 shapes! {
     /// What is known of an HTTP request before its body is read.
@@ -62,22 +63,56 @@ impl Head {
     }
 }
 
-impl Host {
-    /// Takes a place for the request, until [`Host::release`]. Gives the origin to name in CORS
-    /// headers, if it is from a listed one.
-    pub fn accept(&self, head: Head) -> Result<Option<String>, Refusal> {
-        let accepted = self.judge(head);
-        match &accepted {
-            Ok(_) => self.accepted.update(|count| count + 1),
-            Err(Refusal { status: 403, .. }) => self.refused(None, Action::Other, Rule::Origin),
-            Err(Refusal { status: 413 | 429, .. }) => self.refused(None, Action::Other, Rule::Limit),
-            Err(_) => self.refused(None, Action::Other, Rule::Protocol),
+/// Each has places of its own, so that slow calls cannot keep a widget from being shown.
+#[derive(Clone, Copy, Debug)]
+pub enum Lane {
+    /// Lists and resources.
+    Read,
+    Call,
+}
+
+/// How many requests hold a place in each lane.
+#[derive(Default)]
+pub(super) struct Places {
+    reads: Cell<u32>,
+    calls: Cell<u32>,
+}
+
+impl Places {
+    fn of(&self, lane: Lane) -> &Cell<u32> {
+        match lane {
+            Lane::Read => &self.reads,
+            Lane::Call => &self.calls,
         }
-        accepted
+    }
+}
+
+impl Host {
+    /// Gives the origin to name in CORS headers, if the request is from a listed one.
+    pub fn accept(&self, head: Head) -> Result<Option<String>, Refusal> {
+        self.judge(head).inspect_err(|refusal| {
+            let rule = match refusal.status {
+                403 => Rule::Origin,
+                413 => Rule::Limit,
+                _ => Rule::Protocol,
+            };
+            self.refused(None, Action::Other, rule);
+        })
     }
 
-    pub fn release(&self) {
-        self.accepted.update(|count| count.saturating_sub(1));
+    /// The place is held until [`Host::release`].
+    pub fn take_place(&self, lane: Lane) -> Result<(), Problem> {
+        let taken = self.places.of(lane);
+        if taken.get() >= self.settings.limits.calls_in_flight {
+            self.refused(None, Action::Other, Rule::Limit);
+            return Err(Problem::limit("Too many requests are in flight.", "callsInFlight"));
+        }
+        taken.update(|count| count + 1);
+        Ok(())
+    }
+
+    pub fn release(&self, lane: Lane) {
+        self.places.of(lane).update(|count| count.saturating_sub(1));
     }
 
     /// Threat: the user's cookies go with a request from any site, and from a widget's own opaque
@@ -107,8 +142,6 @@ impl Host {
             refuse(status, problem)
         } else if length > Some(settings.limits.message_bytes.into()) {
             refuse(413, Problem::limit("The request is too large.", "messageBytes"))
-        } else if self.accepted.get() >= settings.limits.calls_in_flight {
-            refuse(429, Problem::limit("Too many requests are in flight.", "callsInFlight"))
         } else {
             Ok(listed)
         }

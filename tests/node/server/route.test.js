@@ -197,10 +197,11 @@ test("calls past the limit are refused until a caller hangs up, which cancels it
     const body = rpc("tools/call", { name: "echo", arguments: { hang: accept } });
     post(url, body, { accept }, { signal: hangUp.signal }).catch(() => {});
     await until(() => state.gate.listenerCount(accept));
-    assert.equal((await post(url, rpc("tools/list"))).status, 429);
+    const echo = () => post(url, rpc("tools/call", { name: "echo" }));
+    assert.equal((await echo()).status, 429);
     hangUp.abort();
     await until(() => state.aborted.includes(accept));
-    await until(async () => (await post(url, rpc("tools/list"))).ok);
+    await until(async () => (await echo()).ok);
   }
 });
 

@@ -21,7 +21,7 @@ const echo = (input, _meta) => rpc("tools/call", { name: "echo", arguments: inpu
 test("bodies that stall take nobody's place, and end at a bound on their number or their time", async (t) => {
   const { host } = await hostOn(t);
   t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
-  const stalled = Array.from({ length: 300 }, () => host.handle(request(new ReadableStream())));
+  const stalled = Array.from({ length: 8200 }, () => host.handle(request(new ReadableStream())));
   assert.equal((await stalled[0]).status, 408);
   assert.deepEqual((await (await host.handle(request(echo()))).json()).result, text("echo for ada"));
   t.mock.timers.tick(31_000);

@@ -7,7 +7,7 @@ import type { Store } from "./types.js";
 const ANSWER_MS = 10_000;
 
 /** A driver's error can quote the database's address and password, so it goes only in the cause. */
-const failed = (cause: unknown): CasementError =>
+export const storeFailed = (cause: unknown): CasementError =>
   makeError(
     "store-failed",
     "The call was not sent, since the store that records calls does not answer.",
@@ -22,7 +22,7 @@ async function inTime<Value>(ask: () => Promise<Value>): Promise<Value> {
   try {
     return await Promise.race([ask(), late]);
   } catch (cause) {
-    throw failed(cause);
+    throw storeFailed(cause);
   } finally {
     done.abort("done");
   }

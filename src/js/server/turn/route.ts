@@ -4,6 +4,7 @@ import { refusalOf } from "../admission.js";
 import { readBody } from "../body.js";
 import type { Hosts } from "../hosts.js";
 import { Transfers } from "../transfers.js";
+import { watched } from "../watched.js";
 import { foldersOf } from "./files.js";
 import { hostsOf, type Servers } from "./toolbox.js";
 import type { TurnOptions, TurnRequest } from "./turn.js";
@@ -21,6 +22,7 @@ const STATUS_OF_CODE: Record<string, number> = {
   "invalid-option": 400,
   "client-unauthorized": 401,
   "limit-exceeded": 413,
+  "hosts-full": 503,
 };
 
 const refuse = (status: number, text: string): Response =>
@@ -44,12 +46,21 @@ export function chatRoute(
   // A wrong option is reported now, and not at the first request.
   if (!isForUsers(servers)) hostsOf(servers);
   foldersOf(options.uploads);
-  const transfers = new Transfers();
+  const transfersByHost = new WeakMap<object, Transfers>();
+
+  /** A host is one user's, so nobody's stalled requests cost another user theirs. */
+  function transfersOf(hosts: Servers): Transfers {
+    const [owner = servers] = hostsOf(hosts).values();
+    const transfers = transfersByHost.get(owner) ?? new Transfers();
+    transfersByHost.set(owner, transfers);
+    return transfers;
+  }
 
   async function admit(request: Request): Promise<Response> {
     const refusal = await refusalOf(request);
     if (refusal) return refuse(refusal.status, refusal.message);
     const hosts = isForUsers(servers) ? await servers.of(request) : servers;
+    const transfers = transfersOf(hosts);
     const text = await readBody(request, bodyBytes, transfers, request.signal);
     if (typeof text !== "string") return refuse(text.status, text.message);
     let body;
@@ -58,7 +69,7 @@ export function chatRoute(
     } catch {
       return refuse(400, "The request is not JSON.");
     }
-    return answer(hosts, body, request.signal);
+    return watched(await answer(hosts, body, request.signal), transfers);
   }
 
   return async (request) => {

@@ -1,7 +1,7 @@
 //! `createServerHost`: the same host as a page's, with no DOM.
 
 use super::{promise, text};
-use crate::runtime::host::{CallOptions, Head, Initiator, Place, Refusal, Settings, ToolList, read_call};
+use crate::runtime::host::{CallOptions, Head, Initiator, Lane, Place, Refusal, Settings, ToolList, read_call};
 use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
 use crate::runtime::web::client::{Adapter, transport};
 use crate::runtime::web::connection::{Connection, signals_of};
@@ -85,8 +85,15 @@ impl ServerCore {
         answer.into()
     }
 
-    pub fn release(&self) {
-        self.0.host.release();
+    /// Gives the refusal, if there is no place.
+    #[wasm_bindgen(js_name = takePlace)]
+    pub fn take_place(&self, is_read: bool) -> JsValue {
+        let refusal = self.0.host.take_place(lane(is_read)).err();
+        Json::from(refusal.map(|problem| Json::of(&problem).with("status", 429.into()))).into()
+    }
+
+    pub fn release(&self, is_read: bool) {
+        self.0.host.release(lane(is_read));
     }
 
     pub fn serve(&self, text: JsValue, options: JsValue, record: JsValue) -> JsValue {
@@ -126,6 +133,10 @@ impl ServerCore {
     pub fn close(&self) {
         self.0.close();
     }
+}
+
+fn lane(is_read: bool) -> Lane {
+    if is_read { Lane::Read } else { Lane::Call }
 }
 
 fn callback(function: JsValue) -> Callback {
