@@ -1,6 +1,6 @@
 // Finds each engine's browser and driver, and installs them where Debian's packages can be used.
 import { join } from "node:path";
-import { cache, cargoTool, onPath, run } from "./tools.mjs";
+import { aptInstall, cache, cargoTool, onPath, run } from "./tools.mjs";
 
 /** @typedef {"chromium" | "firefox" | "webkit"} Engine */
 
@@ -40,20 +40,12 @@ function geckodriver() {
   return onPath("geckodriver") ?? cargoTool("geckodriver", "0.37.1", "geckodriver");
 }
 
-/** @type {(packages: string[]) => void} */
-function aptInstall(packages) {
-  const install = ["install", "-y", "--no-install-recommends", "fonts-dejavu-core", ...packages];
-  for (const args of [["update"], install]) {
-    const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", ...args];
-    run(process.getuid?.() === 0 ? "env" : "sudo", command);
-  }
-}
-
 /** @type {(engine: Engine) => { browser: string, driver: string }} */
 export function ensureBrowser(engine) {
   const packages = DEBIAN_PACKAGES[engine];
   if (!packages) throw new Error(`ENGINE must be chromium, firefox or webkit, not ${engine}.`);
-  if (!Object.values(find(engine)).every(Boolean) && onPath("apt-get")) aptInstall(packages);
+  if (!Object.values(find(engine)).every(Boolean) && onPath("apt-get"))
+    aptInstall(["fonts-dejavu-core", ...packages]);
   const { browser, driver } = find(engine);
   if (browser && driver) return { browser, driver };
   throw new Error(

@@ -6,6 +6,7 @@ import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { ensureBrowser } from "./browsers.mjs";
+import { ensurePostgres } from "./postgres.mjs";
 import { root, run } from "./tools.mjs";
 
 /** @typedef {import("./browsers.mjs").Engine} Engine */
@@ -58,6 +59,7 @@ async function nodeTests(roots) {
   if (files.length === 0) throw new Error(`There are no tests in ${roots.join(", ")}.`);
   // Two lanes that each installed a missing browser would fight over the package manager's lock.
   if (files.some((file) => !file.startsWith(join("tests", "node")))) ENGINES.forEach(ensureBrowser);
+  if (files.some((file) => file.startsWith(join("tests", "node", "store")))) ensurePostgres();
   // The largest go first, so that no lane is left with one of them at the end.
   const waiting = ENGINES.flatMap((engine) => jobsOf(engine, files)).toSorted(
     (a, b) => b.files.length - a.files.length,

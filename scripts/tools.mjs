@@ -34,6 +34,15 @@ export function onPath(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name + suffix))).find(existsSync);
 }
 
+/** @type {(packages: string[]) => void} */
+export function aptInstall(packages) {
+  const install = ["install", "-y", "--no-install-recommends", ...packages];
+  for (const args of [["update"], install]) {
+    const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", ...args];
+    run(process.getuid?.() === 0 ? "env" : "sudo", command);
+  }
+}
+
 /**
  * A program from crates.io, built once and kept outside the checkout.
  * @type {(crate: string, version: string, program: string, ...flags: string[]) => string}
