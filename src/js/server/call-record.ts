@@ -67,6 +67,11 @@ export class CallRecord {
     }
   };
 
+  /** The call has been cleared to leave for its server. */
+  get isRunning(): boolean {
+    return this.#isRunning;
+  }
+
   /** A failure here changes nothing: the record then says that the call may have run. */
   async finish(event: "succeed" | "fail" | "stop"): Promise<void> {
     if (this.#isRunning) await this.#apply(event).catch(() => {});

@@ -4,8 +4,10 @@ import { HOST_HEADER, type HostNames } from "../shared/route.js";
 import type { SealedQuestion } from "../shared/types/elicit.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { callIdOf, CallRecord, stopCall } from "./call-record.js";
+import { markInDoubt } from "./doubt.js";
 import { INSIDE, type Inside } from "./inside.js";
 import { Ledger } from "./ledger.js";
+import { liveNamesOf } from "./live.js";
 import { baseHeaders, refusal, turnAway } from "./responses.js";
 import { Running } from "./running.js";
 import { keysOfUser, secretsOf } from "./secrets.js";
@@ -60,6 +62,7 @@ export async function openHost(options: ServerHostOptions, idleMs?: number): Pro
   const { user, secret, server, elicitation, policy } = options ?? {};
   const keys = secret === undefined ? [] : await keysOfUser(secretsOf(secret), user ?? "", server?.id ?? "");
   const caller = async () => ({ user, keys: Object.fromEntries(keys.map(({ id, opens }) => [id, opens])) });
+  const liveNames = liveNamesOf(options?.liveMeta);
   const ledger = ledgerFor(options ?? {});
   const report = reporterOf(options);
   let running: Running | undefined;
@@ -104,13 +107,19 @@ export async function openHost(options: ServerHostOptions, idleMs?: number): Pro
       const relay = takesQuestions || answer ? { ...answer } : undefined;
       const record = new CallRecord(ledger, names);
       try {
-        const outcome: ServerOutcome = await core.callFromModel(call, { ...others, signal }, relay, record.step);
+        const outcome: ServerOutcome = await core.callFromModel(
+          call,
+          { ...others, signal },
+          relay,
+          record.step,
+        );
         // The model need not wait for this write.
         void running?.track(record.finish("succeed"));
         return withQuestionApart(outcome);
       } catch (error) {
         void running?.track(record.finish(signal?.aborted ? "stop" : "fail"));
         if (record.failure?.code === "store-failed") report(record.failure);
+        if (record.isRunning) markInDoubt(record.failure ?? error);
         throw record.failure ?? error;
       }
     });
@@ -142,6 +151,7 @@ export async function openHost(options: ServerHostOptions, idleMs?: number): Pro
     ledger,
     keys,
     names: [],
+    liveNames,
     call,
     rest,
     ...(policy?.needsApproval && { needsApproval }),

@@ -13,6 +13,8 @@ export interface Inside {
   keys: UserKey[];
   /** The keys under which turns were given this host. Its route tells them to the page. */
   names: string[];
+  /** See `live.ts`. */
+  liveNames: string[];
   call(call: ToolCall, options: ServerCallOptions | undefined, names: CallNames): Promise<ServerOutcome>;
   /** Missing where the policy has no such check. */
   needsApproval?(call: ToolCall): Promise<boolean>;

@@ -26,11 +26,7 @@ export interface PoolLimits {
 const madeHere = new Map<string, number>();
 
 const full = (): CasementError =>
-  new CasementError(
-    "hosts-full",
-    "Every host that this process may keep is at work.",
-    "Raise mostHosts.",
-  );
+  new CasementError("hosts-full", "Every host that this process may keep is at work.", "Raise mostHosts.");
 
 export class Pool {
   /** The least recently used first. */

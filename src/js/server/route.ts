@@ -1,12 +1,21 @@
 // The HTTP side of the widgets' route. The core decides what is admitted and what is answered.
 import type { ServerCore } from "#server-core";
-import { type Answer, FATE, type RouteMessage, LINES, type RouteUser, WITHDRAW } from "../shared/route.js";
+import {
+  type Answer,
+  FATE,
+  type RouteMessage,
+  LINES,
+  LIVE_KEY,
+  type RouteUser,
+  WITHDRAW,
+} from "../shared/route.js";
 import type { Progress } from "../shared/types/mcp.js";
 import { admit } from "./admission.js";
 import { readBody, type Refusal } from "./body.js";
 import { callIdOf, CallRecord, stopCall } from "./call-record.js";
 import type { Ledger } from "./ledger.js";
 import type { Lists } from "./lists.js";
+import { liveKeyOf } from "./live.js";
 import { baseHeaders, json, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
 import { show } from "./show.js";
 import type { Transfers } from "./transfers.js";
@@ -22,10 +31,16 @@ const CONNECTION_FAULTS = [
   "host-closed",
 ];
 
-const ABOUT_CALLS: unknown[] = [WITHDRAW, FATE];
-const READS: unknown[] = ["tools/list", "resources/read", "resources/list", "resources/templates/list", "prompts/list"];
+const ABOUT_CALLS: unknown[] = [WITHDRAW, FATE, LIVE_KEY];
+const READS: unknown[] = [
+  "tools/list",
+  "resources/read",
+  "resources/list",
+  "resources/templates/list",
+  "prompts/list",
+];
 
-type Params = { requestState?: unknown };
+type Params = { requestState?: unknown; id?: unknown };
 
 export const rpc = (method: string, params: object = {}): string =>
   JSON.stringify({ jsonrpc: "2.0", id: 0, method, params });
@@ -41,6 +56,7 @@ function glanceAt(text: string): { method?: unknown; params?: Params } {
 
 /** The ledger judges these: it tells of, and stops, only this user's calls. */
 async function aboutCall(ledger: Ledger, method: unknown, params: Params | undefined): Promise<Answer> {
+  if (method === LIVE_KEY) return { result: { key: await liveKeyOf(ledger, params?.id) } };
   const id = callIdOf(params?.requestState);
   if (method === WITHDRAW) await stopCall(ledger, id);
   return {

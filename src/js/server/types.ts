@@ -48,6 +48,8 @@ export interface ServerHostOptions extends Pick<
   secret?: string | string[];
   /** Holds the records of calls. Instances must share one. Default: one in this process. */
   store?: Store;
+  /** Members of a result's `_meta` that only the live widget gets, and that a stored part cannot open. */
+  liveMeta?: string[];
   policy?: ServerPolicy;
   limits?: Partial<Limits>;
   /** Origins of other sites whose pages may use the route. */

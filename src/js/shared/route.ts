@@ -18,6 +18,9 @@ export const WITHDRAW = "casement/withdraw";
 export const FATE = "casement/fate";
 export type Fate = "waiting" | "running" | "unknown" | "ran" | "never-ran";
 
+/** Asks for the key to a result's live part, by its `id`. The result is `{ key? }`. */
+export const LIVE_KEY = "casement/live-key";
+
 /** Picks one server at the route of `createHosts`. A GET without it gives a `ServerList`. */
 export const SERVER_PARAMETER = "server";
 export interface ServerList {
@@ -44,7 +47,7 @@ export const ROUTE_NAMES = Symbol.for("casement.routeNames");
 export const EXPECT = Symbol.for("casement.expect");
 export type KnowsRoute = {
   [ROUTE_NAMES]?: (isFresh: boolean) => Promise<HostNames | undefined>;
-  [ROUTE_USER]?: () => Promise<RouteUser>;
+  [ROUTE_USER]?: () => Promise<RouteUser & { liveKeyOf?(id: string): Promise<string | undefined> }>;
   [EXPECT]?: (tool?: string) => void;
 };
 

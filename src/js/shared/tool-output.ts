@@ -39,9 +39,13 @@ export type ToolOrigin = {
 /** An approved call runs in a later request than the one that sent the key, so its approval's id is the key. */
 export type KeySource = "metadata" | "approval";
 
+/** Members of `_meta` that open only with a key which the route gives out for a short time, by this id. */
+export type Live = Encrypted & { id: string };
+
 export type Sealed = Partial<Encrypted> & {
   version: 1 | 2;
   keyFrom?: KeySource;
+  live?: Live;
   /** These three are version 2's. */
   owner?: string;
   private?: Encrypted;

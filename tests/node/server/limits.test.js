@@ -14,7 +14,12 @@ import { rpc } from "./setup.js";
 const MIB = 2 ** 20;
 const HELLO = JSON.stringify({ messages: [{ role: "user", parts: [{ type: "text", text: "Hi" }] }] });
 const post = (user, handle, body) =>
-  as(user, handle)(ROUTE, { method: "POST", body, duplex: "half", headers: { "content-type": "application/json" } });
+  as(user, handle)(ROUTE, {
+    method: "POST",
+    body,
+    duplex: "half",
+    headers: { "content-type": "application/json" },
+  });
 const echo = (input) => rpc("tools/call", { name: "echo", arguments: input });
 const tick = () => new Promise(setImmediate);
 
@@ -41,7 +46,9 @@ function saying(hosts, words, isOpen = false) {
 test("a user's slow calls cost only their further calls, and neither their widgets' HTML nor another user", async (t) => {
   const { instance, accountOf } = await productOn(t);
   const one = instance();
-  const slow = Array.from({ length: 64 }, (_, hang) => post("ada", one.hosts.handle, echo({ hang: `${hang}` })));
+  const slow = Array.from({ length: 64 }, (_, hang) =>
+    post("ada", one.hosts.handle, echo({ hang: `${hang}` })),
+  );
   await until(() => accountOf("ada").calls.length === 64);
   assert.equal((await post("ada", one.hosts.handle, echo())).status, 429);
   assert.equal((await post("bob", one.hosts.handle, echo())).status, 200);
@@ -70,7 +77,8 @@ test("chat requests that arrive slowly but steadily are all answered, while anot
   }
   t.mock.timers.reset();
   for (const { writer } of steady) void writer.close();
-  const statuses = async (sent) => new Set(await Promise.all(sent.map(async ({ response }) => (await response).status)));
+  const statuses = async (sent) =>
+    new Set(await Promise.all(sent.map(async ({ response }) => (await response).status)));
   assert.deepEqual([await statuses(steady), await statuses(stalled)], [new Set([200]), new Set([408])]);
 });
 
@@ -131,7 +139,10 @@ for (const era of ERAS) {
       const options = { connect: mcp.connect(era), elicitation: {}, policy };
       const host = await createServerHost(options);
       for (const name of ["purge", "delete"])
-        assert.ok((await host.callFromModel({ name, arguments: { folder: "logs" } }, { takesQuestions: true })).question);
+        assert.ok(
+          (await host.callFromModel({ name, arguments: { folder: "logs" } }, { takesQuestions: true }))
+            .question,
+        );
       await host.close();
       return [host, options].map((held) => new WeakRef(held));
     }

@@ -22,7 +22,11 @@ export const as = (user, handle) => (url, init) => {
 /** A chat and a widgets' client whose requests go to whichever instance `page.at` is. */
 export function pageOf(user, instance, messages = []) {
   const fetch = as(user, (request) => page.at.chat(request));
-  const transport = new ai.DefaultChatTransport({ api: ROUTE, fetch, body: { takesQuestions: ["bank", ""] } });
+  const transport = new ai.DefaultChatTransport({
+    api: ROUTE,
+    fetch,
+    body: { takesQuestions: ["bank", ""] },
+  });
   const chat = new Chat({ transport, messages: stored(messages) });
   const page = {
     at: instance,
@@ -31,7 +35,7 @@ export function pageOf(user, instance, messages = []) {
     part: () => chat.messages.flatMap(({ parts }) => parts).findLast(ai.isToolUIPart),
     /** Has the model call a tool, and gives that call's part. */
     async call(tool, input) {
-      page.at.provider.replies.push({ tool: `bank_${tool}`, input });
+      page.at.provider.replies.push({ tool: `bank__${tool}`, input });
       await chat.sendMessage({ text: "Do it" });
       return page.part();
     },
@@ -41,7 +45,9 @@ export function pageOf(user, instance, messages = []) {
       return page.part();
     },
     async answer({ inputRequests, requestState }) {
-      const inputResponses = { [Object.keys(inputRequests)[0]]: { action: "accept", content: { reason: "Old" } } };
+      const inputResponses = {
+        [Object.keys(inputRequests)[0]]: { action: "accept", content: { reason: "Old" } },
+      };
       await chat.sendMessage(undefined, { body: { toolAnswers: [{ requestState, inputResponses }] } });
       return page.part();
     },

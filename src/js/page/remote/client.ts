@@ -8,6 +8,7 @@ import {
   type KnowsRoute,
   type RouteMessage,
   LINES,
+  LIVE_KEY,
   ROUTE_NAMES,
   ROUTE_USER,
   type RouteUser,
@@ -141,6 +142,11 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return { ...result, withdraw: () => client.withdraw(result as SealedQuestion) } as never;
     };
 
+  async function liveKeyOf(id: string): Promise<string | undefined> {
+    const { key }: { key?: string } = await request(LIVE_KEY)({ id });
+    return key;
+  }
+
   const client: RemoteClient & KnowsRoute = {
     async [ROUTE_NAMES](isFresh) {
       if (isFresh) await askAnew();
@@ -148,7 +154,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     },
     async [ROUTE_USER]() {
       if (!caller) await (prefetcher.listing ?? askAnew());
-      return caller ?? {};
+      return { ...caller, liveKeyOf };
     },
     [EXPECT]: (tool) => prefetcher.expect(tool),
     listTools: request("tools/list"),

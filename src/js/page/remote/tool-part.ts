@@ -11,6 +11,7 @@ import {
 } from "../../shared/tool-part.js";
 import type { Host } from "../../shared/types/host.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
+import { withLive } from "./live.js";
 import { embedsWidget, type ShownCall } from "../element/presenter.js";
 import type { RemoteClient } from "./client.js";
 import type { Standing } from "./owner.js";
@@ -43,15 +44,16 @@ export async function wholeResult(part: ToolPart, host?: Reaching): Promise<Tool
       content: [{ type: "text", text: typeof output === "string" ? output : JSON.stringify(output) }],
     };
   }
-  const { owner, private: own, isLeftOut } = (output as ToolOutput)[SEALED] ?? {};
+  const { owner, private: own, live, isLeftOut } = (output as ToolOutput)[SEALED] ?? {};
   if (isLeftOut) {
     const hint =
       "A page sends no large results back. Store only the last message of a request, and the reply.";
     throw makeError("result-sealed", "The widget's part of the result was not stored.", hint, undefined);
   }
   const userKey = owner && own ? await keyOf(owner, host) : undefined;
+  let result: ToolResult;
   try {
-    return await unseal(
+    result = await unseal(
       output as ToolOutput,
       { metadata: originOf(part)?.key, approval: part.approval?.id },
       userKey,
@@ -62,6 +64,7 @@ export async function wholeResult(part: ToolPart, host?: Reaching): Promise<Tool
       : "Serve the page over HTTPS or from localhost, where browsers offer crypto.subtle.";
     throw makeError("result-sealed", "The widget's part of the result could not be opened.", hint, cause);
   }
+  return live && host && !(await isOthers(part, host)) ? withLive(result, live, host) : result;
 }
 
 /** Whether the part may have a widget at all. */

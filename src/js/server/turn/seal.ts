@@ -1,7 +1,14 @@
 // Makes a tool part's output from a result, and gives the model a stored one only as its tool gave it.
 import { encrypt } from "../../shared/cipher.js";
 import { CasementError } from "../../shared/error.js";
-import { type KeySource, QUESTION, SEALED, type Sealed, type ToolOutput } from "../../shared/tool-output.js";
+import {
+  type KeySource,
+  type Live,
+  QUESTION,
+  SEALED,
+  type Sealed,
+  type ToolOutput,
+} from "../../shared/tool-output.js";
 import type { ContentBlock, JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import { sortedJson } from "../sorted-json.js";
 import { isSigned, sign, type UserKey } from "../secrets.js";
@@ -80,7 +87,7 @@ const uncarried = (): CasementError =>
 
 /** `secret` is what the part will hold under `keyFrom`. */
 export async function outputOf(
-  { result, modelResult, question }: ServerOutcome,
+  { result, modelResult, question, live }: ServerOutcome & { live?: Live },
   call: SignedCall,
   { keyFrom, secret, userKey }: { keyFrom: KeySource; secret: string; userKey?: UserKey },
 ): Promise<ToolOutput> {
@@ -89,7 +96,11 @@ export async function outputOf(
     const forModel = carried(modelResult);
     const shown = userKey ? shownOf(result) : result;
     const withheld = beyond(shown, forModel);
-    const sealed: Sealed = { version: 1, ...(withheld && { keyFrom, ...(await encrypt(withheld, secret)) }) };
+    const sealed: Sealed = {
+      version: 1,
+      ...(live && { live }),
+      ...(withheld && { keyFrom, ...(await encrypt(withheld, secret)) }),
+    };
     if (userKey) {
       const own = beyond(result, shown);
       const signature = await sign(userKey.signs, signedText(call, modelPartOf(forModel)));

@@ -12,8 +12,10 @@ import type { SealedAnswer } from "../../shared/types/elicit.js";
 import type { JsonObject, Tool, ToolCall } from "../../shared/types/mcp.js";
 import type { CallNames } from "../call-record.js";
 import { shortDigest } from "../../shared/bytes.js";
+import { withDoubt } from "../doubt.js";
 import { type Inside, insideOf } from "../inside.js";
 import { recordedCall, type Seen, UNWRITTEN } from "../ledger.js";
+import { withLiveApart } from "../live.js";
 import type { ServerHost } from "../types.js";
 import { toModelOutput } from "./output.js";
 import { type ProviderSchema, providerSchema } from "./schema.js";
@@ -30,7 +32,7 @@ export const recordIdOf = async (toolCallId: string, step: unknown): Promise<str
 /** The SDK gives an error's `toString()` to the model and the user. The server's own words help both. */
 function inPlainWords(error: unknown): unknown {
   if (!(error instanceof CasementError)) return error;
-  const { serverMessage = error.message } = error;
+  const { serverMessage = withDoubt(error) } = error;
   return Object.defineProperty(error, "toString", { value: () => serverMessage, configurable: true });
 }
 
@@ -101,8 +103,9 @@ export class ServerTool implements OfferedTool {
   async run({ input, signal, takesQuestions, answer, keyFrom, secret, ...names }: Run): Promise<ToolOutput> {
     try {
       const outcome = await this.inside.call(this.#call(input), { signal, takesQuestions, answer }, names);
+      const { liveNames, ledger } = this.inside;
       return await outputOf(
-        outcome,
+        { ...outcome, ...(await withLiveApart(outcome.result, liveNames, ledger)) },
         { tool: this.origin.tool, input },
         { keyFrom, secret, userKey: this.inside.keys[0] },
       );

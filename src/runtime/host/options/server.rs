@@ -5,13 +5,14 @@ use crate::Problem;
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::Json;
 
-pub(super) const READ_BY_JAVASCRIPT: [&str; 3] = ["elicitation", "secret", "store"];
+pub(super) const READ_BY_JAVASCRIPT: [&str; 4] = ["elicitation", "liveMeta", "secret", "store"];
 const OPTIONS: &[&str] = &[
     "hostInfo",
     "server",
     "client",
     "connect",
     "elicitation",
+    "liveMeta",
     "secret",
     "store",
     "user",

@@ -1,7 +1,9 @@
 //! `createServerHost`: the same host as a page's, with no DOM.
 
 use super::{promise, text};
-use crate::runtime::host::{CallOptions, Head, Initiator, Lane, Place, Refusal, Settings, ToolList, read_call};
+use crate::runtime::host::{
+    CallOptions, Head, Initiator, Lane, Place, Refusal, Settings, ToolList, read_call,
+};
 use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
 use crate::runtime::web::client::{Adapter, transport};
 use crate::runtime::web::connection::{Connection, signals_of};
