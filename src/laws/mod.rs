@@ -9,7 +9,9 @@ mod judged;
 mod ledger;
 mod rig;
 mod route;
+// They use the crate's private items, so they are compiled as part of it.
 #[cfg(test)]
+#[path = "../../tests/scenarios/mod.rs"]
 mod scenarios;
 mod way;
 mod withheld;

@@ -29,7 +29,7 @@ test("every test that the conformance page or the security page names exists", (
   const files = filesIn("tests/browser", /^(contract|core)\//);
   assert.ok(rows.length > 20);
   for (const [, name, title] of rows) {
-    const scenarios = `src/laws/scenarios/${name}.rs`;
+    const scenarios = `tests/scenarios/${name}.rs`;
     const native = `fn ${title.toLowerCase().replaceAll("'", "").replaceAll(/\W+/g, "_")}`;
     if (existsSync(scenarios) && read(scenarios).includes(native)) continue;
     const source = read(files.find((file) => file.endsWith(`/${name}.test.js`)));

@@ -1,4 +1,4 @@
-// A widget that is dead says so, and comes back. src/laws holds the timing of each decision.
+// A widget that is dead says so, and comes back. tests/scenarios holds the timing of each decision.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { chromiumOnly, engine, until } from "../../support/browser.js";

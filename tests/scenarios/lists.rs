@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 type Names = BTreeSet<&'static str>;
 
 const TYPES: &str = concat!(
-    include_str!("../../js/shared/types/consent.ts"),
-    include_str!("../../js/shared/types/host.ts"),
-    include_str!("../../js/shared/types/policy.ts"),
-    include_str!("../../js/shared/types/widget.ts"),
+    include_str!("../../src/js/shared/types/consent.ts"),
+    include_str!("../../src/js/shared/types/host.ts"),
+    include_str!("../../src/js/shared/types/policy.ts"),
+    include_str!("../../src/js/shared/types/widget.ts"),
 );
 
 fn between(start: &str, end: &str) -> &'static str {
@@ -75,7 +75,7 @@ fn typescript_has_the_same_options() {
 
 #[test]
 fn typescript_has_the_same_schedule_of_retries() {
-    let schedule = include_str!("../../js/shared/retry.ts");
+    let schedule = include_str!("../../src/js/shared/retry.ts");
     assert!(schedule.contains(&format!("FIRST_RETRY_MS = {};", crate::runtime::session::FIRST_RETRY_MS)));
     assert!(schedule.contains(&format!("RETRIES = {};", Limits::default().retries)));
 }
