@@ -4,10 +4,11 @@ import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import { after, before, test } from "node:test";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { Client } from "@modelcontextprotocol/client";
 import { WebSocket } from "ws";
 import { until } from "../support/browser.js";
 import { cli, isRunning, probeServer, startPlayground } from "../support/playground.js";
+import { realServers } from "../support/real-servers.js";
 import { serve } from "../support/servers.js";
 
 const ARGS = ["two words", "$HOME; echo", "--port"];
@@ -20,11 +21,25 @@ async function statusOf(path, headers = {}) {
   return response.resume().statusCode;
 }
 
+/** Connects as the page does. If the playground ends the connection first, it rejects with the reason. */
 async function connect({ origin, token }, t) {
   const client = new Client({ name: "test", version: "1" });
-  const requestInit = { headers: { "x-casement-token": token } };
   t.after(() => client.close());
-  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp/server", origin), { requestInit }));
+  const socket = new WebSocket(`${origin}/mcp/server`, ["casement", token]);
+  const transport = {
+    start: () => once(socket, "open"),
+    send: async (message) => socket.send(JSON.stringify(message)),
+    close: async () => socket.close(),
+  };
+  socket.on("close", () => transport.onclose?.());
+  await new Promise((resolve, reject) => {
+    socket.on("message", (data) => {
+      const message = JSON.parse(data);
+      if (message.ending) reject(new Error(message.ending.reason));
+      else transport.onmessage(message);
+    });
+    client.connect(transport).then(resolve, reject);
+  });
   return client;
 }
 
@@ -99,8 +114,16 @@ test("each run has its own token, and Ctrl+C stops the server too", async (t) =>
 });
 
 test("a URL is reached with the given headers", async (t) => {
-  const url = `${playground.origin}/mcp/server`;
-  const allowed = await start(t, url, "--header", `X-Casement-Token: ${playground.token}`);
+  const [command, ...args] = [...probeServer, ...ARGS];
+  const servers = realServers({}, { probe: { command, args } });
+  const gate = await serve((request, response) =>
+    request.headers["x-key"] === "open"
+      ? servers.route(request, response, new URL(request.url, gate.origin))
+      : response.writeHead(403).end(),
+  );
+  t.after(() => servers.close().then(gate.close));
+  const url = `${gate.origin}/mcp/probe`;
+  const allowed = await start(t, url, "--header", "X-Key: open");
   assert.deepEqual((await serverStatus(await connect(allowed, t))).args, ARGS);
   await assert.rejects(connect(await start(t, url), t), /refused the request.*403/);
 });

@@ -1,19 +1,8 @@
 // The official example servers, offered to a browser at /mcp/<name>.
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { build } from "esbuild";
 import { root } from "../../scripts/tools.mjs";
-
-const outfile = join(root, "build", `relay-${process.pid}.js`);
-await build({
-  entryPoints: [join(root, "src/js/cli/relay.ts")],
-  outfile,
-  format: "esm",
-  bundle: true,
-  packages: "external",
-});
-const { createRelay } = await import(pathToFileURL(outfile));
+import { createRelay } from "./relay.js";
 
 /** `extraArgs` maps a server's name to more arguments for it. `others` maps a name to a command. */
 export function realServers(extraArgs = {}, others = {}) {

@@ -13,7 +13,6 @@ import {
   type Source,
   TOKEN_HEADER,
 } from "./dev-config.js";
-import { createRelay } from "./relay.js";
 import { startSandbox } from "./sandbox-server.js";
 import { relaySocket } from "./socket-relay.js";
 import type { Target } from "./target.js";
@@ -110,13 +109,7 @@ export async function startPlayground(options: PlaygroundOptions): Promise<Playg
     sandboxPort: sandbox.port,
     followsEdits: !!watcher,
   };
-  const routes = new Map(
-    options.sources.flatMap(({ id, connect }) => {
-      if (!connect) return [];
-      const open = (): ReturnType<typeof connect> => connect(origins[0] + CALLBACK_PATH);
-      return [[`/mcp/${id}`, { open, relay: createRelay(open) }]];
-    }),
-  );
+  const routes = new Map(options.sources.map(({ id, connect }) => [`/mcp/${id}`, connect]));
   const signIn = options.sources.find((source) => source.signIn)?.signIn;
 
   /** Why a request is not from the playground's own page, if it is not. */
@@ -154,7 +147,7 @@ export async function startPlayground(options: PlaygroundOptions): Promise<Playg
       return reply(response, 403, "Open the link that the terminal shows. It holds this run's token.");
     }
     if (path === "/config") return reply(response, 200, JSON.stringify(config), "application/json");
-    return routes.get(path)?.relay.handle(request, response) ?? reply(response, 404, "Not found.");
+    reply(response, 404, "Not found.");
   }
 
   const relayed = new Map<WebSocket, Promise<unknown>>();
@@ -169,13 +162,15 @@ export async function startPlayground(options: PlaygroundOptions): Promise<Playg
     // The socket closes after an error, and that is what ends its work.
     page.on("error", () => {});
     if (url === "/events") return void listeners.add(page.once("close", () => listeners.delete(page)));
-    const route = routes.get(url);
-    if (!route) return page.close();
+    const connect = routes.get(url);
+    if (!connect) return page.close();
     // A server that is on its way out may still hold a port or a lock that the new one needs.
     const leaving = [...relayed].flatMap(([other, done]) => (other.readyState === other.OPEN ? [] : [done]));
     relayed.set(
       page,
-      relaySocket(page, route.open(), Promise.all(leaving)).finally(() => relayed.delete(page)),
+      relaySocket(page, connect(origins[0] + CALLBACK_PATH), Promise.all(leaving)).finally(() =>
+        relayed.delete(page),
+      ),
     );
   });
 
@@ -192,8 +187,7 @@ export async function startPlayground(options: PlaygroundOptions): Promise<Playg
     async close() {
       server.close();
       for (const page of sockets.clients) page.terminate();
-      const relays = [...routes.values()].map(({ relay }) => relay.close());
-      await Promise.all([sandbox.close(), watcher?.close(), ...relays, ...relayed.values()]);
+      await Promise.all([sandbox.close(), watcher?.close(), ...relayed.values()]);
       server.closeAllConnections();
     },
   };

@@ -1,15 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { runPlayground } from "./dev-server.js";
-import { readTarget, splitCommand, TARGET_OPTIONS } from "./target.js";
+import { readPort, readTarget, splitCommand, TARGET_OPTIONS } from "./target.js";
 
 export { runPlayground };
-export { commandTarget, urlTarget } from "./target.js";
-
-export function readPort(text = "0"): number {
-  if (/^\d+$/.test(text) && Number(text) < 65536) return Number(text);
-  throw new Error("--port must be a number from 0 to 65535.");
-}
+export { commandTarget, readPort, urlTarget } from "./target.js";
 
 export async function dev(args: string[]): Promise<void> {
   const [own, command] = splitCommand(args);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { proxyPage, readHostOrigin } from "../sandbox/page.js";
 import { startSandbox } from "./sandbox-server.js";
+import { readPort } from "./target.js";
 
 /** `casement sandbox`: serves the proxy, or writes it for a static host. */
 export async function sandbox(args: string[]): Promise<void> {
@@ -23,8 +24,6 @@ export async function sandbox(args: string[]): Promise<void> {
   }
   if (hostOrigins.length === 0)
     throw new Error("Name the page that may use this proxy: --host-origin https://chat.example.com");
-  if (!/^\d{1,5}$/.test(values.port) || Number(values.port) > 65535)
-    throw new Error("--port must be a number from 0 to 65535.");
-  const { port } = await startSandbox({ port: Number(values.port), host: values.host, hostOrigins });
+  const { port } = await startSandbox({ port: readPort(values.port), host: values.host, hostOrigins });
   console.log(`Casement sandbox on http://${values.host}:${port}/ for ${hostOrigins.join(", ")}`);
 }

@@ -35,6 +35,11 @@ export function commandTarget([command, ...args]: string[]): Target {
   };
 }
 
+export function readPort(text = "0"): number {
+  if (/^\d+$/.test(text) && Number(text) < 65536) return Number(text);
+  throw new Error("--port must be a number from 0 to 65535.");
+}
+
 export function readHeaders(lines: string[]): Headers {
   try {
     return new Headers(

@@ -1,24 +1,18 @@
+// Offers a stdio server to a browser's own client.
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
-import type { JSONRPCRequest, RequestId } from "@modelcontextprotocol/client";
 import { NodeStreamableHTTPServerTransport as SessionTransport } from "@modelcontextprotocol/node";
-import { MESSAGE_BYTES } from "./dev-config.js";
-import { describe, noAnswer, type Upstream } from "./upstream.js";
 
-export interface Relay {
-  handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
-  close(): Promise<void>;
-}
+const MESSAGE_BYTES = 64 * 1024 * 1024;
 
 /** Passes messages both ways. Every request gets an answer, even if the server never gives one. */
-async function join(browser: SessionTransport, server: Upstream): Promise<void> {
-  const pending = new Map<RequestId, JSONRPCRequest>();
-  let startFailure: unknown;
+async function join(browser, server) {
+  const pending = new Map();
+  let startFailure;
 
   // A send to the browser fails only when it has gone, which ends the session anyway.
-  const fail = async (id: RequestId, message: string): Promise<void> => {
+  const fail = async (id, message) => {
     if (!pending.delete(id)) return;
-    await browser.send(noAnswer(id, message)).catch(() => {});
+    await browser.send({ jsonrpc: "2.0", id, error: { code: -32000, message } }).catch(() => {});
   };
 
   browser.onmessage = (message) => {
@@ -26,19 +20,19 @@ async function join(browser: SessionTransport, server: Upstream): Promise<void> 
     if (request) pending.set(request.id, request);
     if ("method" in message && message.method === "notifications/cancelled") {
       // No answer will end this stream, and a browser opens only six connections to one origin.
-      const id = message.params?.requestId as RequestId;
+      const id = message.params?.requestId;
       if (pending.delete(id)) browser.closeSSEStream(id);
     }
     // A write to a command that never started would wait for ever.
     (startFailure ? Promise.reject(startFailure) : server.send(message)).catch(async (error) => {
       if (!request) return;
-      await fail(request.id, `The server could not be reached: ${describe(error)}`);
+      await fail(request.id, `The server could not be reached: ${error}`);
       if (request.method === "initialize") await browser.close();
     });
   };
 
   server.onmessage = (message) => {
-    let relatedRequestId: RequestId | undefined;
+    let relatedRequestId;
     if (!("method" in message) && message.id !== undefined) {
       if (pending.get(message.id)?.method === "initialize" && "result" in message) {
         server.setProtocolVersion?.(String(message.result.protocolVersion));
@@ -57,7 +51,7 @@ async function join(browser: SessionTransport, server: Upstream): Promise<void> 
   try {
     await server.start();
     server.onclose = async () => {
-      const message = server.ending?.reason ?? "The server stopped before it answered.";
+      const message = "The server stopped before it answered.";
       await Promise.all([...pending.keys()].map((id) => fail(id, message)));
       await browser.close();
     };
@@ -67,11 +61,11 @@ async function join(browser: SessionTransport, server: Upstream): Promise<void> 
 }
 
 /** Offers an MCP server over Streamable HTTP. Each session gets its own connection. */
-export function createRelay(connect: () => Upstream): Relay {
-  const sessions = new Map<string, SessionTransport>();
-  const closing = new Set<Promise<void>>();
+export function createRelay(connect) {
+  const sessions = new Map();
+  const closing = new Set();
 
-  function open(): SessionTransport {
+  function open() {
     const browser = new SessionTransport({
       sessionIdGenerator: randomUUID,
       maxRequestBodySize: MESSAGE_BYTES,
