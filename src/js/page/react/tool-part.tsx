@@ -16,6 +16,7 @@ import type { ChatOfParts } from "../chat/parts.js";
 import { whenHealed } from "../element/healing.js";
 import { type ShownCall, textOf } from "../element/presenter.js";
 import { toldToOwner } from "../lazy/host.js";
+import { launchAgain } from "../remote/live.js";
 import { type Standing, standingOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { useLatest } from "./latest.js";
@@ -58,21 +59,32 @@ function useLasting(isSet: boolean): boolean {
   return isSet && hasLasted;
 }
 
-function useResult(
-  part: ToolPart,
-  host: Host | undefined,
-  standing: Standing | undefined,
-): { result?: ToolResult; error?: Error & Diagnostic } {
+type Opened = Pick<ToolPartView, "result" | "error" | "retry">;
+
+function useResult(part: ToolPart, host: Host | undefined, standing: Standing | undefined): Opened {
   const latest = useLatest(part);
   const hasResult = isFinished(part);
   const key = widgetKeyOf(part);
-  const [opened, setOpened] = useState<{ key: string; result?: ToolResult; error?: Error & Diagnostic }>();
+  const [opened, setOpened] = useState<Opened & { key: string }>();
   useEffect(() => {
     let isCurrent = true;
-    wholeResult(latest.current, host).then(
-      (result) => isCurrent && setOpened({ key, result }),
-      (error) => isCurrent && setOpened({ key, error }),
-    );
+    const show = (outcome: Opened): void => void (isCurrent && setOpened({ key, ...outcome }));
+    async function open(launch?: Promise<void>): Promise<void> {
+      try {
+        await launch;
+        show({ result: await wholeResult(latest.current, host) });
+      } catch (thrown) {
+        const error = thrown as Error & Diagnostic;
+        const mayLaunch = host && (launch || error.code === "result-expired");
+        function retry(): void {
+          // The button goes, so that a second click cannot call the tool again.
+          show({ error });
+          void open(mayLaunch ? launchAgain(latest.current, host) : undefined);
+        }
+        show({ error, retry: error.code === "result-sealed" ? undefined : retry });
+      }
+    }
+    void open();
     return () => void (isCurrent = false);
   }, [hasResult, key, latest, host, standing]);
   return hasResult && opened?.key === key ? opened : {};
@@ -157,7 +169,7 @@ function Call(props: CallProps): ReactElement {
   const state = stateOf(part, isOver || !!isPassedOver);
   const { standing, error: placeError, retry } = useStanding(part, host, isChosen);
   // A route that was away has given no key, so the result is opened again when it is back.
-  const { result, error: sealError } = useResult(part, host, standing);
+  const { result, error: sealError, retry: reopen } = useResult(part, host, standing);
   const error = placeError ?? sealError;
   const onError = useLatest(props.onError);
   useEffect(() => void (error && onError.current?.(error)), [error, onError]);
@@ -167,7 +179,16 @@ function Call(props: CallProps): ReactElement {
     textOf(
       result ?? (isFinished(part) || !originOf(part) ? (part.output as ToolResult | undefined) : undefined),
     );
-  const view: ToolPartView = { state, tool, title: part.title ?? tool, text, result, error, retry, part };
+  const view: ToolPartView = {
+    state,
+    tool,
+    title: part.title ?? tool,
+    text,
+    result,
+    error,
+    retry: retry ?? reopen,
+    part,
+  };
   const draw = (drawn: Drawn, own: ToolPartView, Default: typeof Status): ReactNode => {
     if (drawn === undefined)
       return (

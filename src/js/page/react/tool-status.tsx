@@ -17,6 +17,7 @@ export const LABELS = {
   approve: "Allow",
   deny: "Deny",
   retry: "Try again",
+  relaunch: "Open again",
   image: "An image from {tool}",
 };
 export type Labels = typeof LABELS;
@@ -104,7 +105,7 @@ export function Fallback({ view: { title, text, result, error, retry }, labels }
       {error && retry && (
         <div data-part="actions">
           <button type="button" onClick={retry}>
-            {labels.retry}
+            {error.code === "result-expired" ? labels.relaunch : labels.retry}
           </button>
         </div>
       )}
