@@ -83,7 +83,7 @@ export function notices(bundledFiles) {
   }
   const intro =
     "The built files of this package contain the works below.\n" +
-    "casement.wasm also contains parts of the Rust standard library (MIT OR Apache-2.0).";
+    "casement.wasm and server.wasm also contain parts of the Rust standard library (MIT OR Apache-2.0).";
   const sections = [...byText].map(([text, titles]) => `${titles.join("\n")}\n\n${text}`);
   return `${[intro, ...sections].join(`\n\n${"=".repeat(80)}\n`)}\n`;
 }

@@ -50,6 +50,8 @@ export async function startPostgres({ isDurable = false } = {}) {
     if (server.kill("SIGINT")) await once(server, "exit");
   }
 
+  // A test that crashes must leave no server behind.
+  process.once("exit", () => server.kill("SIGINT"));
   await start();
   const url = `postgres://test@127.0.0.1:${port}/postgres`;
   return {

@@ -58,29 +58,33 @@ test("a user's slow calls cost only their further calls, and neither their widge
   await Promise.all([one.hosts.close(), ...slow]);
 });
 
-test("chat requests that arrive slowly but steadily are all answered, while another user's stall", async (t) => {
-  const { hosts } = (await productOn(t)).instance();
-  const { chat } = saying(hosts, "Hello");
-  await Promise.all(["ada", "bob"].map(async (user) => (await hosts.of(user)).bank.tools()));
-  t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
-  const send = (user) => {
-    const { readable, writable } = new TransformStream();
-    return { writer: writable.getWriter(), response: post(user, chat, readable) };
-  };
-  const steady = Array.from({ length: 300 }, () => send("ada"));
-  const stalled = Array.from({ length: 6 }, () => send("bob"));
-  for (const { writer } of stalled) void writer.write(new Uint8Array(30 * MIB)).catch(() => {});
-  for (const piece of HELLO.match(/.{1,16}/g)) {
-    await Promise.all(steady.map(({ writer }) => writer.write(Buffer.from(piece))));
-    await tick();
-    t.mock.timers.tick(10_000);
-  }
-  t.mock.timers.reset();
-  for (const { writer } of steady) void writer.close();
-  const statuses = async (sent) =>
-    new Set(await Promise.all(sent.map(async ({ response }) => (await response).status)));
-  assert.deepEqual([await statuses(steady), await statuses(stalled)], [new Set([200]), new Set([408])]);
-});
+test(
+  "chat requests that arrive slowly but steadily are all answered, while another user's stall",
+  { timeout: 60_000 },
+  async (t) => {
+    const { hosts } = (await productOn(t)).instance();
+    const { chat } = saying(hosts, "Hello");
+    await Promise.all(["ada", "bob"].map(async (user) => (await hosts.of(user)).bank.tools()));
+    t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
+    const send = (user) => {
+      const { readable, writable } = new TransformStream();
+      return { writer: writable.getWriter(), response: post(user, chat, readable) };
+    };
+    const steady = Array.from({ length: 300 }, () => send("ada"));
+    const stalled = Array.from({ length: 6 }, () => send("bob"));
+    for (const { writer } of stalled) void writer.write(new Uint8Array(30 * MIB)).catch(() => {});
+    for (const piece of HELLO.match(/.{1,16}/g)) {
+      await Promise.all(steady.map(({ writer }) => writer.write(Buffer.from(piece))));
+      await tick();
+      t.mock.timers.tick(10_000);
+    }
+    t.mock.timers.reset();
+    for (const { writer } of steady) void writer.close();
+    const statuses = async (sent) =>
+      new Set(await Promise.all(sent.map(async ({ response }) => (await response).status)));
+    assert.deepEqual([await statuses(steady), await statuses(stalled)], [new Set([200]), new Set([408])]);
+  },
+);
 
 test("a user's unread replies are dropped past a bound and their turns stopped, and one that is read arrives", async (t) => {
   const { hosts } = (await productOn(t)).instance();
