@@ -98,3 +98,28 @@ fn what_cannot_work_is_not_offered() {
     assert_eq!(names(tools.outcome().unwrap(), "/name"), ["bare", "home"]);
     assert_eq!(names(entrypoints.outcome().unwrap(), "/tool/name"), ["home"]);
 }
+
+#[test]
+fn a_widget_that_is_not_found_is_looked_for_once_at_the_address_of_a_new_list() {
+    let listed = |uri: &str| {
+        let tool = json!({ "name": "show", "_meta": { "ui": { "resourceUri": uri } } });
+        Ok(json!({ "tools": [tool], "ttlMs": 60_000 }).into())
+    };
+    let not_found = || Err(json!({ "code": -32002, "message": "Resource not found" }).into());
+    for (uri, is_there, reads) in [("ui://w", true, 2), ("ui://w", false, 2), ("ui://old", false, 1)] {
+        let mut rig = Rig::new(in_page(json!({})));
+        rig.list(ToolList::All);
+        rig.answer(rig.operations[0].0, listed("ui://old"));
+        rig.pass(2000.0);
+        let launch = crate::runtime::host::Launch { tool_name: Some("show".into()), ..Default::default() };
+        let job = rig.start(async move |job| job.plan(launch).await.map(|plan| plan.profile.uri.clone()));
+        rig.answer(rig.operations[0].0, not_found());
+        rig.answer(rig.operations[0].0, listed(uri));
+        if !is_there && reads == 2 {
+            rig.answer(rig.operations[0].0, not_found());
+        }
+        rig.settle();
+        assert_eq!(job.outcome().ok().as_deref(), is_there.then_some(uri));
+        assert_eq!(rig.count(|request| matches!(request, ServerRequest::Read { .. })), reads);
+    }
+}

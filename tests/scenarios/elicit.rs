@@ -262,3 +262,30 @@ fn a_call_that_needs_approval_leaves_only_after_the_user_has_allowed_it() {
         assert_eq!(rig.last_sent(), is_sent.then(|| json!({ "name": "write", "arguments": { "n": 1 } })));
     }
 }
+
+#[test]
+fn a_busy_server_is_asked_again_ever_more_slowly_until_the_call_is_late() {
+    let busy = || json!({ "resultType": "input_required", "requestState": "busy" });
+    let mut rig = asked(busy());
+    for wait_ms in [250.0, 500.0, 1000.0, 2000.0, 2000.0, 2000.0] {
+        rig.pass(wait_ms - 1.0);
+        assert_eq!(rig.last_sent(), None);
+        rig.pass(1.0);
+        assert_eq!(rig.last_sent().unwrap()["requestState"], "busy");
+        rig.give_last(busy());
+    }
+    rig.pass(2000.0);
+    rig.give_last(json!({ "content": [] }));
+    assert_eq!(rig.reply(0, 1).unwrap()["result"], json!({ "content": [] }));
+
+    // No session keeps the time of a call on the route.
+    let mut rig = server();
+    let call = rig.call_route(json!({ "name": "write" }), true);
+    for _ in 0..40 {
+        if rig.last_sent().is_some() {
+            rig.give_last(busy());
+        }
+        rig.pass(2000.0);
+    }
+    assert_eq!(call.outcome().unwrap_err().problem.code, "call-timeout");
+}

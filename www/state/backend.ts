@@ -11,13 +11,11 @@ import {
 } from "../../src/js/cli/dev-config.js";
 import { connectInEitherEra } from "../../src/js/cli/era.js";
 import { clientCapabilities, ELICITATION } from "../../src/js/shared/capabilities.js";
-import { pause } from "../../src/js/shared/pause.js";
+import { followLists } from "../../src/js/shared/follow-lists.js";
 
 /** The package's version, which the build fills in. */
 declare const VERSION: string;
 export const hostInfo = { name: "Casement playground", version: VERSION };
-
-const RELISTEN_MS = 1000;
 
 /** A srcdoc frame can inherit its page's URL, so the token leaves it before any widget exists. */
 function takeToken(): boolean {
@@ -78,18 +76,6 @@ function dial(sourceId: string, signal: AbortSignal, onEnd: (ending: Ending) => 
   return transport;
 }
 
-/** Since protocol 2026-07-28, a server sends news of its lists only while it is asked to. */
-async function followLists(client: Client, signal: AbortSignal): Promise<void> {
-  const { tools, resources } = client.getServerCapabilities() ?? {};
-  const filter = { toolsListChanged: tools?.listChanged, resourcesListChanged: resources?.listChanged };
-  while (Object.values(filter).some(Boolean)) {
-    await (
-      await client.listen(filter, { signal })
-    ).closed;
-    await pause(RELISTEN_MS, signal);
-  }
-}
-
 /** The connection lasts until `signal` aborts, or until `onEnd` is told why it did not. */
 export async function connect(
   sourceId: string,
@@ -103,7 +89,8 @@ export async function connect(
     signal,
     capabilities,
   );
-  // Reconnect still reads the lists of a server that refuses.
-  if (client.getProtocolEra() === "modern") followLists(client, signal).catch(() => {});
+  void followLists(client, signal, () => {
+    void client.fallbackNotificationHandler?.({ method: "notifications/tools/list_changed" });
+  });
   return client;
 }

@@ -2,7 +2,8 @@
 import { Client, type Implementation, type Transport } from "@modelcontextprotocol/client";
 import { clientCapabilities, type Connecting } from "../shared/capabilities.js";
 
-export const UNSUPPORTED_VERSION = -32022;
+/** How a newer server refuses the older handshake: for its version, its headers or its method. */
+export const HANDSHAKE_REFUSALS = [-32022, -32020, -32601];
 
 /**
  * The older handshake goes first: a server of that era may hang or exit on the newer one's first
@@ -20,6 +21,6 @@ export async function connectInEitherEra(
     return client;
   }
   return attempt("legacy").catch((error) =>
-    error?.code === UNSUPPORTED_VERSION ? attempt("auto") : Promise.reject(error),
+    HANDSHAKE_REFUSALS.includes(error?.code) ? attempt("auto") : Promise.reject(error),
   );
 }

@@ -7,7 +7,7 @@ import {
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
 import type { Ending } from "./dev-config.js";
-import { UNSUPPORTED_VERSION } from "./era.js";
+import { HANDSHAKE_REFUSALS } from "./era.js";
 import { authOptions, type SignInAttempt } from "./oauth.js";
 import { paramHeaders } from "./param-headers.js";
 import { describe, noAnswer, parseOrNothing, type Upstream } from "./upstream.js";
@@ -198,7 +198,7 @@ export class HttpUpstream implements Upstream {
 function failureOf(id: RequestId, thrown: unknown): JSONRPCMessage {
   // The SDK throws for an error status even where the body is the server's own answer.
   const { id: answered, error } = Object(parseOrNothing(Object(thrown).data?.text));
-  if (typeof error?.code === "number" && (answered === id || error.code === UNSUPPORTED_VERSION))
+  if (typeof error?.code === "number" && (answered === id || HANDSHAKE_REFUSALS.includes(error.code)))
     return { jsonrpc: "2.0", id, error: { ...error, message: String(error.message) } };
   const isMalformed = thrown instanceof SyntaxError || /ZodError/.test((thrown as Error).name);
   const reason = isMalformed

@@ -1,3 +1,4 @@
+import { shortLived } from "../shared/adapter.js";
 import type { PlainClient, RequestOptions } from "../shared/types/mcp.js";
 import type { AiSdkClient } from "./types.js";
 
@@ -15,8 +16,9 @@ export function fromAiSdk(client: AiSdkClient): PlainClient & { close(): unknown
       throw Object.assign(new Error(message, { cause: error }), { status });
     }
   };
+  // It passes on no notification.
   const list = (method: string) => (params?: object, options?: RequestOptions) =>
-    send(method, { params }, options);
+    send(method, { params }, options).then(shortLived);
   return {
     listTools: list("listTools"),
     listResources: list("listResources"),
@@ -27,7 +29,7 @@ export function fromAiSdk(client: AiSdkClient): PlainClient & { close(): unknown
     },
     close: () => Reflect.get(client, "close").call(client),
     listPrompts: list("listPrompts" in client ? "listPrompts" : "experimental_listPrompts"),
-    readResource: ({ uri }, options) => send("readResource", { uri }, options),
+    readResource: ({ uri }, options) => send("readResource", { uri }, options).then(shortLived),
     callTool: (call, options) => send("callTool", { name: call.name, arguments: call.arguments }, options),
   };
 }

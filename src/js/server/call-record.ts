@@ -5,7 +5,7 @@
 // record, so it opens only while the call is asking that round, on any instance that shares the store.
 import { decrypt, encrypt } from "../shared/cipher.js";
 import { CasementError, errorOf } from "../shared/error.js";
-import { withdrawParked } from "../shared/parked.js";
+import { checkStillAsked, withdrawParked } from "../shared/parked.js";
 import { type Event, type Ledger, questionKeyOf, recordedCall, type Seen, UNWRITTEN } from "./ledger.js";
 
 type Step = "isApproved" | "open" | "claim" | "seal" | "stop";
@@ -108,6 +108,7 @@ export class CallRecord {
     const round = await decrypt({ iv, data }, key).catch(() => undefined);
     const { refusal } = this.#ledger.next(seen, { answer: { call, key: round ? key : "" } });
     if (refusal) throw errorOf(refusal, {});
+    checkStillAsked(Object(round).requestState);
     this.#id = id ?? this.#id;
     this.#seen = seen;
     this.#answering = key;

@@ -28,6 +28,18 @@ export const isOfficial = (client) => !!client.assertCapabilityForMethod;
 /** @type {(client: any) => boolean} */
 const is1x = (client) => isOfficial(client) && !client.getProtocolEra;
 
+/** How long an answer is kept where the server gave it no lifetime, and cannot say that it has changed. */
+const UNTOLD_MS = 60_000;
+
+/** @type {<Answer extends object>(answer: Answer) => Answer} */
+export const shortLived = (answer) => ({ ttlMs: UNTOLD_MS, ...answer });
+
+/**
+ * A server over HTTP that keeps no session has nobody to notify, and a deploy of it ends nothing.
+ * @type {(client: any) => boolean}
+ */
+const isUntold = ({ transport }) => !!transport?.terminateSession && !transport.sessionId;
+
 /**
  * The 1.x SDK takes a schema before the options. It also holds an error result to the tool's
  * `outputSchema` and throws, so this schema keeps the result to give in place of that.
@@ -58,7 +70,8 @@ export function adapt(client, call = sendCall) {
       if (method === "tools/call") return call(client, params, options);
       const send = client[METHODS[method] ?? ""];
       if (typeof send !== "function") throw { code: -32601, message: "Method not found" };
-      return send.call(client, params, options);
+      const answer = await send.call(client, params, options);
+      return isUntold(client) ? shortLived(answer) : answer;
     },
     offers: () => declaredBy(client) ?? { tools: {}, resources: {}, prompts: client.listPrompts && {} },
     subscribe: (listener) => client.subscribe?.(listener),

@@ -2,7 +2,6 @@
 import { isOfficial, sendCall } from "./adapter.js";
 import { ELICITATION } from "./capabilities.js";
 import { isParked, resume } from "./parked.js";
-import { pause } from "./pause.js";
 import { type AskedClient, type Caller, inputRequired, openCallsOf } from "./questions.js";
 import type { AnsweringCall, PlainClient, RequestOptions, ToolResult } from "./types/mcp.js";
 
@@ -20,7 +19,6 @@ const CAPABILITIES = "io.modelcontextprotocol/clientCapabilities";
 /** The error by which a server on protocol 2025-11-25 says that the user must visit a page first. */
 const VISIT_FIRST = -32042;
 const VISITING = "casement/visiting";
-const POLL_MS = 250;
 
 export async function callTool(
   client: Client,
@@ -35,8 +33,6 @@ export async function callTool(
   if (!isOfficial(client) || (isInPage && !isServed)) return sendCall(client, params, options);
 
   if (client.getProtocolEra?.() === "modern") {
-    // A round with no question means that the server is busy.
-    if (requestState && !inputResponses) await pause(POLL_MS, options.signal);
     // Each request declares its own capabilities, so a server hears of this one exactly where it is served.
     const capabilities = { ...client._capabilities, elicitation: isServed ? ELICITATION : undefined };
     const _meta = { ...params._meta, [CAPABILITIES]: JSON.parse(JSON.stringify(capabilities)) };

@@ -1,17 +1,17 @@
 // The `connect` option: an adapter that stands for whichever connection is the current one.
 import type { Adapter, Listener } from "./adapter.js";
 import { CasementError } from "./error.js";
+import { followLists, type ListeningClient, LISTS } from "./follow-lists.js";
+import { failCutRequests, Liveness, unreachable, type WatchedClient } from "./liveness.js";
 import { pause } from "./pause.js";
 import { retryWait } from "./retry.js";
 import type { RequestOptions } from "./types/mcp.js";
 
 /** What is used of the official clients, where it is there. */
-interface Client {
+interface Client extends ListeningClient, WatchedClient {
   close?(): unknown;
   onclose?(): void;
   fallbackNotificationHandler?: Listener;
-  getProtocolEra?(): string;
-  listen?(filter: object): Promise<unknown>;
 }
 
 interface Session {
@@ -19,6 +19,9 @@ interface Session {
   adapter: Adapter;
   /** Its requests in flight, and one more while it is the current one. At zero it is closed. */
   holds: number;
+  liveness: Liveness;
+  /** Aborts when it is no longer the current one. */
+  dropped: AbortController;
   unsubscribe?(): void;
 }
 
@@ -34,7 +37,8 @@ export type LossOf = (thrown: unknown) => string | undefined;
 const FIRST_PAUSE_MS = 50;
 const CONNECT_MS = 30_000;
 const MOST_UNASKED_ATTEMPTS = 6;
-const LISTS = ["tools", "resources", "prompts"];
+/** How long a request waits for a connection to a server that was last found hanging. */
+const HANGING_MS = 1000;
 
 export function reconnecting(
   connect: () => unknown,
@@ -48,6 +52,7 @@ export function reconnecting(
   let failures = 0;
   let lastAttemptAt = 0;
   let hasConnected = false;
+  let isHanging = false;
 
   async function release(session: Session): Promise<void> {
     if (--session.holds > 0) return;
@@ -62,11 +67,18 @@ export function reconnecting(
   function drop(session: Session | undefined): void {
     if (!session || session !== current) return;
     current = undefined;
+    session.dropped.abort();
     void release(session);
   }
 
   function adopt(client: Client, adapter: Adapter): Session {
-    const session: Session = { client, adapter, holds: 1 };
+    const session: Session = {
+      client,
+      adapter,
+      holds: 1,
+      liveness: new Liveness(client),
+      dropped: new AbortController(),
+    };
     if (current || closing.signal.aborted) {
       void release(session);
       closing.signal.throwIfAborted();
@@ -87,13 +99,13 @@ export function reconnecting(
     };
     session.unsubscribe = adapter.subscribe(hear);
     current = session;
-    if (client.getProtocolEra?.() === "modern") {
-      const offers = adapter.offers();
-      const filter = LISTS.map((list) => [`${list}ListChanged`, !!offers[list]?.listChanged]);
-      if (filter.some(([, isOn]) => isOn)) client.listen?.(Object.fromEntries(filter)).catch(() => {});
-    }
+    isHanging = false;
+    failCutRequests(client);
+    const changeAll = (): void =>
+      LISTS.forEach((list) => hear({ method: `notifications/${list}/list_changed` }));
+    void followLists(client, session.dropped.signal, changeAll);
     // It may be another version of the server.
-    if (hasConnected) for (const list of LISTS) hear({ method: `notifications/${list}/list_changed` });
+    if (hasConnected) changeAll();
     hasConnected = true;
     return session;
   }
@@ -104,15 +116,6 @@ export function reconnecting(
     // It counts as a failure until it has answered something, so a server that keeps crashing is slowed too.
     failures++;
     lastAttemptAt = Date.now();
-    const done = new AbortController();
-    const giveUp = async (): Promise<never> => {
-      await pause(CONNECT_MS, AbortSignal.any([done.signal, closing.signal]));
-      throw new CasementError(
-        "client-unreachable",
-        "connect gave no client in time.",
-        "Check that the server is up.",
-      );
-    };
     const connected = async (): Promise<Session> => {
       const client = await connect();
       const adapter = adapt(client);
@@ -123,7 +126,18 @@ export function reconnecting(
         "Return the client once it has connected.",
       );
     };
-    return Promise.race([connected(), giveUp()]).finally(() => done.abort());
+    return within(CONNECT_MS, connected());
+  }
+
+  /** The connecting goes on, and its client is used if it comes later. */
+  function within(ms: number, connecting: Promise<Session>): Promise<Session> {
+    const done = new AbortController();
+    const giveUp = async (): Promise<never> => {
+      await pause(ms, AbortSignal.any([done.signal, closing.signal]));
+      isHanging = true;
+      throw unreachable("connect gave no client in time");
+    };
+    return Promise.race([connecting, giveUp()]).finally(() => done.abort());
   }
 
   const session = async (): Promise<Session> =>
@@ -137,11 +151,20 @@ export function reconnecting(
   async function request(method: string, params: object, options: RequestOptions): Promise<unknown> {
     for (let isLastTry = false; ; isLastTry = true) {
       // An attempt that began before this request says little about the server now.
-      const used = await (attempt ? session().catch(session) : session());
-      options.signal?.throwIfAborted();
+      const connecting = attempt ? session().catch(session) : session();
+      const used = await (isHanging ? within(HANGING_MS, connecting) : connecting);
       used.holds++;
       try {
-        const answer = await used.adapter.request(method, params, options);
+        if (await used.liveness.hangs()) {
+          isHanging ||= used === current;
+          drop(used);
+          throw unreachable("it does not answer");
+        }
+        options.signal?.throwIfAborted();
+        const answer = await used.liveness.during(
+          method === "tools/call",
+          used.adapter.request(method, params, options),
+        );
         failures = 0;
         return answer;
       } catch (error) {

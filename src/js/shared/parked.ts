@@ -8,6 +8,8 @@ const PREFIX = "casement/parked/";
 export interface Parked {
   /** The id of its record in the ledger. */
   callId?: string;
+  /** Aborts when the server stops waiting for the answer. */
+  signal?: AbortSignal;
   resume(response: unknown, options: RequestOptions): Promise<ToolResult>;
   withdraw(): void;
 }
@@ -30,6 +32,16 @@ export async function resume(
     "elicit-expired",
     "The answer was not sent, since its call is no longer waiting here.",
     "Before protocol 2026-07-28, an answer must reach the instance that asked, within ten minutes.",
+  );
+}
+
+/** Throws if the server has given up the question that `state` stands for. */
+export function checkStillAsked(state: unknown): void {
+  if (!parked.get(state)?.signal?.aborted) return;
+  throw new CasementError(
+    "elicit-expired",
+    "The answer was not sent, since the server had stopped waiting for it.",
+    "Have the call made again.",
   );
 }
 

@@ -51,6 +51,8 @@ interface Question {
   /** The calls that were open when it came. */
   askers: Call[];
   hasWaited: boolean;
+  /** Aborts when the server stops waiting for the answer. */
+  signal?: AbortSignal;
   answer(response: unknown): void;
 }
 
@@ -125,7 +127,7 @@ class OpenCalls {
       throw new Error("The user was not asked, since the question does not say whose call it is about.");
     }
     return new Promise((answer) => {
-      const question: Question = { params, askers, hasWaited: false, answer };
+      const question: Question = { params, askers, hasWaited: false, signal, answer };
       this.#questions.add(question);
       signal?.addEventListener("abort", () => this.#questions.delete(question));
       later(() => {
@@ -188,7 +190,7 @@ class OpenCalls {
       return waiting.finally(() => signal?.removeEventListener("abort", abort));
     };
 
-    const park = ({ params, answer }: Question): ToolResult => {
+    const park = ({ params, signal, answer }: Question): ToolResult => {
       const state = newParkedState();
       function end(response: unknown): void {
         clearTimeout(timer);
@@ -205,11 +207,20 @@ class OpenCalls {
         return wait(options);
       }
       const timer = this.#isInPage ? undefined : later(withdraw, PARKED_MS);
-      parked.set(state, { resume, withdraw });
+      parked.set(state, { resume, withdraw, signal });
       // Nothing can take the answer once the connection is gone, and this would keep its host alive.
       outcome.catch(() => end({ action: "cancel" }));
-      const parkAs = (callId: string): unknown => parked.set(state, { resume, withdraw, callId });
-      return { ...inputRequired([params], state), withdraw: Object.assign(withdraw, { parkAs }) };
+      const parkAs = (callId: string): unknown => parked.set(state, { resume, withdraw, signal, callId });
+      const whenGivenUp = (): Promise<unknown> =>
+        new Promise((resolve) => {
+          if (signal?.aborted) resolve(undefined);
+          signal?.addEventListener("abort", resolve);
+        });
+      return {
+        ...inputRequired([params], state),
+        withdraw: Object.assign(withdraw, { parkAs }),
+        whenGivenUp,
+      };
     };
     return wait(first);
   }

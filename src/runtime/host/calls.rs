@@ -82,7 +82,7 @@ pub fn read_call(call: &Json) -> Result<ToolCall, Problem> {
 impl Job {
     /// Judges a call by the model or the user.
     pub async fn judge(&self, initiator: Initiator, call: ToolCall) -> Result<PermittedCall, Fault> {
-        let tools = self.tools().await?;
+        let tools = self.tools_with(&call.name).await?;
         let name = call.name.clone();
         let permitted = judge_call(initiator, call, &tools)
             .map_err(|problem| explain_unknown(&name, problem, self.settings()));

@@ -10,7 +10,7 @@ use crate::runtime::policy::{Pages, Resource, Tool, Tools, pick_content};
 use crate::runtime::problem::quote;
 use crate::runtime::protocol::declarations::{Meta, Page, ResourceItem};
 use crate::runtime::protocol::{Callback, Handle, Json, Listing, RpcError};
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// However short a tool list's `ttlMs` is, a burst of calls is judged by one read of it.
@@ -40,6 +40,7 @@ type ByUri<T> = RefCell<Vec<(String, Rc<Cached<T>>)>>;
 #[derive(Default)]
 pub(super) struct Catalog {
     tools: Rc<Cached<Rc<Tools>>>,
+    tools_read_at: Cell<f64>,
     listing: Rc<Cached<Json>>,
     sources: ByUri<Rc<Source>>,
     /// Widgets as the server's route hands them on.
@@ -63,6 +64,14 @@ impl Catalog {
         self.relayed.borrow_mut().retain(|(known, _)| stays(known));
         self.listing.forget();
         if uri.is_none() {
+            self.tools.forget();
+        }
+    }
+
+    /// Something was not found, so the server may have been deployed again. Forgets a tool list that
+    /// is kept by time, unless it is new: a caller who names unknown things costs one read a second.
+    pub fn doubt_tools(&self, now: f64) {
+        if self.tools_kept_until().is_finite() && now >= self.tools_read_at.get() + SHORTEST_TOOLS_TTL_MS {
             self.tools.forget();
         }
     }
@@ -111,6 +120,15 @@ impl Job {
         Ok(read.await?.value)
     }
 
+    /// The tool list, read again if it lacks this tool and may be out of date.
+    pub(super) async fn tools_with(&self, name: &str) -> Result<Rc<Tools>, Fault> {
+        let catalog = &self.host.catalog;
+        if catalog.known_tool(name).is_none() {
+            catalog.doubt_tools(self.now());
+        }
+        self.tools().await
+    }
+
     async fn read_tools(self) -> Result<Kept<Rc<Tools>>, Fault> {
         let Kept { value: by_server, until } = self.read_list(Listing::Tools).await?;
         Tools::left_out(&by_server).into_iter().for_each(|problem| self.report(&problem.into()));
@@ -118,6 +136,7 @@ impl Job {
         for translate in self.settings().dialects.iter().filter_map(|dialect| dialect.tool.as_ref()) {
             list = translated(translate, &Json::list(list.snapshot().items().map(Meta::gathered)))?;
         }
+        self.host.catalog.tools_read_at.set(self.now());
         let until = until.max(self.now() + SHORTEST_TOOLS_TTL_MS);
         Ok(Kept { value: Rc::new(Tools::translated(&list, &by_server)), until })
     }

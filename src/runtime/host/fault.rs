@@ -59,6 +59,11 @@ impl Fault {
             || self.problem.code == "list-invalid"
     }
 
+    /// These are the codes with which servers say that they have no such tool or resource.
+    pub(super) fn is_not_found(&self) -> bool {
+        self.cause.is_some() && matches!(self.reply.code, RpcError::INVALID_PARAMS | RpcError::NO_RESOURCE)
+    }
+
     pub(super) fn is_unreachable(&self) -> bool {
         self.problem.code == "client-unreachable"
     }

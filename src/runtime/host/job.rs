@@ -99,7 +99,11 @@ impl Job {
         let deadline = self.deadline(wait_ms);
         let on_progress = wants_progress.then(|| self.on_progress_extending(deadline.clone()));
         let answer = self.before(deadline, self.outside().send(permit, on_progress)).await;
-        answer.map(|result| result.json()).map_err(|failure| Fault::of_client(failure, what))
+        let answer = answer.map(|result| result.json()).map_err(|failure| Fault::of_client(failure, what));
+        if answer.as_ref().is_err_and(Fault::is_not_found) {
+            self.host.catalog.doubt_tools(self.now());
+        }
+        answer
     }
 
     /// See [`Outside::consult`].

@@ -121,8 +121,15 @@ impl Job {
 
     pub async fn plan(&self, launch: Launch) -> Result<Plan, Fault> {
         let settings = self.settings();
-        let tool = self.tool_of(&launch).await?;
-        let (uri, source) = self.source_of(&launch, tool.as_deref()).await?;
+        let mut tool = self.tool_of(&launch).await?;
+        let mut found = self.source_of(&launch, tool.as_deref()).await;
+        if found.as_ref().is_err_and(Fault::is_not_found)
+            && let Some(moved) = self.moved(tool.as_deref()).await
+        {
+            found = self.source_of(&launch, Some(&moved)).await;
+            tool = Some(moved);
+        }
+        let (uri, source) = found?;
         let policy = self.policy_for(&uri, &source, tool.as_deref()).await?;
         let titles = [
             launch.title,
@@ -208,11 +215,18 @@ impl Job {
         })
     }
 
+    /// The tool as it is listed now, if its widget has another address.
+    async fn moved(&self, tool: Option<&Tool>) -> Option<Rc<Tool>> {
+        let tool = tool?;
+        let listed = self.tools().await.ok()?.find(&tool.name).ok()?.clone();
+        (listed.widget() != tool.widget()).then_some(listed)
+    }
+
     async fn tool_of(&self, launch: &Launch) -> Result<Option<Rc<Tool>>, Fault> {
         match &launch.tool_name {
             _ if launch.tool.is_some() => Ok(launch.tool.clone()),
             Some(_) if launch.resource.is_some() && !self.settings().has_client => Ok(None),
-            Some(name) => match self.tools().await?.find(name) {
+            Some(name) => match self.tools_with(name).await?.find(name) {
                 Ok(tool) => Ok(Some(tool.clone())),
                 // The server's route lists no model-only tool, and a restored call's tool may be gone.
                 Err(_)

@@ -138,7 +138,8 @@ impl Serving<'_> {
         let (action, subject, wants_progress, review) = match request {
             ServerRequest::List { listing, cursor } => return self.list(listing, cursor).await,
             ServerRequest::Call(call) => {
-                let (tools, consent) = (self.job.tools().await?, self.job.settings().consent.as_ref());
+                let (tools, consent) =
+                    (self.job.tools_with(&call.name).await?, self.job.settings().consent.as_ref());
                 (
                     Action::Call,
                     call.name.clone(),

@@ -20,8 +20,18 @@ shapes! {
 const SERVER_ERRORS: [&str; 3] = ["McpError", "ProtocolError", "MCPClientError"];
 
 /// How the SDKs, the three engines and Node say that there is no connection.
-const NO_CONNECTION: [&str; 6] =
-    ["Connection closed", "Not connected", "Failed to fetch", "NetworkError", "Load failed", "fetch failed"];
+const NO_CONNECTION: [&str; 7] = [
+    "Connection closed",
+    "Not connected",
+    "Failed to fetch",
+    "NetworkError",
+    "Load failed",
+    "fetch failed",
+    "terminated",
+];
+
+/// The 2.x client puts this before the reason, when it cannot ask which era a server speaks.
+const NEGOTIATION_FAILED: &str = "Version negotiation probe failed: ";
 
 /// The whole messages with which the SDKs refuse to send over a connection that has ended.
 const NOT_SENT: [&str; 2] = ["Not connected", "Attempted to send a request from a closed client"];
@@ -84,7 +94,7 @@ impl ClientError {
         let is_from_server = number.is_some_and(|number| !(-1..600).contains(&number))
             || name.is_absent()
             || SERVER_ERRORS.iter().any(|known| name.is(known));
-        let text = message.as_deref().unwrap_or_default();
+        let text = message.as_deref().unwrap_or_default().trim_start_matches(NEGOTIATION_FAILED);
         let is_closed = number == Some(RpcError::REFUSED) && text.ends_with(": Connection closed");
         if let (Some(code), Some(message), true) = (number, &message, is_from_server && !is_closed) {
             let mut error = RpcError::new(code, message);

@@ -19,6 +19,7 @@ impl RpcError {
     pub const INTERNAL: i32 = -32603;
     pub const REFUSED: i32 = -32000;
     pub const TIMEOUT: i32 = -32001;
+    pub const NO_RESOURCE: i32 = -32002;
 
     pub fn new(code: i32, message: &str) -> Self {
         Self { code, message: message.into(), data: Json::absent() }

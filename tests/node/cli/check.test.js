@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
 import { request as httpRequest } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { root } from "../../../scripts/tools.mjs";
+import { account, sdkServer } from "../../support/account-server.js";
 import { runCheck, startHttpProbe } from "../../support/playground.js";
 import { listener, serve } from "../../support/servers.js";
 
@@ -129,4 +133,25 @@ test("a header follows a redirect within the origin, and goes to no other", asyn
   const { errors } = await checkAt("/away");
   assert.deepEqual(elsewhere.requests, []);
   assert.ok(errors[0].message.includes(`${elsewhere.origin}/mcp `), errors[0].message);
+});
+
+test("a server of 2026-07-28 alone is checked, however it refuses the older handshake", async (t) => {
+  const listener = toNodeHandler(createMcpHandler(() => sdkServer(account()), { legacy: "reject" }));
+  for (const [status, code, keepsId] of [
+    [400, -32020, false],
+    [404, -32601, true],
+    [200, -32601, true],
+  ]) {
+    const server = await serve(async (request, response) => {
+      if (request.headers["mcp-method"] && request.headers["mcp-method"] !== "initialize")
+        return listener(request, response);
+      const { id } = await json(request);
+      response.writeHead(status, { "content-type": "application/json" });
+      response.end(
+        JSON.stringify({ jsonrpc: "2.0", id: keepsId ? id : null, error: { code, message: "No" } }),
+      );
+    });
+    t.after(server.close);
+    assert.match((await runCheck([server.origin])).stdout, /4 tools, 1 with a widget/);
+  }
 });

@@ -42,6 +42,7 @@ export async function listInTime(
     const tools = await Promise.race([list(host, listing), timeUp]);
     if (tools) return { tools };
   } catch (error) {
+    listing.isLate ||= (error as CasementError).code === "client-unreachable";
     return { tools: listing.tools, error: error as CasementError };
   } finally {
     done.abort();

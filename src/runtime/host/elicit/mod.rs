@@ -5,6 +5,7 @@
 //! call. Cost: instances must share a store, and the route believes its page about what the user said.
 
 mod approval;
+mod busy;
 mod round;
 mod schema;
 
@@ -15,7 +16,9 @@ use super::job::{Failure, Held};
 use super::{Fault, Job, Permit, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::{Action, Rule};
-use crate::runtime::protocol::{Handle, Json, RpcError, object};
+use crate::runtime::protocol::{Callback, Handle, Json, Kind, RpcError, object};
+use busy::Busy;
+use futures::future::{Either, select};
 use round::{Choice, Exchange, Round, choice_of};
 
 /// Whose call it is, and where its questions go.
@@ -31,6 +34,14 @@ fn unserved() -> Problem {
         "elicit-unserved",
         "The call has a question for the user, or needs their approval, which cannot be asked for here.",
         "Give the page's host onElicit.",
+    )
+}
+
+fn given_up() -> Problem {
+    Problem::new(
+        "elicit-expired",
+        "The server stopped waiting for the user's answer, so its question was withdrawn.",
+        "Have the call made again.",
     )
 }
 
@@ -80,6 +91,7 @@ impl Job {
             }
         }
         self.call_record("claim", &Json::absent(), &call).await?;
+        let mut busy = Busy::default();
         loop {
             let result = self.send(permit.clone(), wait_ms, wants_progress, what).await?;
             let asked: Exchange = result.shape();
@@ -88,6 +100,12 @@ impl Job {
             }
             // A server that still waits is told if the job ends with no answer.
             let mut open = Held { job: self, release: asked.withdraw.clone() };
+            if !asked.has_questions() {
+                busy.wait(self, wait_ms, what).await?;
+                permit = permit.answering(&Round::read(&asked)?.judge(&Json::absent())?);
+                continue;
+            }
+            busy = Busy::default();
             rounds += 1;
             if rounds > settings.limits.question_rounds {
                 self.record(&asker, Err(Rule::Limit));
@@ -95,16 +113,14 @@ impl Job {
             }
             let round = Round::read(&asked).inspect_err(|_| self.record(&asker, Err(Rule::Protocol)))?;
             let is_certain = !asked.is_uncertain.is_truthy();
-            let replies = if round.questions.is_empty() {
-                round.judge(&Json::absent())?
-            } else if asker.relay.is_some() {
+            if asker.relay.is_some() {
                 let more = object! { "rounds": rounds, "withdraw": open.release.json() };
                 let sealed = self.seal(&round, &asker, more, &call).await?;
                 open.release = Handle::absent();
                 return Ok(sealed);
-            } else {
-                self.ask(&round, &asker, is_certain.then(|| self.context(&asker))).await?
-            };
+            }
+            let context = is_certain.then(|| self.context(&asker));
+            let replies = self.ask_while_wanted(&round, &asker, context, &asked.when_given_up).await?;
             open.release = Handle::absent();
             permit = permit.answering(&replies);
         }
@@ -120,6 +136,31 @@ impl Job {
     fn context(&self, asker: &Asker) -> Json {
         let known = self.host.catalog.known_tool(asker.name).map(|tool| tool.summary());
         object! { "tool": known.unwrap_or_else(|| object! { "name": asker.name }) }
+    }
+
+    /// A question that its server gives up is withdrawn, and the call goes on to its own end.
+    async fn ask_while_wanted(
+        &self,
+        round: &Round,
+        asker: &Asker<'_>,
+        context: Option<Json>,
+        when_given_up: &Handle,
+    ) -> Result<Replies, Fault> {
+        let asking = Box::pin(self.ask(round, asker, context));
+        if when_given_up.json().kind() != Kind::Function {
+            return asking.await;
+        }
+        let callback = Callback::method(when_given_up.clone(), &Handle::absent());
+        if let Either::Right((replies, _)) =
+            select(self.outside().consult(callback, Vec::new(), None), asking).await
+        {
+            return replies;
+        }
+        self.waits_for_user(false);
+        self.record(asker, Err(Rule::Protocol));
+        self.report(&given_up().into());
+        let cancels = round.questions.iter().map(|(key, _)| (key.as_str(), object! { "action": "cancel" }));
+        Ok(round.judge(&Json::of_entries(cancels))?)
     }
 
     /// A page has one user, who is asked even where the call is not known. They get no guess at its `context`.

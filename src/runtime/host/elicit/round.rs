@@ -24,8 +24,9 @@ shapes! {
         input_requests: Json = "inputRequests",
         pub input_responses: Json = "inputResponses",
         pub request_state: Json = "requestState",
-        /// These two come from the client of a server that asks in the middle of a call.
+        /// These three come from the client of a server that asks in the middle of a call.
         pub withdraw: Handle = "withdraw",
+        pub when_given_up: Handle = "whenGivenUp",
         pub is_uncertain: Json = "isUncertain",
         /// In a sealed round: how many there have been.
         /// The approval that the host itself asks for is round 0.
@@ -87,6 +88,12 @@ fn judge_answer(question: &Json, answer: &Json) -> Option<Json> {
 
 pub(super) fn choice_of(answer: &Json) -> Option<Choice> {
     answer.shape::<Members>().action.given()
+}
+
+impl Exchange {
+    pub fn has_questions(&self) -> bool {
+        !self.input_requests.entries().is_empty()
+    }
 }
 
 impl Round {
