@@ -33,6 +33,7 @@ export async function buildJs() {
       format: "esm",
       splitting: true,
       external,
+      define,
       // The server entry carries the wasm as a module of its own.
       loader: { ".wasm": "binary" },
     }),

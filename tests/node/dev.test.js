@@ -36,7 +36,7 @@ async function connect({ origin, token }, t) {
     socket.on("message", (data) => {
       const message = JSON.parse(data);
       if (message.ending) reject(new Error(message.ending.reason));
-      else transport.onmessage(message);
+      else if (message.jsonrpc) transport.onmessage(message);
     });
     client.connect(transport).then(resolve, reject);
   });

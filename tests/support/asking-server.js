@@ -64,10 +64,10 @@ function sdkServer(state) {
   return server;
 }
 
-/** `outcomes` records each answer that a tool acted on. */
-export async function askingServer(html = "<p>Files") {
+/** `outcomes` records each answer that a tool acted on. With `older` as "stateless", it is the SDK's handler as it comes. */
+export async function askingServer(html = "<p>Files", older = "sessions") {
   const state = { html, outcomes: [], gate: new EventEmitter() };
-  const modern = createMcpHandler(() => sdkServer(state), { legacy: "reject" });
+  const modern = createMcpHandler(() => sdkServer(state), older === "stateless" ? {} : { legacy: "reject" });
   const sessions = new Map();
   async function legacy(request) {
     const known = sessions.get(request.headers.get("mcp-session-id"));
@@ -80,7 +80,8 @@ export async function askingServer(html = "<p>Files") {
     return transport.handleRequest(request);
   }
   const listener = toNodeHandler({
-    fetch: async (request) => ((await isLegacyRequest(request)) ? legacy(request) : modern.fetch(request)),
+    fetch: async (request) =>
+      older === "sessions" && (await isLegacyRequest(request)) ? legacy(request) : modern.fetch(request),
   });
   const handle = (request, response) => listener(request, response);
   const { origin, close } = await serve(handle);

@@ -1,5 +1,5 @@
 // Every request to the playground's own server.
-import type { Client, Transport } from "@modelcontextprotocol/client";
+import type { Client } from "@modelcontextprotocol/client";
 import {
   type Ending,
   MESSAGE_BYTES,
@@ -9,7 +9,7 @@ import {
   SOCKET_PROTOCOL,
   TOKEN_HEADER,
 } from "../../src/js/cli/dev-config.js";
-import { connectInEitherEra } from "../../src/js/cli/era.js";
+import { connectInEitherEra, type EraTransport } from "../../src/js/cli/era.js";
 import { clientCapabilities, ELICITATION } from "../../src/js/shared/capabilities.js";
 import { followLists } from "../../src/js/shared/follow-lists.js";
 
@@ -45,11 +45,11 @@ export function listen(onEvent: (event: PlaygroundEvent) => void): void {
 }
 
 /** `onEnd` is told why it ended, unless the page itself closed it. */
-function dial(sourceId: string, signal: AbortSignal, onEnd: (ending: Ending) => void): Transport {
+function dial(sourceId: string, signal: AbortSignal, onEnd: (ending: Ending) => void): EraTransport {
   let isDismissed = false;
   const socket = openSocket(`/mcp/${sourceId}`);
   let ending: Ending = { reason: "The playground has stopped. Start it again, and open its new link." };
-  const transport: Transport = {
+  const transport: EraTransport = {
     start: () =>
       new Promise((opened, failed) => {
         socket.addEventListener("open", () => opened());
@@ -66,6 +66,7 @@ function dial(sourceId: string, signal: AbortSignal, onEnd: (ending: Ending) => 
   socket.addEventListener("message", ({ data }) => {
     const message = JSON.parse(data);
     if (message.jsonrpc) transport.onmessage?.(message);
+    else if (message.isSessionless) transport.isSessionless = true;
     else ending = message.ending;
   });
   socket.addEventListener("close", () => {

@@ -1,26 +1,24 @@
-// Connects in whichever era of the protocol a server speaks. The playground's page uses it too.
+// Connects in whichever era of the protocol suits a server. The playground's page uses it too.
 import { Client, type Implementation, type Transport } from "@modelcontextprotocol/client";
 import { clientCapabilities, type Connecting } from "../shared/capabilities.js";
+import { inBestEra } from "../shared/era.js";
 
-/** How a newer server refuses the older handshake: for its version, its headers or its method. */
-export const HANDSHAKE_REFUSALS = [-32022, -32020, -32601];
+export interface EraTransport extends Transport {
+  /** The server is over HTTP, and has given no session. */
+  isSessionless?: boolean;
+}
 
-/**
- * The older handshake goes first: a server of that era may hang or exit on the newer one's first
- * request, while a newer server refuses the handshake in a known way. `dial` is then called again.
- */
-export async function connectInEitherEra(
+/** `dial` is called once for each attempt. */
+export function connectInEitherEra(
   info: Implementation,
-  dial: () => Transport,
+  dial: () => EraTransport,
   signal?: AbortSignal,
   capabilities: Connecting["capabilities"] = clientCapabilities,
 ): Promise<Client> {
-  async function attempt(mode: "legacy" | "auto"): Promise<Client> {
+  return inBestEra(async (mode) => {
     const client = new Client(info, { capabilities, versionNegotiation: { mode } });
-    await client.connect(dial(), { signal });
-    return client;
-  }
-  return attempt("legacy").catch((error) =>
-    HANDSHAKE_REFUSALS.includes(error?.code) ? attempt("auto") : Promise.reject(error),
-  );
+    const transport = dial();
+    await client.connect(transport, { signal });
+    return { client, isSessionless: !!transport.isSessionless };
+  });
 }

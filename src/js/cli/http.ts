@@ -6,8 +6,8 @@ import {
   StreamableHTTPClientTransport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
+import { HANDSHAKE_REFUSALS } from "../shared/era.js";
 import type { Ending } from "./dev-config.js";
-import { HANDSHAKE_REFUSALS } from "./era.js";
 import { authOptions, type SignInAttempt } from "./oauth.js";
 import { paramHeaders } from "./param-headers.js";
 import { describe, noAnswer, parseOrNothing, type Upstream } from "./upstream.js";
@@ -52,6 +52,10 @@ export class HttpUpstream implements Upstream {
         for (const tool of tools) this.#inputSchemas.set(tool?.name, tool?.inputSchema);
       if (!String(answered).startsWith(PING_ID)) this.onmessage?.(message);
     };
+  }
+
+  get isSessionless(): boolean {
+    return !this.#hasSession;
   }
 
   start(): Promise<void> {

@@ -24,8 +24,10 @@ export async function relaySocket(
 
   server.onclose = () => end(server.ending ?? { reason: "The server closed the connection." });
   server.onmessage = (message) => {
-    if ("result" in message && message.id === handshakeId)
+    if ("result" in message && message.id === handshakeId) {
       server.setProtocolVersion?.(String(message.result.protocolVersion));
+      if (server.isSessionless) page.send(JSON.stringify({ isSessionless: true }));
+    }
     page.send(JSON.stringify(message));
   };
   const started = itsTurn.then(() => server.start());

@@ -1,8 +1,9 @@
-import { type JSONRPCMessage, type RequestId, SdkError, type Transport } from "@modelcontextprotocol/client";
+import { type JSONRPCMessage, type RequestId, SdkError } from "@modelcontextprotocol/client";
 import { type Ending, NO_ANSWER } from "./dev-config.js";
+import type { EraTransport } from "./era.js";
 
 /** A connection to an author's server. */
-export interface Upstream extends Transport {
+export interface Upstream extends EraTransport {
   /** Set before `onclose`, if the server's side ended it. */
   ending?: Ending;
 }

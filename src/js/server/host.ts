@@ -13,6 +13,7 @@ import { Running } from "./running.js";
 import { keysOfUser, secretsOf } from "./secrets.js";
 import { guardedStore } from "./store/guarded.js";
 import type { ServerHost, ServerHostOptions, ServerOutcome } from "./types.js";
+import { withUrlAsConnect } from "./url.js";
 import { loadCore } from "./wasm.js";
 
 const closedError = (): CasementError =>
@@ -57,7 +58,8 @@ export function reporterOf(options: Pick<ServerHostOptions, "onDiagnostic">): Se
 export const createServerHost = (options: ServerHostOptions): Promise<ServerHost> => openHost(options);
 
 /** With `idleMs`, a host that has had no work for that long rests. */
-export async function openHost(options: ServerHostOptions, idleMs?: number): Promise<ServerHost> {
+export async function openHost(supplied: ServerHostOptions, idleMs?: number): Promise<ServerHost> {
+  const options = withUrlAsConnect(supplied);
   await loadCore(options?.wasm);
   const { user, secret, server, elicitation, policy } = options ?? {};
   const keys = secret === undefined ? [] : await keysOfUser(secretsOf(secret), user ?? "", server?.id ?? "");

@@ -101,11 +101,24 @@ export function createHosts(options: HostsOptions): Hosts {
   // The first request need not wait for it, and reports any failure.
   loadCore(wasm).catch(() => {});
 
+  /** Where the servers depend on the user, the user may have chosen the address. */
+  const guardOf = (own: ServerOptions): Pick<ServerOptions, "privateNetworks"> =>
+    typeof options.servers === "function" && own?.url !== undefined
+      ? { privateNetworks: own.privateNetworks ?? [] }
+      : {};
+
   async function serversOf(user: string): Promise<Map<string, ServerHostOptions>> {
     const servers = typeof options.servers === "function" ? await options.servers(user) : options.servers;
     const entries = Object.entries(servers ?? {}).map(([key, own]): [string, ServerHostOptions] => [
       key,
-      { server: { id: key, name: key }, elicitation: {}, allowedOrigins, onDiagnostic, ...own },
+      {
+        server: { id: key, name: key },
+        elicitation: {},
+        allowedOrigins,
+        onDiagnostic,
+        ...own,
+        ...guardOf(own),
+      },
     ]);
     return new Map(entries);
   }

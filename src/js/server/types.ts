@@ -36,7 +36,15 @@ export interface ServerHostOptions extends Pick<
   HostOptions,
   "server" | "onAudit" | "dialects" | "modelResult" | "onElicit"
 > {
-  /** Give this or `connect`. */
+  /** A Streamable HTTP server, reached with `@modelcontextprotocol/client`. Give this, `client` or `connect`. */
+  url?: string | URL;
+  /** Sent with every request to `url`. */
+  headers?: Record<string, string>;
+  /**
+   * Holds `url` to the public internet and these ranges, such as `"10.1.0.0/16"`. Default: no range
+   * where `servers` is a function, and elsewhere no check.
+   */
+  privateNetworks?: string[];
   client?: PlainClient | SdkClient | AiSdkClient;
   /** Gives a connected client: when the server is first needed, and again after the session is lost. */
   connect?(host: Connecting): Promise<PlainClient | SdkClient | AiSdkClient>;
