@@ -123,3 +123,18 @@ fn a_widget_that_is_not_found_is_looked_for_once_at_the_address_of_a_new_list() 
         assert_eq!(rig.count(|request| matches!(request, ServerRequest::Read { .. })), reads);
     }
 }
+
+#[test]
+fn a_tool_that_the_list_lacks_costs_one_read_a_second_and_none_where_unlisted_tools_are_allowed() {
+    for (allows_unlisted, listings) in [(false, 2), (true, 1)] {
+        let mut rig = Rig::new(in_page(json!({ "policy": { "unlistedTools": allows_unlisted } })));
+        rig.list(ToolList::All);
+        rig.answer(rig.operations[0].0, Ok(json!({ "tools": rig.tools, "ttlMs": 60_000 }).into()));
+        let widget = rig.live();
+        rig.pass(2000.0);
+        for id in 1..5 {
+            rig.ask(widget, id, "tools/call", json!({ "name": "unlisted" }));
+        }
+        assert_eq!(rig.listings(), listings);
+    }
+}

@@ -138,8 +138,13 @@ impl Serving<'_> {
         let (action, subject, wants_progress, review) = match request {
             ServerRequest::List { listing, cursor } => return self.list(listing, cursor).await,
             ServerRequest::Call(call) => {
-                let (tools, consent) =
-                    (self.job.tools_with(&call.name).await?, self.job.settings().consent.as_ref());
+                // Where unlisted tools are called, one that the list lacks is no sign of a deploy.
+                let tools = if self.profile.policy.unlisted_tools {
+                    self.job.tools().await?
+                } else {
+                    self.job.tools_with(&call.name).await?
+                };
+                let consent = self.job.settings().consent.as_ref();
                 (
                     Action::Call,
                     call.name.clone(),
