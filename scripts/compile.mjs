@@ -17,11 +17,13 @@ export async function compile({ quick }) {
   const page = join(targetDir, TARGET, profile, "casement_page.wasm");
   const server = join(targetDir, TARGET, profile, "casement_server.wasm");
   if (!existsSync(page)) console.error("Compiling the Rust core. The first time takes a minute or two.");
-  const env = {
-    ...process.env,
+  const flags = [
     // Keeps the builder's home folder out of the module.
-    CARGO_ENCODED_RUSTFLAGS: `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
-  };
+    `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
+    // The crate hashes only names, so sha2 need not unroll its rounds.
+    ...(quick ? [] : ['--cfg=sha2_backend_soft="compact"']),
+  ];
+  const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
   // One command for both would give each the other's features.
   async function modules() {
     for (const name of ["casement-page", "casement-server"])

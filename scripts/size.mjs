@@ -43,7 +43,7 @@ export async function downloads() {
       budget: 212_000,
       files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
     },
-    { name: "The core's JavaScript alone", budget: 21_500, files: script },
+    { name: "The core's JavaScript alone", budget: 21_000, files: script },
     {
       name: "The README's chat before its first widget",
       budget: 20_000,
