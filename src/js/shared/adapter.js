@@ -28,11 +28,11 @@ export const isOfficial = (client) => !!client.assertCapabilityForMethod;
 /** @type {(client: any) => boolean} */
 const is1x = (client) => isOfficial(client) && !client.getProtocolEra;
 
-/** How long an answer is kept where the server gave it no lifetime, and cannot say that it has changed. */
-const UNTOLD_MS = 60_000;
-
-/** @type {<Answer extends object>(answer: Answer) => Answer} */
-export const shortLived = (answer) => ({ ttlMs: UNTOLD_MS, ...answer });
+/**
+ * Tells the core that no notification will say when this answer is out of date.
+ * @type {<Answer extends object>(answer: Answer) => Answer}
+ */
+export const shortLived = (answer) => ({ ...answer, "casement/shortLived": true });
 
 /**
  * A server over HTTP that keeps no session has nobody to notify, and a deploy of it ends nothing.

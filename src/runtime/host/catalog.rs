@@ -15,6 +15,8 @@ use std::rc::Rc;
 
 /// However short a tool list's `ttlMs` is, a burst of calls is judged by one read of it.
 const SHORTEST_TOOLS_TTL_MS: f64 = 1000.0;
+/// For what has no `ttlMs`, from a server that cannot say when it has changed.
+const SHORT_LIFE_MS: f64 = 60_000.0;
 const NOT_KEPT: f64 = f64::NEG_INFINITY;
 
 #[derive(Clone, Copy)]
@@ -146,6 +148,12 @@ impl Job {
         Some(self.now() + answer.shape::<Page>().ttl_ms.given()?)
     }
 
+    /// The same, or else for as long as the host would hear of a change.
+    fn kept_until(&self, answer: &Json) -> f64 {
+        let is_short_lived = answer.shape::<Page>().is_short_lived.is_truthy();
+        self.expiry(answer).unwrap_or(if is_short_lived { self.now() + SHORT_LIFE_MS } else { f64::INFINITY })
+    }
+
     /// A widget for a page, kept for no longer than its `ttlMs`.
     pub(super) async fn relay(&self, uri: &str) -> Result<Kept<Json>, Fault> {
         let permit = Permit::to_show(uri)?;
@@ -172,7 +180,7 @@ impl Job {
                 return Err(Fault::timed_out(what));
             }
             let page = self.send(Permit::to_list(listing, cursor), Some(time_left), false, what).await?;
-            until = until.min(self.expiry(&page).unwrap_or(until));
+            until = until.min(self.kept_until(&page));
             let Page { tools, resources, next_cursor, .. } = page.shape();
             cursor = pages.add(if is_tools { &tools } else { &resources }, next_cursor.given())?;
             if cursor.is_none() {
@@ -205,7 +213,7 @@ impl Job {
     async fn read_source(self, uri: String) -> Result<Kept<Rc<Source>>, Fault> {
         let what = format!("Reading the resource {}", quote(&uri));
         let result = self.send(Permit::to_show(&uri)?, self.wait_ms, false, &what).await?;
-        let mut until = self.expiry(&result).unwrap_or(f64::INFINITY);
+        let mut until = self.kept_until(&result);
         let content = self.pick(result.shape::<Page>().contents, &uri)?;
         let mut listed = Ok(Json::absent());
         if !Meta::of(&content).ui.is_some() {

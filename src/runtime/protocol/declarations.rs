@@ -133,5 +133,7 @@ shapes! {
         pub next_cursor: Field<String> = "nextCursor",
         /// How long it may be kept, from protocol 2026-07-28 on.
         pub ttl_ms: Field<f64> = "ttlMs",
+        /// Set by the adapter, where no notification can say that it has changed.
+        pub is_short_lived: Json = "casement/shortLived",
     }
 }

@@ -16,6 +16,7 @@ import {
   sdkServer,
   text,
   tool,
+  WIDGET,
   withSessions,
 } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
@@ -142,6 +143,15 @@ for (const [kind, connectTo] of Object.entries(WITHOUT_SESSIONS)) {
     assert.deepEqual(state.calls, ["echo", "renamed"]);
   });
 }
+
+test("the route keeps no widget of a server that gave it no lifetime", async (t) => {
+  const state = account();
+  const mcp = await overHttp(state);
+  t.after(mcp.close);
+  const page = pageOf(await hostWith(t, { connect: official(mcp.origin) }));
+  for (state.html of ["<p>Old", "<p>New"])
+    assert.equal((await page.readResource({ uri: WIDGET })).contents[0].text, state.html);
+});
 
 test("a stream of changes that is cut is opened again, and what was kept is dropped", async (t) => {
   const state = account();
