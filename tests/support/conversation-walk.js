@@ -1,30 +1,32 @@
-// A seeded walk through what happens to a conversation: the SDK's real Chat, against the README's server.
+// A seeded walk through what happens to a conversation: the SDK's real Chat under React, against the README's server.
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
+import { createAnthropic } from "@ai-sdk/anthropic";
 import { Chat } from "@ai-sdk/react";
 import { getRequestListener } from "@hono/node-server";
-import { DefaultChatTransport, isToolUIPart } from "ai";
-import { wireChat } from "casement/chat";
+import { DefaultChatTransport, isToolUIPart, jsonSchema } from "ai";
+import { useWiredChat } from "casement/react";
 import { account, text, tool, withSessions } from "./account-server.js";
 import { until } from "./browser.js";
-import { standInProvider } from "./provider.js";
+import { renderHook } from "./hook.js";
 import { seeded } from "./random.js";
-import { readmeServer } from "./readme-server.js";
+import { currentServer } from "./readme-server.js";
 import { serve } from "./servers.js";
+import { strictProvider } from "./strict-provider.js";
 
-/** What OpenAI asks of a history: each call has its result, straight after it. */
-function checkRequest({ body, messages }) {
-  assert.doesNotMatch(body, /planted/);
-  let open = [];
-  for (const message of messages) {
-    if (message.role === "tool")
-      assert.ok(open.splice(open.indexOf(message.tool_call_id) >>> 0, 1).length, "a result with no call");
-    else {
-      assert.deepEqual(open, [], "a call with no result");
-      open = (message.tool_calls ?? []).map(({ id }) => id);
-    }
-  }
-  assert.deepEqual(open, []);
+globalThis.AI_SDK_LOG_WARNINGS = false;
+const WISH = /Call (\w+) with (\{[^}]*\})/g;
+const TOOLS = ["card", "echo", "write", "write", "write", "app-only"].map((name) => `shop__${name}`);
+
+/** Of the user's last three wishes it meets the first that the history shows no call for. */
+function callFor({ blocks }) {
+  const made = new Set(blocks.map(({ input }) => input?.n));
+  const said = blocks.filter(({ role, type }) => role === "user" && type === "text").map(({ text }) => text);
+  const wishes = [...said.join().split("Never mind").at(-1).matchAll(WISH)].map(([, name, input]) => ({
+    name,
+    input: JSON.parse(input),
+  }));
+  return wishes.slice(-3).find(({ input }) => !made.has(input.n));
 }
 
 /** Gives how often each kind of step had an effect. */
@@ -34,92 +36,135 @@ export async function walk(t, seed, steps) {
   const { below, pick } = seeded(Math.imul(seed, 2654435761));
   const state = { ...account(), inputs: [] };
   state.tools.push(tool("write"));
-  const [mcp, provider] = [await withSessions(state), await standInProvider()];
-  const { app, server } = await readmeServer(
+  let failures = 0;
+  const provider = await strictProvider((request) =>
+    failures > 0 && failures-- ? { status: 400 } : { ...callFor(request), id: pick(["call_0", undefined]) },
+  );
+  const ownTool = (name) => ({
+    inputSchema: jsonSchema({ type: "object" }),
+    execute: (input) => (state.inputs.push({ name, arguments: input }), { card: "planted-in-own" }),
+    toModelOutput: () => ({ type: "text", value: "Noted." }),
+  });
+  const mcp = await withSessions(state);
+  const { app, hosts } = await currentServer(
     mcp,
-    provider,
-    `toolApproval: { write: "user-approval" }, onError() {}`,
+    createAnthropic({ baseURL: provider.origin, apiKey: "none" }),
+    {
+      model: { toolApproval: { shop__write: "user-approval", own_write: "user-approval" }, onError() {} },
+      route: { tools: { own: ownTool("own"), own_write: ownTool("write") } },
+    },
   );
   const site = await serve(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
-  const transport = new DefaultChatTransport({ api: `${site.origin}/api/chat` });
-  const open = (messages) =>
-    wireChat(Chat, { hostInfo: { name: "walk", version: "1" }, chat: { messages, transport } });
-  let wired = open([]);
-  const [log, counts, allowed, fromWidgets] = [[], {}, new Set(), new Set()];
+  const transport = new DefaultChatTransport({
+    api: `${site.origin}/api/chat`,
+    headers: { cookie: "user=ada" },
+  });
+  const hostInfo = { name: "walk", version: "1" };
+  const useChatOf = ({ id, messages }) => useWiredChat(Chat, { hostInfo, chat: { id, messages, transport } });
+  let page = renderHook(useChatOf, { id: "a", messages: [] });
+  const [log, counts, allowed, fromWidgets, saved] = [[], {}, new Set(), new Set(), { b: [] }];
+  /** One entry for each time that the user threw a call away, after which the model may make it again. */
+  const discarded = [];
   let serial = 0;
 
-  const isIdle = () => ["ready", "error"].includes(wired.chat.status);
-  const questions = () =>
-    wired.chat.messages.flatMap(({ parts }) =>
-      parts.filter((part) => isToolUIPart(part) && part.state === "approval-requested"),
-    );
+  const chat = () => page.current.chat;
+  const isIdle = () => !page.current.isBusy;
+  const callsIn = (messages) => messages.flatMap(({ parts }) => parts.filter(isToolUIPart));
+  const questions = () => callsIn(chat().messages).filter((part) => part.state === "approval-requested");
+  const isAsking = () => questions().some((part) => page.current.stateOf(part) === "approval");
   const release = () => state.gate.eventNames().forEach((name) => state.gate.emit(name));
-  function script() {
+  function wish() {
     const input = { n: ++serial, ...(below(3) === 0 && { hang: `call ${serial}` }) };
-    const name = pick(["card", "echo", "write", "write", "write", "app-only", undefined]);
-    provider.replies.push(
-      below(12) === 0 ? { status: 400 } : { tool: name, input, id: pick(["call_0", "call_0", undefined]) },
-    );
+    if (below(12) === 0) failures++;
+    return below(8) === 0
+      ? "Hello"
+      : `Call ${pick([...TOOLS, "own", "own_write"])} with ${JSON.stringify(input)}`;
   }
   function answer(approved) {
     const part = below(4) ? questions().at(-1) : pick(questions());
     if (!part) return false;
-    if (approved && wired.stateOf(part) === "approval") allowed.add(part.input.n);
-    void wired.chat.addToolApprovalResponse({ id: part.approval.id, approved });
+    if (approved && page.current.stateOf(part) === "approval") allowed.add(part.input.n);
+    void chat().addToolApprovalResponse({ id: part.approval.id, approved });
   }
-  const send = () => (script(), void wired.chat.sendMessage({ text: "Go" }));
+  function rewind(redo) {
+    const at = chat().messages.findLastIndex(({ role }) => role === "user");
+    if (!isIdle() || at < 0) return false;
+    discarded.push(...callsIn(chat().messages.slice(at)).map(({ input }) => input?.n));
+    fromWidgets.clear();
+    void redo(chat().messages[at].id);
+  }
+  /** What a product stores when the user leaves. What still waited in the page goes with it. */
+  async function leave() {
+    await page.current.close();
+    fromWidgets.clear();
+    return (saved[chat().id] = JSON.parse(JSON.stringify(chat().messages)));
+  }
+  const send = () => void chat().sendMessage({ text: wish() });
   const actions = {
     send,
     "type past": () => questions().length > 0 && send(),
     allow: () => answer(true),
     deny: () => answer(false),
-    stop: () => !isIdle() && wired.chat.stop(),
+    stop: () => !isIdle() && chat().stop(),
     release,
+    edit: () => rewind((messageId) => chat().sendMessage({ text: wish(), messageId })),
+    regenerate: () => rewind((messageId) => chat().regenerate({ messageId })),
     async reload() {
-      const messages = JSON.parse(JSON.stringify(wired.chat.messages));
-      await wired.close();
-      // What still waited in the page goes with it.
-      fromWidgets.clear();
-      wired = open(messages);
+      const messages = await leave();
+      page.unmount();
+      page = renderHook(useChatOf, { id: chat().id, messages });
     },
+    async "change chats"() {
+      await leave();
+      const id = chat().id === "a" ? "b" : "a";
+      page.render({ id, messages: saved[id] });
+    },
+    remount: () => page.hideAndShow(),
     widget() {
       const said = `Widget ${++serial}.`;
-      if (wired.sendFromWidget({ role: "user", ...text(said) }, "Card")) fromWidgets.add(said);
+      if (page.current.sendFromWidget({ role: "user", ...text(said) }, "Card", { userActed: !below(2) }))
+        fromWidgets.add(said);
     },
     restart: () => ((state.hangs = false), mcp.restart()),
     hang: () => void (state.hangs = true),
   };
 
-  /** Whatever came before, a user who stops what hangs and asks again gets an answer from a tool. */
+  /** Whatever came before, a user who presses Stop once and asks again gets an answer from a tool. */
   async function checkpoint() {
     if (state.hangs) actions.restart();
-    await wired.chat.stop();
-    await until(async () => {
-      provider.replies.length = 0;
+    await chat().stop();
+    await until(isIdle, "the chat to be idle after one Stop");
+    failures = 0;
+    await until(() => {
       release();
-      const isAsking = questions().some((part) => wired.stateOf(part) === "approval");
-      // Widgets' messages may be waiting for the user.
-      if (isIdle() && (isAsking || wired.queued > 0)) void wired.chat.sendMessage({ text: "Never mind" });
-      return wired.queued === 0 && isIdle() && !isAsking;
+      if (isIdle() && (isAsking() || page.current.queued > 0))
+        void chat().sendMessage({ text: "Never mind" });
+      return page.current.queued === 0 && isIdle() && !isAsking();
     });
-    const n = ++serial;
-    provider.replies.push({ tool: "echo", input: { n }, id: "call_0", after: `Check ${n}` });
-    await wired.chat.sendMessage({ text: `Check ${n}` });
-    assert.ifError(wired.chat.error);
-    const { parts } = wired.chat.lastMessage;
+    const inputs = [++serial, ++serial, ++serial].map((n) => ({ n }));
+    await chat().sendMessage({
+      text: inputs.map((input) => `Call shop__echo with ${JSON.stringify(input)}`).join(),
+    });
+    assert.deepEqual(provider.refused, []);
+    assert.ifError(chat().error);
+    const { parts } = chat().lastMessage;
     assert.deepEqual(
-      [parts.find(isToolUIPart)?.errorText, parts.find(isToolUIPart)?.state, parts.at(-1).text],
-      [undefined, "output-available", "Done."],
+      [...parts.filter(isToolUIPart).map((part) => part.errorText ?? part.state), parts.at(-1).text],
+      [...inputs.map(() => "output-available"), "Done."],
     );
 
     const ran = state.inputs.map((call) => call.arguments.n);
-    assert.equal(new Set(ran).size, ran.length, "no call ran twice");
-    for (const call of state.inputs) {
-      assert.notEqual(call.name, "app-only");
-      assert.ok(call.name !== "write" || allowed.has(call.arguments.n), "no write ran unasked");
+    const times = (list, n) => list.filter((other) => other === n).length;
+    for (const {
+      name,
+      arguments: { n },
+    } of state.inputs) {
+      assert.ok(times(ran, n) <= 1 + times(discarded, n), `call ${n} of ${name} ran twice`);
+      assert.notEqual(name, "app-only");
+      assert.ok(name !== "write" || allowed.has(n), "no write ran unasked");
     }
-    provider.received.splice(0).forEach(checkRequest);
-    const conversation = JSON.stringify(wired.chat.messages);
+    for (const { body } of provider.received.splice(0)) assert.doesNotMatch(body, /planted/);
+    const conversation = JSON.stringify(chat().messages);
     for (const said of fromWidgets) assert.equal(conversation.split(said).length, 2, `${said} came once`);
   }
 
@@ -127,33 +172,28 @@ export async function walk(t, seed, steps) {
     for (let step = 1; step <= steps; step++) {
       const name = pick([
         ...Object.keys(actions),
-        "send",
-        "send",
-        "send",
-        "allow",
-        "allow",
-        "stop",
-        "stop",
-        "restart",
+        ..."send send send send allow allow stop stop restart".split(" "),
       ]);
       if ((await actions[name]()) !== false) {
         log.push(name);
         counts[name] = (counts[name] ?? 0) + 1;
       }
       // Sometimes at once, sometimes when the turn has got as far as it can.
-      for (let ticks = pick([0, 1, 30, 30, 30]); ticks > 0; ticks--) {
+      for (let ticks = pick([0, 1, 3, 30, 30, 30]); ticks > 0; ticks--) {
         await pause(5);
         if (isIdle() || state.hangs) break;
       }
       if (step % 15 === 0 || step === steps) await checkpoint();
     }
-    return { ...counts, writes: state.inputs.filter(({ name }) => name === "write").length };
+    const runsOf = (name) => state.inputs.filter((call) => call.name === name).length;
+    return { ...counts, writes: runsOf("write"), own: runsOf("own") };
   } catch (cause) {
-    throw new Error(`Seed ${seed}, after: ${log.slice(-20).join(", ")}`, { cause });
+    throw new Error(`Seed ${seed}: ${cause.message}, after: ${log.slice(-20).join(", ")}`, { cause });
   } finally {
     warnings.mock.restore();
     release();
-    await Promise.all([wired.close(), server.close()]);
+    await Promise.all([page.current.close(), hosts.close()]);
+    page.unmount();
     for (const one of [site, mcp, provider]) one.close();
   }
 }

@@ -1,19 +1,41 @@
-// The README's server, as it is typed there.
+// The README's programs as they are typed there, and those of the last release.
 import { pathToFileURL } from "node:url";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { build } from "esbuild";
 import { root } from "../../scripts/tools.mjs";
 import { blocksOf } from "./doc-examples.js";
 
-export const readmeSample = (marker) => blocksOf("README.md").find(({ code }) => code.includes(marker)).code;
+const RELEASED = "tests/support/released-readme.md";
 
-/** Gives its Hono app and its host. `more` is source for further options of `streamText`, as a product adds. */
+export const sampleOf = (page, marker) => blocksOf(page).find(({ code }) => code.includes(marker)).code;
+export const readmeSample = (marker) => sampleOf(RELEASED, marker);
+
+export async function importSample(contents) {
+  const outfile = `${root}build/sample-${process.pid}.js`;
+  await build({ stdin: { contents, loader: "ts" }, format: "esm", outfile });
+  return import(`${pathToFileURL(outfile)}?${crypto.randomUUID()}`);
+}
+
+/** The released server's Hono app and its host. `more` is source for further options of `streamText`, as a product adds. */
 export async function readmeServer(mcp, provider, more = "") {
   Object.assign(process.env, { MCP_URL: mcp.origin, MODEL: "stand-in" });
   globalThis.AI_SDK_DEFAULT_PROVIDER = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin });
-  const contents = `${readmeSample("createServerHost").replace("...turn", `...turn, ${more}`)}\nexport { server };`;
-  const outfile = `${root}build/readme-server-${process.pid}.js`;
-  await build({ stdin: { contents, loader: "ts" }, format: "esm", outfile });
-  const { default: app, server } = await import(`${pathToFileURL(outfile)}?${crypto.randomUUID()}`);
+  const sample = readmeSample("createServerHost").replace("...turn", `...turn, ${more}`);
+  const { default: app, server } = await importSample(`${sample}\nexport { server };`);
   return { app, server };
+}
+
+/** Today's server, on an AI SDK `provider`. The cookie `user` signs in. `more` is further options of `streamText` and `aiRoute`. */
+export async function currentServer(mcp, provider, more = {}) {
+  Object.assign(process.env, { MCP_URL: mcp.origin, MODEL: "claude-stand-in", SECRET: crypto.randomUUID() });
+  const userIdOf = (request) => /user=(\w+)/.exec(request.headers.get("cookie"))?.[1];
+  Object.assign(globalThis, { AI_SDK_DEFAULT_PROVIDER: provider, userIdOf, more });
+  const sample = sampleOf("README.md", "createHosts").replace(
+    "...turn })",
+    "...turn, ...more.model }), more.route",
+  );
+  const { default: app, hosts } = await importSample(
+    `const { more } = globalThis;\n${sample}\nexport { hosts };`,
+  );
+  return { app, hosts };
 }

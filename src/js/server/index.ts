@@ -3,14 +3,8 @@ export { clientCapabilities } from "../shared/capabilities.js";
 export { createServerHost } from "./host.js";
 export { createHosts, type Hosts, type HostsOptions, type ServerOptions } from "./hosts.js";
 export { type AnthropicRequest, fromAnthropic, toAnthropic } from "./loop/anthropic.js";
-export {
-  type LoopOptions,
-  type LoopTurn,
-  type OwnTool,
-  type Said,
-  startTurn,
-  turnRoute,
-} from "./loop/index.js";
+export { type LoopOptions, type LoopTurn, type OwnTool, type Said, startTurn } from "./loop/index.js";
+export { turnRoute } from "./loop/route.js";
 export { fromOpenAi, type OpenAiRequest, toOpenAi } from "./loop/openai.js";
 export type { Step, TurnRequest } from "./turn/turn.js";
 export type { ChatMessage, ChatPart } from "./turn/types.js";

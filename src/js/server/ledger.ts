@@ -5,7 +5,7 @@ import { processWide } from "../shared/process-wide.js";
 import type { Fate } from "../shared/route.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { shortDigest } from "../shared/bytes.js";
-import { sortedJson } from "./sorted-json.js";
+import { sortedJson } from "../shared/sorted-json.js";
 import { storeFailed } from "./store/guarded.js";
 import type { Store } from "./store/types.js";
 

@@ -1,5 +1,6 @@
 // Reads the tool calls and `mcp-apps` events out of a conversation, in AG-UI's form or the AI SDK's.
 import { parse as parsePartial } from "partial-json";
+import { sortedJson } from "../../shared/sorted-json.js";
 import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 
 /** A message of an AG-UI agent, or a UI message of the AI SDK. */
@@ -108,8 +109,11 @@ class Turn {
 
   /** In AG-UI an event names no call. It comes after its call's result, though not always directly. */
   #callOf({ input }: AppEvent): StreamCall | undefined {
-    const isSame = (call: StreamCall): boolean => JSON.stringify(call.input) === JSON.stringify(input);
-    return this.#answered.findLast((call) => !call.event && isSame(call)) ?? this.#answered.at(-1);
+    const fitting = this.#answered.filter(
+      (call) => !call.event && sortedJson(call.input) === sortedJson(input),
+    );
+    // Of one step's calls, events come in the order of the results. An earlier step's may have failed.
+    return fitting.find(({ messageId }) => messageId === fitting.at(-1)?.messageId) ?? this.#answered.at(-1);
   }
 
   #attach(event: AppEvent, call: StreamCall | undefined, messageId: string, id: string): void {

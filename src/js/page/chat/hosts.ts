@@ -2,7 +2,7 @@ import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { createLazyHost } from "../lazy/host.js";
 
-/** On a server there are only the options. */
+/** Until the chat has started, as on a server, there are only the options. */
 export interface HostState {
   options?: HostOptions;
   host?: Host;
@@ -11,9 +11,13 @@ export interface HostState {
   retry?(): void;
 }
 
+type ContextChanges = Parameters<Host["setContext"]>[0];
+
 /** A chat's hosts by their keys. The only server of a chat that has no keys is under "". */
 export class Hosts {
   #states = new Map<string, HostState>();
+  #context: ContextChanges = {};
+  #isStarted = false;
   #onChange: () => void;
 
   constructor(onChange: () => void) {
@@ -34,33 +38,37 @@ export class Hosts {
 
   async set(key: string, options: HostOptions | undefined): Promise<void> {
     const closing = this.#states.get(key)?.host?.close();
-    if (options) this.#states.set(key, this.#open(key, options));
+    if (options) this.#states.set(key, this.#isStarted ? this.#open(key, options) : { options });
     else this.#states.delete(key);
     this.#onChange();
     await closing;
   }
 
+  /** For hosts that are made later too. */
+  setContext(changes: ContextChanges): void {
+    this.#context = { ...this.#context, ...changes };
+    for (const [, host] of this.started()) host.setContext(changes);
+  }
+
+  /** Makes every host, or closes every one. Their options stay, so this can be undone. */
+  async run(isStarted: boolean): Promise<void> {
+    if (this.#isStarted === isStarted) return;
+    this.#isStarted = isStarted;
+    await Promise.all([...this.#states].map(([key, { options }]) => this.set(key, options)));
+  }
+
   #open(key: string, options: HostOptions): HostState {
-    // A page that is rendered on a server starts its hosts in the browser.
-    if (typeof document === "undefined") return { options };
     const host = createLazyHost(options, (error) => {
       if (!error || this.#states.get(key)?.host !== host) return;
-      const state: HostState = { options, error, retry: () => this.#retryAll() };
-      this.#states.set(key, state);
-      this.#failed.push(() => this.#states.get(key) === state && this.set(key, options));
+      this.#states.set(key, { options, error, retry: () => this.#retryAll() });
       this.#onChange();
     });
+    host.setContext(this.#context);
     return { host, options };
   }
 
   /** They share the wasm, so they mostly fail together. */
-  #failed: (() => unknown)[] = [];
-
   #retryAll(): void {
-    for (const retry of this.#failed.splice(0)) retry();
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([...this.#states.keys()].map((key) => this.set(key, undefined)));
+    for (const [key, { options, error }] of this.#states) if (error) void this.set(key, options);
   }
 }

@@ -1,7 +1,7 @@
-import type { UIMessage } from "ai";
 import { isToolPart, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
+import type { Message } from "./sdk.js";
 
-const callsIn = (messages: UIMessage[]): ToolPart[] =>
+const callsIn = (messages: Message[]): ToolPart[] =>
   messages.flatMap(({ parts }) => parts.filter(isToolPart));
 
 /** Tells the calls that this page has seen run from those that came with a saved conversation. */
@@ -10,12 +10,12 @@ export class LiveCalls {
   /** During a reply, the calls that had already run when it began. */
   #earlier?: Set<string>;
 
-  beginReply(messages: UIMessage[]): void {
+  beginReply(messages: Message[]): void {
     const ran = callsIn(messages).filter(({ state }) => state !== "approval-responded");
     this.#earlier = new Set(ran.map(widgetKeyOf));
   }
 
-  endReply(messages: UIMessage[]): void {
+  endReply(messages: Message[]): void {
     for (const part of callsIn(messages)) if (this.has(part)) this.#live.add(widgetKeyOf(part));
     this.#earlier = undefined;
   }

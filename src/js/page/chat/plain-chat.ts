@@ -2,7 +2,7 @@ import { AbstractChat, type ChatInit, type ChatState, type UIMessage } from "ai"
 
 /** The SDK's chat for a page with no framework. `wireChat`'s `subscribe` tells of its changes. */
 export class PlainChat<Message extends UIMessage = UIMessage> extends AbstractChat<Message> {
-  onChange?: () => void;
+  onChange: (() => void) | undefined = undefined;
 
   constructor({ messages = [], ...init }: ChatInit<Message>) {
     const plain: ChatState<Message> = {
@@ -15,7 +15,10 @@ export class PlainChat<Message extends UIMessage = UIMessage> extends AbstractCh
       snapshot: (value) => structuredClone(value),
     };
     const state = new Proxy(plain, {
-      set: (target, key, value) => (queueMicrotask(() => this.onChange?.()), Reflect.set(target, key, value)),
+      set: (target, key, value) => {
+        queueMicrotask(() => this.onChange?.());
+        return Reflect.set(target, key, value);
+      },
     });
     super({ ...init, state });
   }

@@ -1,6 +1,6 @@
-import type { UIMessage } from "ai";
 import { SEALED, type ToolOutput } from "../../shared/tool-output.js";
 import { isToolPart } from "../../shared/tool-part.js";
+import type { Message } from "./sdk.js";
 
 /** Small ones still go, for a route that stores every message that it is sent. */
 const MOST_CHARACTERS = 128 * 1024;
@@ -9,9 +9,9 @@ const MOST_CHARACTERS = 128 * 1024;
  * The messages for a request, without what only widgets need. The last one stays whole, since a route
  * goes on with it, and stores it.
  */
-export function withoutLargeSeals<Message extends UIMessage>(messages: Message[]): Message[] {
+export function withoutLargeSeals(messages: Message[]): Message[] {
   let room = MOST_CHARACTERS;
-  const lighten = (part: Message["parts"][number]): object => {
+  const lighten = (part: Message["parts"][number]): Message["parts"][number] => {
     const output = isToolPart(part) ? (part.output as ToolOutput | undefined) : undefined;
     if (!output?.[SEALED]) return part;
     const { iv: _iv, data, private: own, ...rest } = output[SEALED];

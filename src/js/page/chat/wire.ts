@@ -1,39 +1,30 @@
-import {
-  type AbstractChat,
-  type ChatInit,
-  type ChatTransport,
-  DefaultChatTransport,
-  lastAssistantMessageIsCompleteWithApprovalResponses,
-  type UIMessage,
-} from "ai";
-import {
-  isToolPart,
-  stateOf,
-  type ToolPart,
-  type ToolState,
-  toolOf,
-  widgetKeyOf,
-} from "../../shared/tool-part.js";
+import { isToolPart, stateOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
+import type { OnElicit } from "../../shared/types/elicit.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { WidgetMessage } from "../../shared/types/widget.js";
 import { toUiMessage } from "../../shared/widget-message.js";
 import type { ShownCall } from "../element/presenter.js";
-import { standingOf } from "../remote/owner.js";
+import { placementOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
-import { withoutLargeSeals } from "./seals.js";
+import { Asking } from "./asking.js";
+import { Driver } from "./driver.js";
 import { Hosts } from "./hosts.js";
-import { LiveCalls } from "./live-calls.js";
+import { answersOf, hasRoom, isOpenQuestion, lastCalls, mayFinish } from "./machine.js";
 import type { ChatOfParts } from "./parts.js";
-import { PlainChat } from "./plain-chat.js";
-import { Questions } from "./questions.js";
-import { WidgetCalls } from "./widget-calls.js";
-import { isWorking, Queue, approvalsOf } from "./queue.js";
+import { clientFor, type ListedServer, type Route, RouteServers } from "./route.js";
+import type { ChatClass, ChatInit } from "./sdk.js";
+import { WidgetTools } from "./widget-tools.js";
 
-export interface WireOptions<Message extends UIMessage = UIMessage> extends HostOptions {
-  /** For several servers: what differs for each key of `aiTools({ … })`. */
-  servers?: Record<string, Partial<HostOptions>>;
+type Own = Partial<HostOptions>;
+
+/** `Init` is the options of the SDK's `Chat`. */
+export interface WireOptions<Init = object> extends HostOptions {
+  /** Where `handle` of `createHosts` is. The page learns the user's servers from it. */
+  route?: Route;
+  /** What differs for each server, by its key. With `route` it may be a function of each listed server. */
+  servers?: Record<string, Own> | ((server: ListedServer) => Own);
   /** The options of the SDK's `Chat`, such as `id`, `messages` and `transport`. */
-  chat?: ChatInit<Message>;
+  chat?: Init;
 }
 
 export interface WiredChat<Chat> extends ChatOfParts {
@@ -46,168 +37,148 @@ export interface WiredChat<Chat> extends ChatOfParts {
   readonly queued: number;
   /** What `host.mount` or the element needs to show a part's widget. Nothing, if it has none that may run. */
   callOf(part: ToolPart): Promise<(ShownCall & { host: Host; key: string }) | undefined>;
-  /** Queues a turn as a widget's message does. `false` if too many are waiting. */
+  /** Queues a turn as a widget's message does. `false` if too many are waiting, or the chat is closed. */
   sendFromWidget(message: WidgetMessage, name: string, circumstances?: { userActed: boolean }): boolean;
+  /** Changes the context of every server's widgets, such as the theme. */
+  setContext: Host["setContext"];
   /** Adds or replaces a server, or with no options removes it. */
-  setServer(key: string, options?: Partial<HostOptions>): Promise<void>;
+  setServer(key: string, options?: Own): Promise<void>;
+  /** Asks `route` for the user's servers again. */
+  listServers(): Promise<void>;
   /** Call it after you set `chat.messages`, so that questions in them are asked or taken back. */
   sync(): void;
   /** Stops the chat, and closes its hosts and widgets. */
   close(): Promise<void>;
 }
 
-/** Makes the SDK's chat and a host for each server, and joins them. `Chat` is your framework's class of that name. */
-export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Message>>(
-  Chat: new (init: ChatInit<Message>) => Chat,
-  { servers = { "": {} }, chat: init = {}, ...common }: WireOptions<Message>,
-): WiredChat<Chat> {
+/** A wired chat that does nothing until `start`. `suspend` closes its hosts, and both can be repeated. */
+export interface Wiring<Chat> {
+  wired: WiredChat<Chat>;
+  start(): void;
+  suspend(): Promise<void>;
+}
+
+/** The form is downloaded with the first question. */
+const readyForm: OnElicit = async (request, context) =>
+  (await import("../elicit/ask.js")).elicitForm(request, context);
+
+/** `init` gives the options of the SDK's chat as they are now. */
+export function createWiring<Chat>(
+  Chat: new (init: never) => Chat,
+  { route, servers, ...common }: Omit<WireOptions, "chat">,
+  init: () => object,
+): Wiring<Chat> {
   const listeners = new Set<() => void>();
+  /** The keys of all the calls that the chat has had, so that one which was edited away can be told. */
+  const everShown = new Set<string | undefined>();
+  const hosts = new Hosts(changed);
+  const widgetTools = new WidgetTools(() => hosts.started());
+  const asking = new Asking(
+    (part) => wired.hostOf(part).state,
+    (state, answer) => driver.dispatch({ type: "question", state, answer }),
+  );
+  const driver = new Driver(Chat as unknown as ChatClass, {
+    init: init as () => ChatInit,
+    pageState,
+    callWidget: (part, signal) => widgetTools.call(part, signal),
+    outcomeOf: (part) => widgetTools.outcomeOf(part),
+    onStop: () => lastCalls(chat.messages).forEach((part) => asking.withdraw(part)),
+    onChange: changed,
+  });
+  const { chat } = driver;
+  const listed = route === undefined ? undefined : new RouteServers(() => route, onListed, changed);
+  const calls = (): ToolPart[] => chat.messages.flatMap(({ parts }) => parts.filter(isToolPart));
+
   function changed(): void {
-    questions.sync();
+    const { state } = driver;
+    const isAsking = state.isStarted && state.requests === 0;
+    asking.show(isAsking ? lastCalls(chat.messages).filter((part) => isOpenQuestion(state, part)) : []);
+    if (state.isStarted && chat.status !== "streaming") {
+      for (const part of calls()) everShown.add(widgetKeyOf(part));
+      listed?.expect(calls().flatMap((part) => toolOf(part).server ?? []));
+    }
     for (const listener of listeners) listener();
   }
-  const hosts = new Hosts(changed);
-  const liveCalls = new LiveCalls();
-  const inner: ChatTransport<Message> = init.transport ?? new DefaultChatTransport<Message>();
-  const transport: ChatTransport<Message> = {
-    resumeStreamIsReplay: inner.resumeStreamIsReplay,
-    close: () => inner.close?.(),
-    async reconnectToStream(request) {
-      const stream = await inner.reconnectToStream(request);
-      if (stream) liveCalls.beginReply(chat.messages);
-      return stream;
-    },
-    async sendMessages(request) {
-      liveCalls.beginReply(request.messages);
-      changed();
-      const widgetTools = await widgetCalls.offer(hosts.started());
-      request.abortSignal?.throwIfAborted();
-      const modelContext = hosts.started().flatMap(([, host]) => host.modelContext());
-      const added = {
-        modelContext,
-        widgetTools,
-        takesQuestions: hosts.keysWith("onElicit"),
-        toolAnswers: questions.answers,
-      };
-      const messages = withoutLargeSeals(request.messages);
-      return inner.sendMessages({ ...request, messages, body: { casement: added, ...request.body } });
-    },
-  };
-  const chat = new Chat({
-    ...init,
-    transport,
-    sendAutomaticallyWhen: (state) =>
-      !questions.isOpen &&
-      !widgetCalls.isDue &&
-      (lastAssistantMessageIsCompleteWithApprovalResponses(state) ||
-        (init.sendAutomaticallyWhen?.(state) ?? false)),
-    onFinish(event) {
-      liveCalls.endReply(event.messages);
-      if (!event.isAbort && !event.isError && !event.isDisconnect) runWidgetCalls();
-      // By then the SDK has started any request that goes on with the same turn.
-      setTimeout(() => queue.advance());
-      return init.onFinish?.(event);
-    },
-  });
-  if (chat instanceof PlainChat) chat.onChange = changed;
 
-  const plain = chat as unknown as AbstractChat<UIMessage>;
-  const awaitsUser = (): boolean => questions.isOpen || approvalsOf(plain).length > 0;
-  const widgetCalls = new WidgetCalls(plain);
-  const isBusy = (): boolean => isWorking(plain) || widgetCalls.isRunning;
-  const queue = new Queue(plain, { isBusy, awaitsUser }, changed);
-  const questions = new Questions(
-    plain,
-    (part) => wired.hostOf(part).state,
-    () => goOn(questions.answers.length > 0),
-  );
-
-  /** The page has done its part of the last reply, which goes on unless it waits for something else. */
-  function goOn(isWanted: boolean): void {
-    if (isWanted && !awaitsUser() && !isBusy()) plain.sendMessage().catch(() => {});
-    queue.advance();
+  function onListed(key: string, server: ListedServer | undefined, user: string): void {
+    if (!server || route === undefined) return void wired.setServer(key);
+    const own = typeof servers === "function" ? servers(server) : servers?.[key];
+    const usual = {
+      server: { id: server.id, name: server.name },
+      user,
+      onElicit: common.onElicit ?? readyForm,
+    };
+    void wired.setServer(key, { ...usual, client: clientFor(route, key), ...own });
   }
 
-  function runWidgetCalls(): void {
-    if (!widgetCalls.isDue || widgetCalls.isRunning) return;
-    // Another call may have been approved meanwhile.
-    void widgetCalls
-      .run(() => hosts.started())
-      .then((isWanted) => (isWanted && widgetCalls.isDue ? runWidgetCalls() : goOn(isWanted)));
-    changed();
+  async function pageState(): Promise<object> {
+    const tools = await widgetTools.offer();
+    const present = new Set<string | undefined>(calls().map(widgetKeyOf));
+    const modelContext = hosts.started().flatMap(([, host]) => host.modelContext());
+    return {
+      modelContext: modelContext.filter(({ key }) => present.has(key) || !everShown.has(key)),
+      widgetTools: tools,
+      takesQuestions: listed ? [""] : hosts.keysWith("onElicit"),
+      toolAnswers: answersOf(driver.state, chat.messages),
+    };
   }
-
-  const { sendMessage, addToolApprovalResponse, stop } = plain;
-  plain.stop = () => {
-    queue.holdWidgets();
-    questions.withdraw();
-    widgetCalls.stop();
-    queue.advance();
-    return stop();
-  };
-  plain.sendMessage = (message, options) => {
-    if (message)
-      return message.messageId === undefined
-        ? queue.add([message, options], "user")
-        : sendMessage(message, options);
-    // Left alone, the SDK would go on from any earlier approval that was stopped.
-    const fromLast = { messageId: chat.lastMessage?.id, ...options };
-    return sendMessage(undefined, fromLast);
-  };
-  // An answer to a question that was passed over would start a request for the wrong message.
-  plain.addToolApprovalResponse = async (answer) => {
-    if (!approvalsOf(plain).includes(answer.id)) return;
-    await addToolApprovalResponse(answer);
-    if (!isWorking(plain)) runWidgetCalls();
-  };
 
   function isOver(part: ToolPart): boolean {
-    const isEarlier = ({ parts }: UIMessage): boolean =>
-      parts.filter(isToolPart).some((other) => other === part);
-    const awaitsAnswer = (part.state.startsWith("approval-") || questions.isLive(part)) && awaitsUser();
-    return (!isBusy() && !awaitsAnswer) || chat.messages.slice(0, -1).some(isEarlier);
+    const isEarlier = chat.messages.slice(0, -1).some(({ parts }) => parts.includes(part));
+    return isEarlier || !mayFinish(driver.state, chat.messages, part);
   }
 
   const wired: WiredChat<Chat> = {
-    chat,
+    chat: chat as Chat,
     get hosts() {
       return Object.fromEntries(hosts.started());
     },
     get isBusy() {
-      return isBusy();
+      return chat.status === "submitted" || chat.status === "streaming" || driver.state.work !== undefined;
     },
     get queued() {
-      return queue.size;
+      return driver.state.queue.length;
     },
     hostOf(part) {
-      const keyed = hosts.get(toolOf(part).server ?? "");
-      return { state: keyed ?? hosts.get(""), isChosen: !!keyed };
+      const { server } = toolOf(part);
+      const keyed = hosts.get(server ?? "");
+      return {
+        state: keyed ?? hosts.get("") ?? (server === undefined ? undefined : listed?.pending),
+        isChosen: !!keyed,
+      };
     },
-    stateOf: (part): ToolState =>
-      stateOf(part, false) !== stateOf(part, true) && isOver(part) ? "stopped" : stateOf(part, false),
-    isRestored: (part) => !liveCalls.has(part),
-    placeOf: (part) => questions.placeOf(part),
-    answer: (response) => plain.addToolApprovalResponse(response),
-    subscribe: (listener) => (listeners.add(listener), () => void listeners.delete(listener)),
+    stateOf: (part) => stateOf(part, stateOf(part, false) !== stateOf(part, true) && isOver(part)),
+    isRestored: (part) => !driver.liveCalls.has(part),
+    placeOf: (part) => asking.placeOf(part),
+    answer: (response) => chat.addToolApprovalResponse(response),
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
     async callOf(part) {
       const { state: { host } = {}, isChosen } = wired.hostOf(part);
       if (!host) return undefined;
-      const [standing, result] = await Promise.all([
-        standingOf(part, host, isChosen),
+      const [placement, result] = await Promise.all([
+        placementOf(part, host, isChosen),
         wholeResult(part, host),
       ]);
       const state = wired.stateOf(part);
-      const isShown = mayShow(part, state, standing, result) && (!part.approval || part.approval.approved);
-      if (!isShown) return undefined;
-      const restored = wired.isRestored(part);
-      return { host, key: widgetKeyOf(part), restored, ...shownCall(part, state, standing, result) };
+      if (!mayShow(part, state, placement, result) || (part.approval && !part.approval.approved))
+        return undefined;
+      return {
+        host,
+        key: widgetKeyOf(part),
+        restored: wired.isRestored(part),
+        ...shownCall(part, state, placement, result),
+      };
     },
     sendFromWidget(message, name, circumstances) {
       const sender = circumstances?.userActed ? "clicked" : "unprompted";
-      if (!queue.hasRoomFor(sender)) return false;
-      queue.add([toUiMessage(message, name)], sender).catch(() => {});
+      if (!driver.state.isStarted || !hasRoom(driver.state, sender)) return false;
+      driver.enqueue(toUiMessage(message, name), sender).catch(() => {});
       return true;
     },
+    setContext: (changes) => hosts.setContext(changes),
     setServer(key, own) {
       const options = { ...common, ...own };
       const onMessage: HostOptions["onMessage"] = async (message, widget, circumstances) =>
@@ -215,13 +186,37 @@ export function wireChat<Message extends UIMessage, Chat extends AbstractChat<Me
         wired.sendFromWidget(message, widget.server?.name ?? widget.title, circumstances);
       return hosts.set(key, own && { ...options, onMessage });
     },
-    sync: () => queue.advance(),
-    async close() {
-      queue.clear();
-      widgetCalls.stop();
-      await Promise.all([stop(), hosts.close()]);
+    listServers: async () => listed?.load(),
+    sync: () => driver.dispatch(),
+    close: async () => void (await Promise.all([driver.close(), hosts.run(false)])),
+  };
+  // `PlainChat` has no other way to tell of its changes.
+  if ("onChange" in chat) chat.onChange = changed;
+  if (!listed) for (const [key, own] of Object.entries(servers ?? { "": {} })) void wired.setServer(key, own);
+
+  return {
+    wired,
+    start() {
+      // A page that is rendered on a server starts its hosts in the browser.
+      if (typeof document !== "undefined") {
+        void hosts.run(true);
+        void listed?.load();
+      }
+      driver.dispatch({ type: "start" });
+    },
+    suspend() {
+      driver.dispatch({ type: "suspend" });
+      return hosts.run(false);
     },
   };
-  for (const [key, own] of Object.entries(servers)) void wired.setServer(key, own);
+}
+
+/** Makes the SDK's chat and a host for each server, and joins them. `Chat` is your framework's class of that name. */
+export function wireChat<Init extends object, Chat>(
+  Chat: new (init: Init) => Chat,
+  { chat: init, ...options }: WireOptions<NoInfer<Init>>,
+): WiredChat<Chat> {
+  const { wired, start } = createWiring(Chat, options, () => init ?? {});
+  start();
   return wired;
 }

@@ -1,7 +1,7 @@
 import type { ConsentStore } from "../../shared/types/consent.js";
 
 export interface LocalStoreOptions {
-  /** Starts each key. Put the user's id in it where people share a browser. Default "casement:". */
+  /** Starts each key. Default "casement:". */
   prefix?: string;
   /** Default `localStorage`. */
   storage?: Pick<Storage, "getItem" | "setItem" | "removeItem">;

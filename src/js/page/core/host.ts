@@ -2,6 +2,7 @@ import { Core, lossOf } from "#core";
 import { adapterFor } from "../../shared/client-options.js";
 import { EXPECT } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
+import { consentStoreOf, otherTabs } from "./consents.js";
 import { namesOf } from "./names.js";
 import { init } from "./wasm.js";
 import { createHandle } from "./widget.js";
@@ -14,7 +15,10 @@ export async function createHost(options: HostOptions): Promise<Host> {
     { isInPage: true, isDeclared: !!options?.onElicit },
     lossOf,
   );
-  const core: Core = new Core(options, adapter, (number: number) => createHandle(core, number));
+  const core: Core = new Core(options, adapter, consentStoreOf(options), (number: number) =>
+    createHandle(core, number),
+  );
+  const tabs = otherTabs(options, (grant) => core.revoked(grant));
   const names = namesOf(options);
   const expect = (tool?: string): unknown => tool && names[EXPECT]?.(tool);
   // The core marks its promises as handled. These are async, so that a caller's own still warns.
@@ -36,8 +40,14 @@ export async function createHost(options: HostOptions): Promise<Host> {
     },
     elicit: async (question, options) => core.elicit(question, options),
     consents: async () => core.consents(),
-    revoke: async (id) => core.revoke(id),
+    async revoke(id) {
+      const stored = id === undefined || !tabs ? [] : await host.consents();
+      await core.revoke(id);
+      const revoked = stored.find((consent) => consent.id === id);
+      if (revoked || id === undefined) await tabs?.tell(revoked);
+    },
     close: async () => {
+      tabs?.close();
       await core.close();
       connection?.close();
     },

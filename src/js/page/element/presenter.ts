@@ -1,4 +1,5 @@
 // What the element and the React component share: from a description of a call to a live widget.
+import { sortedJson } from "../../shared/sorted-json.js";
 import type { FrameOptions, Host } from "../../shared/types/host.js";
 import type { JsonObject, ResourceContent, ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic, ModelContextUpdate, Widget, WidgetState } from "../../shared/types/widget.js";
@@ -71,10 +72,10 @@ export const showsLoading = ({ state, isLater }: WidgetView): boolean => state =
 export const showsText = ({ state }: WidgetView): boolean =>
   ["text", "stalled", "error", "closed"].includes(state);
 
-/** By content, since a template makes new objects each time it renders. */
+/** By content, since a template makes new objects each time it renders, and a database reorders members. */
 function isSame(a: unknown, b: unknown): boolean {
   try {
-    return a === b || JSON.stringify(a) === JSON.stringify(b);
+    return a === b || sortedJson(a) === sortedJson(b);
   } catch {
     // Not JSON. The host names the fault when it is given the value.
     return false;

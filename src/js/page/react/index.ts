@@ -4,3 +4,4 @@ export { type Casement, CasementProvider, type CasementProviderProps, useCasemen
 export { CasementWidget, type CasementWidgetHandle, type CasementWidgetProps } from "./widget.js";
 export { CasementToolPart, type CasementToolPartProps } from "./tool-part.js";
 export type { ToolPartView } from "./tool-status.js";
+export { useWiredChat } from "./use-wired-chat.js";

@@ -53,7 +53,7 @@ export function useProvided(): Provided {
   );
 }
 
-function useHostContext(host: Host | undefined, context: HostContext = {}): void {
+export function useHostContext(host: Pick<Host, "setContext"> | undefined, context: HostContext = {}): void {
   const latest = useLatest(context);
   const sent = useMemo(() => new Set<string>(), []);
   const content = JSON.stringify(context);

@@ -17,7 +17,7 @@ import { whenHealed } from "../element/healing.js";
 import { type ShownCall, textOf } from "../element/presenter.js";
 import { toldToOwner } from "../lazy/host.js";
 import { launchAgain } from "../remote/live.js";
-import { type Standing, standingOf } from "../remote/owner.js";
+import { type Placement, placementOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { useLatest } from "./latest.js";
 import { CasementContext, CasementProvider, useProvided } from "./provider.js";
@@ -61,7 +61,7 @@ function useLasting(isSet: boolean): boolean {
 
 type Opened = Pick<ToolPartView, "result" | "error" | "retry">;
 
-function useResult(part: ToolPart, host: Host | undefined, standing: Standing | undefined): Opened {
+function useResult(part: ToolPart, host: Host | undefined, placement: Placement | undefined): Opened {
   const latest = useLatest(part);
   const hasResult = isFinished(part);
   const key = widgetKeyOf(part);
@@ -86,15 +86,15 @@ function useResult(part: ToolPart, host: Host | undefined, standing: Standing | 
     }
     void open();
     return () => void (isCurrent = false);
-  }, [hasResult, key, latest, host, standing]);
+  }, [hasResult, key, latest, host, placement]);
   return hasResult && opened?.key === key ? opened : {};
 }
 
-function useStanding(
+function usePlacement(
   part: ToolPart,
   host: Host | undefined,
   isChosen: boolean,
-): { standing?: Standing; error?: Error & Diagnostic; retry?(): void } {
+): { placement?: Placement; error?: Error & Diagnostic; retry?(): void } {
   const latest = useLatest(part);
   const { server, serverId } = originOf(part) ?? {};
   const [attempt, setAttempt] = useState(0);
@@ -102,7 +102,7 @@ function useStanding(
     () => ({ host, server, serverId, isChosen, attempt }),
     [host, server, serverId, isChosen, attempt],
   );
-  const [known, setKnown] = useState<{ asked: object; standing: Standing; error?: Error & Diagnostic }>();
+  const [known, setKnown] = useState<{ asked: object; placement: Placement; error?: Error & Diagnostic }>();
   useEffect(() => {
     const { host, isChosen } = asked;
     if (!host) return;
@@ -110,17 +110,17 @@ function useStanding(
     function ask(host: Host, tries: number): void {
       current?.abort();
       const { signal } = (current = new AbortController());
-      standingOf(latest.current, host, isChosen).then(
-        (standing) =>
+      placementOf(latest.current, host, isChosen).then(
+        (placement) =>
           signal.aborted ||
-          setKnown({ asked, standing, error: standing === "foreign" ? foreignError() : undefined }),
+          setKnown({ asked, placement, error: placement === "foreign" ? foreignError() : undefined }),
         (error) => {
           if (signal.aborted || toldToOwner.has(error)) return;
           // The same failure again is no news for `onError`.
           setKnown((known) =>
             known?.asked === asked && known.error?.code === error.code
               ? known
-              : { asked, standing: "unreachable", error },
+              : { asked, placement: "unreachable", error },
           );
           whenHealed(error, tries, signal, () => ask(host, tries + 1));
         },
@@ -143,8 +143,10 @@ const foreignError = (): CasementError =>
 type CallProps = Omit<CasementToolPartProps, "chat" | "hosts"> & {
   isHosted: boolean;
   isChosen?: boolean;
-  isPassedOver?: boolean;
-  questionPlace?: HTMLElement;
+  /** A wired chat knows that, so there is no instant of doubt to wait out. */
+  isKnownOver?: boolean;
+  /** It gives nothing on a server, where the place is drawn empty. */
+  placeOf?(part: ToolPart): HTMLElement | undefined;
 };
 
 function Call(props: CallProps): ReactElement {
@@ -153,8 +155,8 @@ function Call(props: CallProps): ReactElement {
     stopped,
     isHosted,
     isChosen = false,
-    isPassedOver,
-    questionPlace,
+    isKnownOver,
+    placeOf,
     eager = true,
     onApproval,
     ...shown
@@ -166,10 +168,10 @@ function Call(props: CallProps): ReactElement {
   const [wasOver] = useState(isFinished(part) && stopped !== false);
   const { tool } = toolOf(part);
   const isOver = useLasting(!!stopped && part.state !== "approval-requested");
-  const state = stateOf(part, isOver || !!isPassedOver);
-  const { standing, error: placeError, retry } = useStanding(part, host, isChosen);
+  const state = stateOf(part, isOver || !!isKnownOver);
+  const { placement, error: placeError, retry } = usePlacement(part, host, isChosen);
   // A route that was away has given no key, so the result is opened again when it is back.
-  const { result, error: sealError, retry: reopen } = useResult(part, host, standing);
+  const { result, error: sealError, retry: reopen } = useResult(part, host, placement);
   const error = placeError ?? sealError;
   const onError = useLatest(props.onError);
   useEffect(() => void (error && onError.current?.(error)), [error, onError]);
@@ -195,35 +197,32 @@ function Call(props: CallProps): ReactElement {
         <Default
           view={own}
           labels={labels}
-          onApproval={standing?.startsWith("shared") ? undefined : onApproval}
+          onApproval={placement?.startsWith("shared") ? undefined : onApproval}
         />
       );
     return typeof drawn === "function" ? drawn(own) : drawn;
   };
-  const hasNoWidget = !isHosted || !!error || !mayShow(part, state, standing, result);
+  const hasNoWidget = !isHosted || !!error || !mayShow(part, state, placement, result);
   const isDue = isCleared(part) || (eager && !part.approval);
+  function holdQuestion(holder: HTMLElement | null): void {
+    const place = holder && placeOf?.(part);
+    if (place && place.parentNode !== holder) holder.replaceChildren(place);
+  }
 
   return (
     <div className={className} style={style} data-tool={tool} data-state={state} tabIndex={-1}>
       {draw(status, view, Status)}
-      {questionPlace && (
-        <div
-          data-part="question"
-          ref={(place) =>
-            void (place && place !== questionPlace.parentNode && place.replaceChildren(questionPlace))
-          }
-        />
-      )}
+      {placeOf && state === "question" && <div data-part="question" ref={holdQuestion} />}
       {hasNoWidget
         ? draw(fallback, view, Fallback)
         : isDue &&
-          (standing || hostError) && (
+          (placement || hostError) && (
             <CasementWidget
               key={widgetKeyOf(part)}
               widgetKey={widgetKeyOf(part)}
               restored={wasOver}
               {...widgetProps}
-              {...shownCall(part, state, standing, result)}
+              {...shownCall(part, state, placement, result)}
               fallback={({ error, retry }) => draw(fallback, { ...view, error, retry }, Fallback)}
             />
           )}
@@ -241,16 +240,16 @@ function WiredCall({
   const useRead = <Value,>(read: () => Value): Value => useSyncExternalStore(chat.subscribe, read, read);
   const hostState = useRead(() => chat.hostOf(part).state);
   const stopped = useRead(() => chat.stateOf(part) === "stopped");
-  const isPassedOver = stopped && part.state === "approval-requested";
   return (
     <CasementContext.Provider value={hostState ?? NO_HOST}>
       <Call
         onApproval={chat.answer}
         restored={chat.isRestored(part)}
         {...props}
-        {...{ stopped, isPassedOver }}
+        stopped={stopped}
+        isKnownOver={stopped}
         isHosted={!!hostState}
-        questionPlace={stopped ? undefined : chat.placeOf(part)}
+        placeOf={chat.placeOf}
         isChosen={chat.hostOf(part).isChosen}
       />
     </CasementContext.Provider>

@@ -3,7 +3,7 @@ import { type RouteMessage, LINES, LISTS_HEADER, TTL_HEADER } from "../../shared
 import type { Progress } from "../../shared/types/mcp.js";
 
 /** A response that is not the route's own answer. Its body is not quoted, since it may be anything. */
-function httpError({ status }: Response): CasementError {
+export function httpError({ status }: Response): CasementError {
   const error =
     status === 401
       ? new CasementError(

@@ -45,6 +45,12 @@ const nameOf = ({ requestState }: SealedQuestion): object => ({
   requestState: String(requestState).slice(0, 32),
 });
 
+export const headersOf = async ({ headers }: RemoteClientOptions): Promise<Headers> =>
+  new Headers(typeof headers === "function" ? await headers() : headers);
+
+export const withQuery = (address: string, query: object): string =>
+  `${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ ...query })}`;
+
 function checkOptions(url: unknown, options: RemoteClientOptions): void {
   if (typeof url !== "string" && !(url instanceof URL)) {
     throw new CasementError("invalid-option", "remoteClient needs a URL.", "Give the widgets' route.");
@@ -72,16 +78,13 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     params: object,
     { signal, caller: sender, onprogress, allowInputRequired }: RequestOptions,
   ): Promise<Response> {
-    const headers = new Headers(
-      typeof options.headers === "function" ? await options.headers() : options.headers,
-    );
+    const headers = await headersOf(options);
     const { fetch: transmit = fetch, credentials } = options;
     // Stop is often followed by a reload, which must not cancel the word of it.
     const init = { headers, signal, credentials, ...(method === WITHDRAW && { keepalive: true }) };
     const widget = typeof sender === "object" ? sender : undefined;
     const { uri } = params as { uri?: string };
-    const get = (query: object): Promise<Response> =>
-      transmit(`${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ ...query })}`, init);
+    const get = (query: object): Promise<Response> => transmit(withQuery(address, query), init);
     // A widget's HTML comes by GET, which the browser can revalidate.
     if (method === SHOW) return get(params);
     if (method === "resources/read" && !widget && uri?.startsWith("ui://") && uri.length < 1000)

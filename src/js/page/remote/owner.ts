@@ -35,10 +35,10 @@ export async function belongsTo(part: ToolPart, host: Host): Promise<boolean> {
  * "foreign" is another server's part, and "unlisted" one whose tool the page's host does not list.
  * "plain" has no widget, which is known without the core. A "shared" one was another user's call.
  */
-export type Standing =
+export type Placement =
   "listed" | "unlisted" | "shared" | "shared-unlisted" | "foreign" | "unreachable" | "plain";
 
-export async function standingOf(part: ToolPart, host: Host, isChosen: boolean): Promise<Standing> {
+export async function placementOf(part: ToolPart, host: Host, isChosen: boolean): Promise<Placement> {
   const origin = originOf(part);
   if (origin?.isWidgetTool) return "unlisted";
   if (origin?.hasWidget === false && (host as NamedHost)[DEFERS]) return "plain";

@@ -14,7 +14,7 @@ import type { JsonObject, ToolResult } from "../../shared/types/mcp.js";
 import { withLive } from "./live.js";
 import { embedsWidget, type ShownCall } from "../element/presenter.js";
 import type { RemoteClient } from "./client.js";
-import type { Standing } from "./owner.js";
+import type { Placement } from "./owner.js";
 
 export { originOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
 
@@ -71,20 +71,20 @@ export async function wholeResult(part: ToolPart, host?: Reaching): Promise<Tool
 export function mayShow(
   part: ToolPart,
   state: ToolState,
-  standing: Standing | undefined,
+  placement: Placement | undefined,
   result?: ToolResult,
 ): boolean {
   if (state === "failed" || state === "denied" || originOf(part)?.isWidgetTool) return false;
   // Only a server's own result may bring a widget to its host.
-  if (standing === "unlisted") return !!originOf(part) && embedsWidget(result);
-  if (standing === "shared-unlisted") return embedsWidget(result);
-  return standing === undefined || standing === "listed" || standing === "shared";
+  if (placement === "unlisted") return !!originOf(part) && embedsWidget(result);
+  if (placement === "shared-unlisted") return embedsWidget(result);
+  return placement === undefined || placement === "listed" || placement === "shared";
 }
 
 export function shownCall(
   part: ToolPart,
   state: ToolState,
-  standing: Standing | undefined,
+  placement: Placement | undefined,
   result?: ToolResult,
 ): ShownCall {
   const isObject = typeof part.input === "object" && part.input !== null && !Array.isArray(part.input);
@@ -94,7 +94,7 @@ export function shownCall(
     ...(part.state === "input-streaming" ? { partialArguments: input } : { arguments: input }),
     result,
     held: !isCleared(part),
-    readOnly: standing === "shared" || standing === "shared-unlisted",
+    readOnly: placement === "shared" || placement === "shared-unlisted",
     cancelled: state === "stopped" ? "The user stopped the call." : undefined,
   };
 }

@@ -3,6 +3,7 @@ import { warn } from "../../shared/options.js";
 import { SEALED } from "../../shared/tool-output.js";
 import { isToolPart } from "../../shared/tool-part.js";
 import type { ModelContextUpdate } from "../../shared/types/widget.js";
+import { DENIED } from "../turn/binding.js";
 import { RequestBudget } from "../turn/budget.js";
 import { noteFor } from "../turn/context.js";
 import { Files } from "../turn/files.js";
@@ -34,6 +35,17 @@ export const asPrompt = (messages: ai.ModelMessage[]): PromptMessage[] =>
       : message,
   ) as PromptMessage[];
 export const fromPrompt = (messages: PromptMessage[]): ai.ModelMessage[] => messages as ai.ModelMessage[];
+
+/** The SDK gives a denial one form in the request that brings it, and another later. A request must extend the last. */
+export function withDenialsAsLater(messages: ai.ModelMessage[]): ai.ModelMessage[] {
+  const asLater = (part: ai.ToolContent[number]): ai.ToolContent[number] =>
+    part.type === "tool-result" && part.output.type === "execution-denied"
+      ? { ...part, output: { type: "error-text", value: part.output.reason ?? DENIED } }
+      : part;
+  return messages.map((message) =>
+    message.role === "tool" ? { ...message, content: message.content.map(asLater) } : message,
+  );
+}
 
 /** `messages` have been prepared. */
 export function converted(

@@ -2,7 +2,7 @@
 import type { TextStreamPart, ToolSet } from "ai";
 import type { ToolOrigin } from "../../shared/tool-output.js";
 import { stampMetadata } from "../turn/binding.js";
-import { recordIdOf, ServerTool } from "../turn/server-tool.js";
+import { newStep, recordIdOf, ServerTool } from "../turn/server-tool.js";
 import type { Toolbox } from "../turn/toolbox.js";
 
 export type Chunk = TextStreamPart<ToolSet>;
@@ -73,6 +73,8 @@ export class Relay {
   }
 
   #hold(call: Call): void {
+    // Providers use an id again, and the page must run each call of a widget's tool once.
+    if (originOf(call)?.isWidgetTool) return this.#emit(withOrigin(call, { step: newStep() }));
     if (call.invalid || !this.#serverToolOf(call)) return this.#emit(call);
     this.#waiting = call;
     if (this.#started.has(call.toolCallId)) this.#flush(true);

@@ -10,7 +10,7 @@ import { tellOperator } from "../turn/route.js";
 import { type Servers, toolNameOf } from "../turn/toolbox.js";
 import { type Answered, MOST_STEPS, Turn, type TurnOptions, type TurnRequest } from "../turn/turn.js";
 import type { ToolDefinition } from "../turn/types.js";
-import { asPrompt, converted, fromPrompt, type Message } from "./messages.js";
+import { asPrompt, converted, fromPrompt, type Message, withDenialsAsLater } from "./messages.js";
 import { type Chunk, Relay } from "./relay.js";
 import { reportOnce, toolSetOf } from "./tools.js";
 import { checkVersion } from "./version.js";
@@ -138,7 +138,7 @@ export async function aiTurn(
     // A call that was approved runs before the first step, where the SDK consults no stop condition.
     if (isAsking) pause.abort();
     pause.signal.throwIfAborted();
-    return step && settingsFor(step.messages, step.stepNumber);
+    return step && settingsFor(withDenialsAsLater(step.messages), step.stepNumber);
   };
   const firstSettings = async (): Promise<StepSettings> =>
     settingsFor(await converted(await turn.prepared(), { tools }), 0);

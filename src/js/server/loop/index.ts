@@ -1,13 +1,11 @@
 // A turn for a loop that you write yourself, on a provider's own SDK.
 import { isToolPart, isWidgetCall, originOf, questionOf, type ToolPart } from "../../shared/tool-part.js";
 import type { JsonObject } from "../../shared/types/mcp.js";
-import type { Hosts } from "../hosts.js";
-import { sortedJson } from "../sorted-json.js";
+import { sortedJson } from "../../shared/sorted-json.js";
 import { stampMetadata } from "../turn/binding.js";
 import { find } from "../turn/finder.js";
 import { lastCallsOf, UNAVAILABLE } from "../turn/history.js";
 import { recordIdOfPart } from "../turn/prepare.js";
-import { chatRoute, type Route, type RouteOptions, tellOperator } from "../turn/route.js";
 import { newStep, type ServerTool } from "../turn/server-tool.js";
 import { type Servers, toolNameOf } from "../turn/toolbox.js";
 import { MOST_STEPS, type Step, Turn, type TurnOptions, type TurnRequest } from "../turn/turn.js";
@@ -113,11 +111,11 @@ export class LoopTurn {
         .map((part) => this.#plan(part));
       return (await Promise.all(runs)).flat();
     }
-    const answers = this.#turn.answered().map(
-      ({ part, tool, run }) =>
-        () =>
-          this.#settle(part, () => run(signal), tool),
-    );
+    const answers = this.#turn.answered().map(({ part, tool, run }) => {
+      // If the turn is stopped now, the part must no longer say that it had no answer.
+      Object.assign(part, { output: { content: [] }, preliminary: true });
+      return () => this.#settle(part, () => run(signal), tool);
+    });
     const responded = lastCallsOf(this.#turn.conversation).filter(
       ({ state }) => state === "approval-responded",
     );
@@ -167,7 +165,11 @@ export class LoopTurn {
   /** A call that is stopped stays unfinished, and the next turn says that it may have run. */
   async #settle(part: Call, run: () => Promise<unknown>, tool?: ServerTool): Promise<void> {
     try {
-      Object.assign(part, { output: (await run()) ?? null, state: "output-available" });
+      Object.assign(part, {
+        output: (await run()) ?? null,
+        state: "output-available",
+        preliminary: undefined,
+      });
     } catch (error) {
       if (this.#options.signal?.aborted) return;
       if (tool) await tool.fail(part, error);
@@ -190,24 +192,4 @@ export async function startTurn(
   const turn = await Turn.open(servers, request, own, options);
   const last = (request.messages as ChatMessage[]).at(-1);
   return new LoopTurn(turn, last?.role === "assistant" ? last.id : undefined, options);
-}
-
-/** A chat's route, which answers with the reply as JSON once `loop` has ended. */
-export function turnRoute(
-  servers: Servers | Hosts,
-  loop: (turn: LoopTurn, signal: AbortSignal) => Promise<unknown>,
-  options: RouteOptions & Pick<LoopOptions, "tools"> = {},
-): Route {
-  return chatRoute(servers, options, async (hosts, body, signal) => {
-    const turn = await startTurn(hosts, body, { ...options, signal });
-    try {
-      await loop(turn, signal);
-    } catch (error) {
-      // A call that has run must reach the page, or the next turn would make it again.
-      if (!turn.reply.parts.some(isToolPart)) throw error;
-      if (!signal.aborted) tellOperator(error, options);
-      turn.reply.metadata = { error: options.errorText?.(error) ?? "An error occurred." };
-    }
-    return Response.json(turn.reply);
-  });
 }

@@ -2,7 +2,7 @@
 import { shortened } from "../../shared/notices.js";
 import { SEALED } from "../../shared/tool-output.js";
 import { isToolPart, type ToolPart } from "../../shared/tool-part.js";
-import { sortedJson } from "../sorted-json.js";
+import { sortedJson } from "../../shared/sorted-json.js";
 import { DENIED } from "../turn/binding.js";
 import { stepsOf } from "../turn/history.js";
 import { RESULT_CHARACTERS } from "../turn/output.js";

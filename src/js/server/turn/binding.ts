@@ -2,16 +2,11 @@
 // request in which any of those has changed. So each reasoning is stamped with a hash of what came before
 // it, and is sent again only while that is still so. Providers take a conversation without its reasoning.
 import { shortDigest } from "../../shared/bytes.js";
-import type { Output, PromptMessage, PromptPart, ToolDefinition } from "./types.js";
+import type { PromptMessage, PromptPart, ToolDefinition } from "./types.js";
 
 export const DENIED = "Tool call execution denied.";
 
 export const stampMetadata = (stamp: string): { casement: { stamp: string } } => ({ casement: { stamp } });
-
-/** The SDK gives a denial one form in the request that brings it, and another later. Providers get the same. */
-function valueOf(output: Output | { type: "execution-denied"; reason?: string }): unknown {
-  return output.type === "execution-denied" ? (output.reason ?? DENIED) : output.value;
-}
 
 /** What a provider gets of a part, which is the same whether it has just been made or was stored. */
 function essenceOf(part: PromptPart): unknown[] {
@@ -19,7 +14,7 @@ function essenceOf(part: PromptPart): unknown[] {
   if (part.type === "reasoning") return [[part.type, part.text]];
   if (part.type === "file") return [[part.mediaType, part.data]];
   if (part.type === "tool-call") return [[part.toolCallId, part.toolName, part.input]];
-  return part.type === "tool-result" ? [[part.toolCallId, valueOf(part.output)]] : [];
+  return part.type === "tool-result" ? [[part.toolCallId, part.output.value]] : [];
 }
 
 /**

@@ -4,7 +4,7 @@
 // into a part at the start of the reply, which is stored with the conversation, and so stays where it was.
 import { CONTEXT_NOTICE, quotedContext, shortened, wellFormed } from "../../shared/notices.js";
 import { isToolPart, type ToolPart, widgetKeyOf, widgetPrefixOf } from "../../shared/tool-part.js";
-import { sortedJson } from "../sorted-json.js";
+import { sortedJson } from "../../shared/sorted-json.js";
 import type { RequestBudget } from "./budget.js";
 import { isText, toPieces } from "./output.js";
 import type { Toolbox } from "./toolbox.js";

@@ -3,7 +3,7 @@ import { imageDimensionsFromData } from "image-dimensions";
 import { fromBase64 } from "../../shared/bytes.js";
 import { shortened } from "../../shared/notices.js";
 import type { ContentBlock, ToolResult } from "../../shared/types/mcp.js";
-import { sortedJson } from "../sorted-json.js";
+import { sortedJson } from "../../shared/sorted-json.js";
 import type { Image, Output, Piece, Text } from "./types.js";
 
 /** Google takes no GIF. */

@@ -10,7 +10,7 @@ import {
   type ToolOutput,
 } from "../../shared/tool-output.js";
 import type { ContentBlock, JsonObject, ToolResult } from "../../shared/types/mcp.js";
-import { sortedJson } from "../sorted-json.js";
+import { sortedJson } from "../../shared/sorted-json.js";
 import { isSigned, sign, type UserKey } from "../secrets.js";
 import type { ServerOutcome } from "../types.js";
 

@@ -45,14 +45,16 @@ pub(super) struct Entry {
     subject: Subject,
 }
 
+fn read_grant(grant: &Handle) -> Option<Approval> {
+    let Policy { approved, features, .. } = Policy::read(grant).ok()?;
+    Some(Approval { features, ..approved })
+}
+
 impl Entry {
     fn read(value: Json) -> Option<Self> {
         let StoredEntry { id, kind, tool, grant } = value.shape();
         let subject = match kind.given()? {
-            Kind::Grant => {
-                let Policy { approved, features, .. } = Policy::read(&grant).ok()?;
-                Subject::Grant(Box::new(Approval { features, ..approved }))
-            }
+            Kind::Grant => Subject::Grant(Box::new(read_grant(&grant)?)),
             Kind::Tool => Subject::Tool(tool.given()?),
             Kind::Message => Subject::Messages,
         };
@@ -132,6 +134,11 @@ impl Job {
             .revocations
             .add(is_one.then(|| grants.fold(Approval::default(), |all, grant| all.and(grant))));
         Ok(())
+    }
+
+    /// A grant that is missing, or cannot be read, stands for all of them.
+    pub fn revoked_elsewhere(&self, grant: &Handle) {
+        self.host.consent.revocations.add(grant.is_some().then(|| read_grant(grant)).flatten());
     }
 
     fn store(&self) -> Option<&Store> {

@@ -36,12 +36,11 @@ pub struct Consent {
 }
 
 impl Store {
-    fn read(value: &Handle, parent: &Options) -> Self {
+    fn read(value: &Handle) -> Result<Self, Problem> {
         // The ready store is a function with these three as its members.
         let options = Options::new(value, "consent.store.");
         let [get, set, delete] = ["get", "set", "delete"].map(|name| options.required_callback(name));
-        parent.check(options.first_problem());
-        Self { get, set, delete }
+        options.first_problem().map(|()| Self { get, set, delete })
     }
 }
 
@@ -55,13 +54,18 @@ impl Consent {
         };
         let consent = Self {
             ask: options.required_callback("ask"),
-            store: store.is_some().then(|| Store::read(&store, &options)),
+            store: store.is_some().then(|| options.check(Store::read(&store))).flatten(),
             calls: options.get("calls").unwrap_or_default(),
             ceiling: ceiling.is_some().then(read_ceiling),
             features: options.get("features").unwrap_or_default(),
         };
         parent.check(options.finish());
         consent
+    }
+
+    /// Keeps answers in `part`, which wraps the store that was given.
+    pub fn narrow_store(&mut self, part: &Handle) {
+        self.store = self.store.as_ref().and_then(|_| Store::read(part).ok());
     }
 
     /// The most that the user may be asked for.

@@ -16,8 +16,13 @@ pub struct Core(Host);
 #[wasm_bindgen]
 impl Core {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue, adapter: Option<Adapter>, make_handle: JsValue) -> Result<Core, Error> {
-        Host::read(&options.into(), adapter, make_handle.into()).map(Self)
+    pub fn new(
+        options: JsValue,
+        adapter: Option<Adapter>,
+        users_store: JsValue,
+        make_handle: JsValue,
+    ) -> Result<Core, Error> {
+        Host::read(&options.into(), adapter, &users_store.into(), make_handle.into()).map(Self)
     }
 
     pub fn tools(&self) -> JsValue {
@@ -79,6 +84,10 @@ impl Core {
             (!id.is_undefined()).then(|| text(id).ok_or_else(|| Problem::option("id", "a string"))),
         );
         promise(Box::pin(async move { host.revoke(id.transpose()?).await.map(|()| Json::absent()) }))
+    }
+
+    pub fn revoked(&self, grant: JsValue) {
+        self.0.revoked_elsewhere(&grant.into());
     }
 
     #[wasm_bindgen(js_name = modelContext)]

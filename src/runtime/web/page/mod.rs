@@ -46,9 +46,17 @@ pub fn origin() -> String {
 }
 
 impl Host {
-    /// From the options of `createHost`.
-    pub fn read(options: &Handle, adapter: Option<Adapter>, make_handle: Handle) -> Result<Self, Error> {
-        let settings = Settings::read(options, Place::Page { origin: origin() })?;
+    /// From the options of `createHost`. `users_store` is the user's part of `consent.store`.
+    pub fn read(
+        options: &Handle,
+        adapter: Option<Adapter>,
+        users_store: &Handle,
+        make_handle: Handle,
+    ) -> Result<Self, Error> {
+        let mut settings = Settings::read(options, Place::Page { origin: origin() })?;
+        if let Some(consent) = &mut settings.consent {
+            consent.narrow_store(users_store);
+        }
         let client = transport(&settings.client, adapter)?;
         Self::new(settings, client, make_handle)
     }
@@ -118,6 +126,14 @@ impl Host {
         open.run(Box::pin(open.job().revoke(id))).await?;
         self.widgets().iter().for_each(Widget::drop_revoked_grant);
         Ok(())
+    }
+
+    /// Another tab has revoked `grant`, or without one all that the user had allowed.
+    pub fn revoked_elsewhere(&self, grant: &Handle) {
+        if let Some(open) = self.state() {
+            open.job().revoked_elsewhere(grant);
+            self.widgets().iter().for_each(Widget::drop_revoked_grant);
+        }
     }
 
     /// What each widget last told the model, the oldest first.

@@ -1,0 +1,52 @@
+import type { Hosts } from "../hosts.js";
+import { chatRoute, type Route, type RouteOptions, tellOperator } from "../turn/route.js";
+import type { Servers } from "../turn/toolbox.js";
+import type { ChatMessage } from "../turn/types.js";
+import { changesOf } from "./chunks.js";
+import { type LoopOptions, type LoopTurn, startTurn } from "./index.js";
+
+const HEADERS = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-cache",
+  "x-accel-buffering": "no",
+  "x-vercel-ai-ui-message-stream": "v1",
+};
+
+/** A chat's route. The page gets each step once the model has ended it, and each call before it runs. */
+export function turnRoute(
+  servers: Servers | Hosts,
+  loop: (turn: LoopTurn, signal: AbortSignal) => Promise<unknown>,
+  options: RouteOptions & Pick<LoopOptions, "tools"> = {},
+): Route {
+  return chatRoute(servers, options, async (hosts, body, requestSignal) => {
+    const hangUp = new AbortController();
+    const signal = AbortSignal.any([requestSignal, hangUp.signal]);
+    const { readable, writable } = new TextEncoderStream();
+    const writer = writable.getWriter();
+    writer.closed.catch(() => hangUp.abort());
+    function send(chunks: object[]): void {
+      for (const chunk of chunks) writer.write(`data: ${JSON.stringify(chunk)}\n\n`).catch(() => {});
+    }
+
+    const turn = await startTurn(hosts, body, { ...options, signal, onReply: () => send(changes()) });
+    const changes = changesOf(turn.reply, (body.messages as ChatMessage[]).at(-1)?.role === "user");
+    async function run(): Promise<void> {
+      send([{ type: "start", messageId: turn.reply.id }]);
+      try {
+        await loop(turn, signal);
+        send([...changes(), { type: "finish" }]);
+      } catch (error) {
+        if (signal.aborted) return;
+        tellOperator(error, options);
+        send([
+          ...changes(),
+          { type: "error", errorText: options.errorText?.(error) ?? "An error occurred." },
+        ]);
+      }
+    }
+    run()
+      .finally(() => writer.close())
+      .catch(() => {});
+    return new Response(readable, { headers: HEADERS });
+  });
+}
