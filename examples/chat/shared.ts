@@ -27,6 +27,8 @@ export interface WidgetState {
 export interface Conversation {
   messages: Message[];
   widgets: Record<string, WidgetState>;
+  /** Of a turn that is under way. Its reply is not in `messages`. */
+  turnId?: string;
 }
 
 export interface Listed {

@@ -26,5 +26,6 @@ export const loadChat = (id: string, isSettled = false) =>
 export const importChat = (id: string, conversation: Conversation) =>
   request("PUT", `chats/${id}`, conversation);
 export const removeChat = (id: string) => request("DELETE", `chats/${id}`);
+export const stopTurn = (id: string, turnId: string) => request("DELETE", `chats/${id}/turns/${turnId}`);
 export const saveWidget = (id: string, key: string, state: WidgetState) =>
   request("PUT", `chats/${id}/widgets`, { key, ...state });

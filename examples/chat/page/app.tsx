@@ -1,8 +1,8 @@
 import { type ReactElement, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
 import type { Listed, Session } from "../shared.js";
-import { listChats, removeChat } from "./api.js";
+import { listChats, loadSession, removeChat } from "./api.js";
 import { Chats } from "./chats.js";
-import { openChat, type OpenChat, optionsFor } from "./conversation.js";
+import { openChat, type OpenChat } from "./conversation.js";
 import { Problem } from "./problem.js";
 import { Servers } from "./servers.js";
 import { Thread } from "./thread.js";
@@ -30,37 +30,34 @@ export function App({
 
   const relist = (): void => void listChats().then(setChats, () => {});
   const announce = (): void => (relist(), otherTabs.postMessage("changed"));
-  const open = useEffectEvent(() => openChat(id, session.servers, announce));
+  const open = useEffectEvent((signal: AbortSignal) => openChat(id, signal, announce));
   useEffect(() => {
-    let isCurrent = true;
-    const opening = open().then(
-      (chat) => ({ id, chat }),
-      (error) => ({ id, chat: undefined, error }),
-    );
-    void opening.then((outcome) => isCurrent && setOpened(outcome));
+    const leaving = new AbortController();
+    void open(leaving.signal)
+      .then(
+        (chat) => ({ id, chat }),
+        (error) => ({ id, error }),
+      )
+      .then((outcome) => leaving.signal.aborted || setOpened(outcome));
     return () => {
-      isCurrent = false;
+      leaving.abort();
       setOpened(undefined);
-      void opening.then(({ chat }) => chat?.wired.close());
     };
   }, [id, attempt]);
 
-  const catchUp = useEffectEvent(() => (relist(), chat?.refresh().catch(() => {})));
+  /** Adding or removing a server leaves the others' widgets running. */
+  async function loadServers(): Promise<void> {
+    const [next] = await Promise.all([loadSession(), chat?.wired.listServers()]);
+    setSession(next);
+  }
+
+  const catchUp = useEffectEvent(() => (relist(), Promise.allSettled([loadServers(), chat?.refresh()])));
   useEffect(() => {
     const listening = new AbortController();
     otherTabs.addEventListener("message", () => catchUp(), listening);
     document.addEventListener("visibilitychange", () => document.hidden || catchUp(), listening);
     return () => listening.abort();
   }, []);
-
-  /** Adding or removing a server leaves the others' widgets running. */
-  function changeServers(next: Session): void {
-    const lacks = ({ servers }: Session, id: string): boolean => !servers.some((server) => server.id === id);
-    for (const { id } of session.servers) if (lacks(next, id)) void chat?.wired.setServer(id);
-    for (const server of next.servers)
-      if (lacks(session, server.id)) void chat?.wired.setServer(server.id, optionsFor(server));
-    setSession(next);
-  }
 
   const startNew = (): void => void (location.hash = crypto.randomUUID());
   async function remove(gone: string): Promise<void> {
@@ -77,7 +74,11 @@ export function App({
           {session.modelName ?? "Scripted model"}
         </span>
         <Chats chats={chats} currentId={id} onRemove={remove} />
-        <Servers session={session} hostOf={(id) => chat?.wired.hosts[id]} onChange={changeServers} />
+        <Servers
+          session={session}
+          hostOf={(id) => chat?.wired.hosts[id]}
+          onChange={() => loadServers().then(announce)}
+        />
         <button id="new-chat" onClick={startNew}>
           New chat
         </button>

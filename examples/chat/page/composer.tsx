@@ -1,21 +1,24 @@
 import { type ReactElement, type MouseEvent, type SyntheticEvent, useState } from "react";
+import type { Tab } from "./tab.js";
 
 interface Props {
   isBusy: boolean;
+  tab: Tab;
   onSend(text: string): void;
   onStop(): void;
 }
 
 export const focusComposer = (): void => document.querySelector("textarea")?.focus({ preventScroll: true });
 
-export function Composer({ isBusy, onSend, onStop }: Props): ReactElement {
-  const [draft, setDraft] = useState("");
+export function Composer({ isBusy, tab, onSend, onStop }: Props): ReactElement {
+  const [draft, setDraft] = useState(tab.kept.draft);
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     if (!draft.trim()) return;
     onSend(draft.trim());
     setDraft("");
+    tab.keep({ draft: "" });
     document.querySelector("main")?.scrollTo({ top: 0 });
   }
 
@@ -34,7 +37,7 @@ export function Composer({ isBusy, onSend, onStop }: Props): ReactElement {
           dir="auto"
           rows={1}
           value={draft}
-          onChange={(event) => setDraft(event.target.value)}
+          onChange={({ target }) => (setDraft(target.value), tab.keep({ draft: target.value }))}
           onKeyDown={(event) => {
             if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
           }}

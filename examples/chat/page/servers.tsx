@@ -2,7 +2,7 @@ import type { StoredConsent, Host } from "casement";
 import { type ReactElement, useEffect, useState } from "react";
 import { useFormStatus } from "react-dom";
 import type { Session } from "../shared.js";
-import { addServer, loadSession, removeServer } from "./api.js";
+import { addServer, removeServer } from "./api.js";
 
 /** The button that had the focus is about to go. */
 const keepFocus = (): void => document.querySelector<HTMLElement>("#servers")?.focus();
@@ -43,7 +43,7 @@ function AddButton(): ReactElement {
 interface Props {
   session: Session;
   hostOf(id: string): Host | undefined;
-  onChange(session: Session): void;
+  onChange(): Promise<void>;
 }
 
 export function Servers({ session, hostOf, onChange }: Props): ReactElement {
@@ -54,7 +54,7 @@ export function Servers({ session, hostOf, onChange }: Props): ReactElement {
   async function change(action: () => Promise<unknown>): Promise<void> {
     try {
       await action();
-      onChange(await loadSession());
+      await onChange();
       setProblem("");
     } catch (error) {
       setProblem((error as Error).message);

@@ -1,6 +1,6 @@
 import { useChat } from "@ai-sdk/react";
 import { isToolUIPart } from "ai";
-import { type ReactElement, useSyncExternalStore } from "react";
+import { type ReactElement, useEffect, useState, useSyncExternalStore } from "react";
 import type { Session } from "../shared.js";
 import { Composer, focusComposer } from "./composer.js";
 import type { OpenChat } from "./conversation.js";
@@ -20,9 +20,11 @@ const SUGGESTIONS = [
 export function Thread({ open, session }: { open: OpenChat; session: Session }): ReactElement {
   const isScripted = !session.modelName;
   const { wired } = open;
-  const { messages, status, error, sendMessage, stop } = useChat({ chat: wired.chat });
+  const { messages, status, error, sendMessage } = useChat({ chat: wired.chat });
   const queued = useSyncExternalStore(wired.subscribe, () => wired.queued);
   const isBusy = useSyncExternalStore(wired.subscribe, () => wired.isBusy);
+  const [isElsewhere, setIsElsewhere] = useState(!!open.elsewhere);
+  useEffect(() => void open.elsewhere?.then(() => setIsElsewhere(false)), [open]);
   const last = messages.at(-1);
   const isAsking = useSyncExternalStore(
     wired.subscribe,
@@ -30,7 +32,8 @@ export function Thread({ open, session }: { open: OpenChat; session: Session }):
   );
   const problem = error?.message ?? last?.metadata?.error ?? (last?.role === "user" && "No reply has come.");
   const send = (text?: string): void => {
-    void sendMessage(text === undefined ? undefined : { text });
+    if (text === undefined) void sendMessage();
+    else open.send(text);
     focusComposer();
   };
 
@@ -62,13 +65,16 @@ export function Thread({ open, session }: { open: OpenChat; session: Session }):
           <Transcript messages={messages} open={open} />
           <p className="quiet" role="status">
             {status === "submitted" && "Thinking… "}
+            {isElsewhere && !isBusy && "A reply is under way. "}
             {queued > 0 && `${queued} more waiting.`}
           </p>
-          {problem && !isBusy && <Problem text={`The reply failed. ${problem}`} onRetry={() => send()} />}
+          {problem && !isBusy && !isElsewhere && (
+            <Problem text={`The reply failed. ${problem}`} onRetry={() => send()} />
+          )}
         </div>
       </main>
       <SidePanel panel={open.panel} />
-      <Composer isBusy={isBusy || isAsking} onSend={send} onStop={stop} />
+      <Composer isBusy={isBusy || isAsking || isElsewhere} tab={open.tab} onSend={send} onStop={open.stop} />
     </div>
   );
 }

@@ -15,25 +15,30 @@ const BLOCKED = [
   "read-refused",
 ];
 
-/** These widgets take one call after another, and open in the panel where there is room for it. */
+/** These widgets open in the panel where there is room for it. */
 const isCanvas = (part: ToolPart): boolean =>
   ["budget", "pdf"].includes(toolOf(part).server ?? "") &&
   ["get-budget-data", "display_pdf"].includes(toolOf(part).tool);
 
-/** The widget itself shows what its tool did. */
-const widgetCall = ({ state, title, text }: ToolPartView): ReactNode =>
-  text && (
-    <details className="used" open={state === "failed"}>
-      <summary>In the widget: {title}</summary>
-      {text}
-    </details>
-  );
+/** The widget itself shows what its tool did, unless it has started anew since. */
+const widgetCall =
+  (isEarlier: boolean) =>
+  ({ state, title, text }: ToolPartView): ReactNode =>
+    text && (
+      <details className="used" open={state === "failed"}>
+        <summary>
+          In the widget: {title}
+          {isEarlier && state === "done" && ". It has started anew since, and may not show this."}
+        </summary>
+        {text}
+      </details>
+    );
 
 interface Common {
   open: OpenChat;
 }
 
-/** `isInFront`: the conversation's last canvas is this tool's. */
+/** `isInFront`: it is the conversation's last canvas. */
 function Call({ part, open, isInFront }: Common & { part: ToolPart; isInFront: boolean }): ReactElement {
   const [widget, setWidget] = useState<Widget>();
   const inPanel = useSyncExternalStore(open.panel.subscribe, open.panel.read);
@@ -53,8 +58,7 @@ function Call({ part, open, isInFront }: Common & { part: ToolPart; isInFront: b
         onReady={setWidget}
         onClose={() => setWidget(undefined)}
         onError={() => setWidget(undefined)}
-        reuse={isCanvas(part)}
-        fallback={isWidgetCall(part) ? widgetCall : undefined}
+        fallback={isWidgetCall(part) ? widgetCall(open.wired.isRestored(part)) : undefined}
         bar
       />
       {widget && widget !== inPanel && (
@@ -81,12 +85,7 @@ export function Transcript({ messages, ...common }: Common & { messages: Message
         {fromWidget && <small>Sent by the {fromWidget.name} widget</small>}
         {(fromWidget ?? message).parts.map((part, at) =>
           isToolUIPart(part) ? (
-            <Call
-              key={at}
-              part={part}
-              {...common}
-              isInFront={!!front && isCanvas(part) && toolOf(part).tool === toolOf(front).tool}
-            />
+            <Call key={at} part={part} {...common} isInFront={part === front} />
           ) : (
             part.type === "text" && (
               <p key={at} dir="auto">

@@ -1,53 +1,38 @@
-import { setTimeout as pause } from "node:timers/promises";
 import { serveStatic } from "@hono/node-server/serve-static";
-import { CasementError, type ServerHost } from "casement/server";
-import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { CasementError, createHosts } from "casement/server";
+import { Hono } from "hono";
 import { csrf } from "hono/csrf";
 import { ZodError } from "zod";
 import type { Session } from "../shared.js";
+import { addedRoutes, takeOverAdded } from "./added.js";
 import { chatRoutes } from "./chats.js";
-import type { Connections } from "./connections.js";
-import { addedServer, createHostFor, type McpServer } from "./servers.js";
+import { RunningTurns } from "./running.js";
+import { addedServer, type McpServer, optionsFor } from "./servers.js";
 import type { Store } from "./store.js";
 import type { Assistant } from "./turn.js";
-import { addedUrls, isWebUrl, saveAddedUrls, signIn, userOf } from "./user.js";
-
-const MOST_ADDED = 8;
-const ADDING_MS = 10_000;
+import { signIn, userOf } from "./user.js";
 
 interface AppOptions extends Assistant {
   modelName: string | null;
-  connections: Connections;
   store: Store;
   builtIn: McpServer[];
   canAddServers: boolean;
   pageFolder: string;
 }
 
-export function createApp({
-  model,
-  asksFirst,
-  modelName,
-  connections,
-  store,
-  builtIn,
-  canAddServers,
-  pageFolder,
-}: AppOptions): Hono {
-  const serversOf = (c: Context): McpServer[] => [
+export function createApp(options: AppOptions): { app: Hono; close(): Promise<void> } {
+  const { model, asksFirst, modelName, store, builtIn, canAddServers, pageFolder } = options;
+  const serversOf = (user: string): McpServer[] => [
     ...builtIn,
-    ...(canAddServers ? addedUrls(c) : []).map(addedServer),
+    ...(canAddServers ? store.addedUrls(user) : []).map(addedServer),
   ];
-  const keyOf = (c: Context, id: string): string => `${userOf(c)} ${id}`;
-  const hostOf = (c: Context, server: McpServer): Promise<ServerHost> =>
-    connections.host(keyOf(c, server.id), () =>
-      createHostFor(server, { user: userOf(c), secret: store.secret(), store: store.calls }),
-    );
-  const hostsOf = async (c: Context): Promise<Record<string, ServerHost>> =>
-    Object.fromEntries(
-      await Promise.all(serversOf(c).map(async (server) => [server.id, await hostOf(c, server)])),
-    );
+  const hosts = createHosts({
+    user: userOf,
+    servers: (user) => Object.fromEntries(serversOf(user).map((server) => [server.id, optionsFor(server)])),
+    secret: store.secret(),
+    store: store.calls,
+  });
+  const turns = new RunningTurns();
   const app = new Hono();
 
   app.use(async (c, next) => {
@@ -59,42 +44,17 @@ export function createApp({
   }, csrf());
 
   app.get("/api/session", (c) => {
-    signIn(c);
-    const servers = serversOf(c).map(({ id, name, isAdded }) => ({ id, name, isAdded }));
+    const user = signIn(c);
+    takeOverAdded(c, store, user);
+    const servers = serversOf(user).map(({ id, name, isAdded }) => ({ id, name, isAdded }));
     return c.json({ modelName, canAddServers, servers } satisfies Session);
   });
-  app.use("/api/*", async (c, next) => (userOf(c) ? next() : c.text("Reload the page to sign in.", 401)));
-
-  app.all("/api/widgets/:server", async (c) => {
-    const server = serversOf(c).find(({ id }) => id === c.req.param("server"));
-    return server ? (await hostOf(c, server)).handle(c.req.raw) : c.notFound();
-  });
-
-  app.route("/api", chatRoutes(store, { model, asksFirst }, hostsOf));
-
-  if (canAddServers) {
-    app.post("/api/servers", bodyLimit({ maxSize: 1000 }), async (c) => {
-      const { url } = await c.req.json();
-      if (!isWebUrl(url)) return c.text("Give an address that starts with https:// or http://.", 400);
-      if (addedUrls(c).length >= MOST_ADDED) return c.text("Remove a server first.", 400);
-      const server = addedServer(url);
-      const listing = (await hostOf(c, server)).tools().catch(() => undefined);
-      if (!(await Promise.race([listing, pause(ADDING_MS)]))) {
-        await connections.end(keyOf(c, server.id));
-        return c.text("No MCP server answered at that address.", 400);
-      }
-      saveAddedUrls(c, [...addedUrls(c), new URL(url).href]);
-      return c.body(null, 204);
-    });
-    app.delete("/api/servers/:id", async (c) => {
-      saveAddedUrls(
-        c,
-        addedUrls(c).filter((url) => addedServer(url).id !== c.req.param("id")),
-      );
-      await connections.end(keyOf(c, c.req.param("id")));
-      return c.body(null, 204);
-    });
-  }
+  app.all("/api/widgets", (c) => hosts.handle(c.req.raw));
+  app.use("/api/*", async (c, next) =>
+    userOf(c.req.raw) ? next() : c.text("Reload the page to sign in.", 401),
+  );
+  app.route("/api", chatRoutes(store, turns, hosts, { model, asksFirst }));
+  if (canAddServers) app.route("/api/servers", addedRoutes(store, hosts));
 
   app.use(serveStatic({ root: pageFolder }));
   app.onError((error, c) => {
@@ -106,5 +66,5 @@ export function createApp({
     console.error(`${c.req.method} ${c.req.path} failed: ${error.name}`);
     return c.text("The server could not answer.", 500);
   });
-  return app;
+  return { app, close: () => turns.close().then(hosts.close) };
 }

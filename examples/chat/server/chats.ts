@@ -1,47 +1,42 @@
 // The routes of a user's conversations.
-import type { ServerHost } from "casement/server";
+import { createUIMessageStreamResponse } from "ai";
+import type { Hosts } from "casement/server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Conversation } from "../shared.js";
-import { Locks } from "./locks.js";
 import { chatId, importRequest, turnRequest, widgetRequest } from "./requests.js";
+import type { RunningTurns } from "./running.js";
 import type { ChatKey, Store } from "./store.js";
 import { type Assistant, runTurn } from "./turn.js";
 import { userOf } from "./user.js";
 
-type HostsOf = (c: Context) => Promise<Record<string, ServerHost>>;
-
-export function chatRoutes(store: Store, assistant: Assistant, hostsOf: HostsOf): Hono {
-  const locks = new Locks();
-  const chatOf = (c: Context, id = c.req.param("id")): ChatKey => [userOf(c)!, chatId.parse(id)];
+export function chatRoutes(store: Store, turns: RunningTurns, hosts: Hosts, assistant: Assistant): Hono {
+  const chatOf = (c: Context, id = c.req.param("id")): ChatKey => [userOf(c.req.raw)!, chatId.parse(id)];
   const limit = (mebibytes: number) => bodyLimit({ maxSize: mebibytes * 2 ** 20 });
 
   return new Hono()
     .post("/chat", limit(32), async (c) => {
       const request = turnRequest.parse(await c.req.json());
       const chat = chatOf(c, request.id);
-      // A turn from a second tab waits for the first, and then follows it.
-      const onEnd = await locks.take(chat.join(" "));
-      try {
-        return await runTurn({
-          store,
-          chat,
-          ...assistant,
-          hosts: await hostsOf(c),
-          request,
-          signal: c.req.raw.signal,
-          onEnd,
-        });
-      } catch (error) {
-        onEnd();
-        throw error;
-      }
+      const stream = await turns.start(chat, request.turnId, async (signal) =>
+        runTurn({ store, chat, ...assistant, hosts: await hosts.of(c.req.raw), request, signal }),
+      );
+      return createUIMessageStreamResponse({ stream });
     })
-    .get("/chats", (c) => c.json(store.list(userOf(c)!)))
+    .get("/chats/:id/turns/:turn", (c) => {
+      const stream = turns.join(chatOf(c), c.req.param("turn"));
+      return stream ? createUIMessageStreamResponse({ stream }) : c.body(null, 204);
+    })
+    .delete("/chats/:id/turns/:turn", (c) => {
+      turns.stop(chatOf(c), chatId.parse(c.req.param("turn")));
+      return c.body(null, 204);
+    })
+    .get("/chats", (c) => c.json(store.list(userOf(c.req.raw)!)))
     .get("/chats/:id", async (c) => {
-      // A turn that was just stopped is still being stored.
-      if (c.req.query("settled")) (await locks.take(chatOf(c).join(" ")))();
-      return c.json(store.load(chatOf(c)));
+      const chat = chatOf(c);
+      if (c.req.query("settled")) return c.json(await turns.after(chat, () => store.load(chat)));
+      const { turnId, history } = turns.of(chat) ?? {};
+      return c.json({ ...store.load(chat), ...(history && { messages: history, turnId }) });
     })
     .put("/chats/:id", limit(32), async (c) => {
       store.adopt(chatOf(c), importRequest.parse(await c.req.json()) as Conversation);
@@ -54,12 +49,10 @@ export function chatRoutes(store: Store, assistant: Assistant, hostsOf: HostsOf)
       return c.body(null, 204);
     })
     .delete("/chats/:id", async (c) => {
-      const release = await locks.take(chatOf(c).join(" "));
-      try {
-        store.remove(chatOf(c));
-      } finally {
-        release();
-      }
+      const chat = chatOf(c);
+      const { turnId } = turns.of(chat) ?? {};
+      if (turnId) turns.stop(chat, turnId);
+      await turns.after(chat, () => store.remove(chat));
       return c.body(null, 204);
     });
 }

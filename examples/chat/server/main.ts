@@ -3,7 +3,6 @@ import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
 import { serve } from "@hono/node-server";
 import { createApp } from "./app.js";
-import { Connections } from "./connections.js";
 import { chooseModel } from "./model.js";
 import { BUILT_IN } from "./servers.js";
 import { Store } from "./store.js";
@@ -19,11 +18,9 @@ const { values } = parseArgs({
   },
 });
 
-const connections = new Connections({ idleMs: 10 * 60_000 });
-const app = createApp({
+const { app, close } = createApp({
   ...chooseModel(process.env),
   asksFirst: values["ask-first"],
-  connections,
   store: new Store(values.data),
   builtIn: values["only-added-servers"] ? [] : BUILT_IN,
   canAddServers: values["allow-adding-servers"] || values["only-added-servers"],
@@ -35,5 +32,5 @@ await once(server, "listening");
 const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
 console.log(`Chat: http://127.0.0.1:${(server.address() as AddressInfo).port}/\nPress Ctrl+C to stop.`);
 await stopped;
-await connections.close();
+await close();
 process.exit();

@@ -22,6 +22,8 @@ const answer = z.object({
 
 export const turnRequest = z.object({
   id: chatId,
+  /** The page names each request, so that it can stop it or join it again. */
+  turnId: chatId.default(() => crypto.randomUUID()),
   /** The user's messages since the last reply. With none, the request goes on with the reply `replyId`. */
   said: z.array(userMessage).max(100),
   replyId: z.string().optional(),

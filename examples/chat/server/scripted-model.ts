@@ -85,7 +85,7 @@ function reply({ prompt, tools = [] }: Call): Chunk[] {
   for (const { cue, tool, input } of IN_WIDGETS) {
     const [found, own] = [
       cue.exec(said),
-      tools.find(({ name }) => name.replace(/^widget_\w{8}_\w{16}_/, "") === tool),
+      tools.findLast(({ name }) => name.replace(/^widget_\w{8}_\w{16}_/, "") === tool),
     ];
     if (found && own) return call(own.name, input(found, JSON.stringify(prompt)));
   }

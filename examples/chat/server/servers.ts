@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { Client, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { mcpUi, openai } from "casement/dialects";
-import { createServerHost, type ServerHost, type ServerHostOptions } from "casement/server";
+import type { ServerOptions } from "casement/server";
 import type { ServerInfo } from "../shared.js";
 
 export interface McpServer extends ServerInfo {
@@ -39,15 +39,10 @@ export function addedServer(address: string): McpServer {
 }
 
 /** A real product gives the transport this user's own token. */
-export function createHostFor(
-  { id, name, isAdded, transport }: McpServer,
-  shared: Pick<ServerHostOptions, "user" | "secret" | "store">,
-): Promise<ServerHost> {
-  return createServerHost({
+export function optionsFor({ id, name, isAdded, transport }: McpServer): ServerOptions {
+  return {
     server: { id, name },
     dialects: [openai, mcpUi],
-    elicitation: {},
-    ...shared,
     async connect({ capabilities }) {
       // On protocol 2026-07-28, a tool's question outlasts this connection. A server over stdio would be started twice to find out.
       const versionNegotiation = { mode: isAdded ? "auto" : "legacy" } as const;
@@ -58,5 +53,5 @@ export function createHostFor(
       await client.connect(transport(), { timeout: 25_000 });
       return client;
     },
-  });
+  };
 }

@@ -1,17 +1,26 @@
-// Conversations, in SQLite. A tool part can open its result's `_meta`, so guard the file as you would a credential.
+// Conversations, in SQLite. The file holds the secret that opens every result's `_meta`, so guard it as you would a credential.
 import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { sqlStore, type Store as CallStore } from "casement/server";
 import Database from "libsql";
 import type { Conversation, Listed, Message, WidgetState } from "../shared.js";
+import { idOfToken } from "./user.js";
 
 /** Each entry brings the schema to the next version. Add to the end, and change none. */
-const MIGRATIONS = [
-  `CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+const MIGRATIONS: ((db: Database.Database) => unknown)[] = [
+  (db) =>
+    db.exec(`CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
    CREATE TABLE chats (user TEXT, id TEXT, title TEXT NOT NULL, updated INTEGER NOT NULL, PRIMARY KEY (user, id));
    CREATE TABLE messages (user TEXT, chat TEXT, id TEXT, json TEXT NOT NULL, place INTEGER PRIMARY KEY, UNIQUE (user, chat, id));
-   CREATE TABLE widgets (user TEXT, chat TEXT, key TEXT, kind TEXT, json TEXT NOT NULL, PRIMARY KEY (user, chat, key, kind));`,
+   CREATE TABLE widgets (user TEXT, chat TEXT, key TEXT, kind TEXT, json TEXT NOT NULL, PRIMARY KEY (user, chat, key, kind));`),
+  (db) => {
+    db.exec("CREATE TABLE servers (user TEXT, url TEXT, PRIMARY KEY (user, url))");
+    // Version 1 knew a user by their cookie.
+    for (const { user } of db.prepare("SELECT DISTINCT user FROM chats").all() as { user: string }[])
+      for (const table of ["chats", "messages", "widgets"])
+        db.prepare(`UPDATE ${table} SET user = ? WHERE user = ?`).run([idOfToken(user), user]);
+  },
 ];
 
 /** A chat's id means nothing without its user, so nobody can name another's. */
@@ -31,7 +40,7 @@ export class Store {
       const version = this.#rows<{ user_version: number }>("PRAGMA user_version")[0]!.user_version;
       if (version > MIGRATIONS.length)
         throw new Error(`${path} was written by a newer version of this chat.`);
-      for (const migration of MIGRATIONS.slice(version)) this.#db.exec(migration);
+      for (const migration of MIGRATIONS.slice(version)) migration(this.#db);
       this.#db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
     };
     this.#db.transaction(migrate).immediate();
@@ -54,6 +63,20 @@ export class Store {
       .value;
   }
 
+  addedUrls(user: string): string[] {
+    const sql = "SELECT url FROM servers WHERE user = ? ORDER BY rowid";
+    return this.#rows<{ url: string }>(sql, [user]).map(({ url }) => url);
+  }
+
+  /** Whether it is new. */
+  addUrl(user: string, url: string): boolean {
+    return this.#db.prepare("INSERT OR IGNORE INTO servers VALUES (?, ?)").run([user, url]).changes > 0;
+  }
+
+  removeUrl(user: string, url: string): void {
+    this.#run("DELETE FROM servers WHERE user = ? AND url = ?", [user, url]);
+  }
+
   list(user: string): Listed[] {
     return this.#rows("SELECT id, title FROM chats WHERE user = ? ORDER BY updated DESC", [user]);
   }
@@ -67,13 +90,17 @@ export class Store {
     return this.#rows<{ json: string }>(sql, chat).map(({ json }) => JSON.parse(json));
   }
 
-  load(chat: ChatKey): Conversation {
+  widgets(chat: ChatKey): Map<string, WidgetState> {
     const widgets = new Map<string, WidgetState>();
-    const sql = "SELECT key, kind, json FROM widgets WHERE user = ? AND chat = ?";
+    const sql = "SELECT key, kind, json FROM widgets WHERE user = ? AND chat = ? ORDER BY rowid";
     for (const { key, kind, json } of this.#rows<Record<"key" | "kind" | "json", string>>(sql, chat)) {
       widgets.set(key, { ...widgets.get(key), [kind]: JSON.parse(json) });
     }
-    return { messages: this.messages(chat), widgets: Object.fromEntries(widgets) };
+    return widgets;
+  }
+
+  load(chat: ChatKey): Conversation {
+    return { messages: this.messages(chat), widgets: Object.fromEntries(this.widgets(chat)) };
   }
 
   /** Adds a message, or replaces the one with its id. The first gives the chat its title. */

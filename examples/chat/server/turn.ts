@@ -1,24 +1,28 @@
 // One request of a turn. The model's history comes from the store, and the reply goes there as it is made.
 import {
   APICallError,
-  createUIMessageStreamResponse,
   generateId,
   isToolUIPart,
   type LanguageModel,
+  readUIMessageStream,
   RetryError,
   streamText,
   toUIMessageStream,
+  type UIMessageChunk,
 } from "ai";
 import { aiTurn, type AiTurn } from "casement/ai";
-import { isWidgetCall, questionOf, type ToolPart } from "casement/remote";
+import { isWidgetCall, questionOf, toolOf, type ToolPart, widgetKeyOf } from "casement/remote";
 import type { ServerHost } from "casement/server";
 import { HTTPException } from "hono/http-exception";
 import type { Message } from "../shared.js";
 import type { TurnRequest } from "./requests.js";
+import { type Reply, SHUT_DOWN } from "./running.js";
 import type { ChatKey, Store } from "./store.js";
 
 const INSTRUCTIONS =
   "You are a concise assistant. Some tools show the user a widget: do not repeat what it shows.";
+
+const CUT_OFF = "The chat’s server stopped before it was whole.";
 
 /** The whole error holds the request, and a provider's message may quote the key. */
 function explain(thrown: unknown): string {
@@ -68,7 +72,9 @@ function answered(reply: Message, answers: TurnRequest["answers"]): Message | un
 
 /** A reply that failed goes on from its last tool call, so no tool runs again. */
 function retried(reply: Message): Message | undefined {
-  const parts = reply.parts.slice(0, reply.parts.findLastIndex(isToolUIPart) + 1);
+  const lastCall = reply.parts.findLastIndex(isToolUIPart);
+  // Casement's own part says what the model was told of the widgets.
+  const parts = reply.parts.filter((part, at) => at <= lastCall || part.type === "custom");
   return reply.metadata?.error ? { ...reply, parts } : undefined;
 }
 
@@ -100,8 +106,35 @@ interface Turn extends Assistant {
   hosts: Record<string, ServerHost>;
   request: TurnRequest;
   signal: AbortSignal;
-  /** The reply is stored, however it ended. */
-  onEnd(): void;
+}
+
+/** Any tab may have changed a widget last, so the stored context counts, and not that of the tab that asks. */
+function storedContext(store: Store, chat: ChatKey, history: Message[]): object[] {
+  const widgets = store.widgets(chat);
+  const calls = history.flatMap(({ parts }) => parts.filter(isToolUIPart));
+  return calls.flatMap((part) => {
+    const key = widgetKeyOf(part);
+    const context = widgets.get(key)?.context;
+    return context ? [{ ...context, key, tool: toolOf(part).tool }] : [];
+  });
+}
+
+/** Stores the reply whenever one of its calls moves on, so that a server which is killed forgets none. */
+async function saveCalls(
+  stream: ReadableStream<UIMessageChunk>,
+  last: Message | undefined,
+  save: (reply: Message) => void,
+): Promise<void> {
+  const message = last?.role === "assistant" ? structuredClone(last) : undefined;
+  let saved = "";
+  for await (const reply of readUIMessageStream<Message>({ stream, message })) {
+    const states = reply.parts
+      .filter(isToolUIPart)
+      .map(({ state }) => state)
+      .join();
+    if (states !== saved) save(reply);
+    saved = states;
+  }
 }
 
 export async function runTurn({
@@ -112,8 +145,7 @@ export async function runTurn({
   hosts,
   request,
   signal,
-  onEnd,
-}: Turn): Promise<Response> {
+}: Turn): Promise<Reply> {
   const history = record(store, chat, request);
   const generate = (turn: AiTurn) =>
     streamText({
@@ -123,16 +155,18 @@ export async function runTurn({
       toolApproval: asksFirst ? () => "user-approval" : undefined,
       onError: ({ error }) => console.error(explain(error)),
     });
-  const { stream, tools } = await aiTurn(hosts, { ...request, messages: history }, generate, {
+  const casement = { ...request.casement, modelContext: storedContext(store, chat, history) };
+  const { stream, tools } = await aiTurn(hosts, { ...request, casement, messages: history }, generate, {
     signal,
     // The first turn starts the servers' processes.
     waitMs: 15_000,
     onError: (_, id) => console.warn(`The server ${id} is not available.`),
   });
   let error: string | undefined;
-  const save = ({ responseMessage }: { responseMessage: Message }): void =>
-    store.saveMessage(chat, { ...responseMessage, metadata: { error } });
-  const [forPage, forStore] = toUIMessageStream({
+  let whole: Message | undefined;
+  const save = (reply: Message, error?: string): void =>
+    store.saveMessage(chat, { ...reply, metadata: { error } });
+  const [forPages, forStore] = toUIMessageStream({
     stream,
     tools,
     originalMessages: history,
@@ -140,13 +174,10 @@ export async function runTurn({
     onError: (thrown) => (error ??= explain(thrown)),
     // A tool's error is in its server's own words, which help the user.
     redactToolErrors: false,
-    onStepEnd: save,
-    onEnd: save,
+    onEnd: ({ responseMessage }) => void (whole = responseMessage),
   }).tee();
-  // The reply is read to its end whether or not the page still listens.
-  forStore
-    .pipeTo(new WritableStream())
-    .catch(() => {})
-    .finally(onEnd);
-  return createUIMessageStreamResponse({ stream: forPage });
+  const stored = saveCalls(forStore, history.at(-1), (reply) => save(reply, CUT_OFF))
+    .then(() => whole && save(whole, signal.reason === SHUT_DOWN ? CUT_OFF : error))
+    .catch(() => console.error("A reply could not be stored."));
+  return { history, stream: forPages, stored };
 }

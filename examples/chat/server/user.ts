@@ -1,17 +1,22 @@
-// Stands in for signing in: each browser is a user, and a cookie holds the servers that it has added.
+// Stands in for signing in: each browser is a user.
+import { createHash } from "node:crypto";
 import type { Context } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
+import { parse } from "hono/utils/cookie";
 
+const NAME = "chat-user";
 const COOKIE = { httpOnly: true, sameSite: "Strict", maxAge: 365 * 24 * 3600 } as const;
 
-export const userOf = (c: Context): string | undefined => getCookie(c, "chat-user");
-export const signIn = (c: Context): void =>
-  setCookie(c, "chat-user", userOf(c) ?? crypto.randomUUID(), COOKIE);
+/** A user's id is stored, and the page learns it, so it must not be the token that signs them in. */
+export const idOfToken = (token: string): string => createHash("sha256").update(token).digest("hex");
 
-export const isWebUrl = (url: unknown): url is string =>
-  typeof url === "string" && url.length <= 300 && /^https?:\/\/\S+$/i.test(url) && URL.canParse(url);
+export function userOf(request: Request): string | undefined {
+  const token = parse(request.headers.get("cookie") ?? "", NAME)[NAME];
+  return token && idOfToken(token);
+}
 
-export const addedUrls = (c: Context): string[] =>
-  (getCookie(c, "chat-servers") ?? "").split(" ").filter(isWebUrl);
-export const saveAddedUrls = (c: Context, urls: string[]): void =>
-  setCookie(c, "chat-servers", [...new Set(urls)].join(" "), COOKIE);
+export function signIn(c: Context): string {
+  const token = getCookie(c, NAME) || crypto.randomUUID();
+  setCookie(c, NAME, token, COOKIE);
+  return idOfToken(token);
+}

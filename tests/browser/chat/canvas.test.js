@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import axe from "axe-core";
 import { By, Key } from "selenium-webdriver";
-import { chromiumOnly, openBrowser } from "../../support/browser.js";
+import { chromiumOnly, openBrowser, until } from "../../support/browser.js";
 import { chatPage, startChat } from "./example.js";
 
 const chat = await startChat();
@@ -51,16 +51,20 @@ test("the model changes the open budget, and reads what the user then changes", 
   );
 });
 
-test("a second call joins the open widget, and a restored conversation has one", async () => {
+test("a second call shows what it asked for, and after a reload the user is told what a widget may have lost", async () => {
+  const lost = () =>
+    browser.run(() => document.querySelector("main").innerText.includes("may not show this"));
   await page.say("Show the budget again");
-  await page.shows("Shown in the open widget");
+  await until(async () => (await frames()) === 2);
+  await shows("marketing", "25");
+  await page.say("Move marketing to 30%");
+  await shows("marketing", "30");
   await page.idle();
-  assert.equal(await frames(), 1);
+  assert.equal(await lost(), false);
   await page.open(chat.origin);
-  await page.shows("Shown in the open widget");
   await inPanel("Budget");
   await shows("marketing", "25");
-  assert.equal(await frames(), 1);
+  assert.equal(await lost(), true);
 });
 
 test("the model turns the page in the panel while the user types", async () => {

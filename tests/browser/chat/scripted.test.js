@@ -63,7 +63,7 @@ test("a widget's message starts a turn, and a reload shows it all again and call
       ),
   );
   assert.ok(!requests.some(([path]) => path === "chat"));
-  assert.ok(requests.find(([path]) => /\?(uri|tool)=/.test(path))[1] < 2000, "the HTML was not sent again");
+  assert.ok(requests.find(([path]) => /[?&](uri|tool)=/.test(path))[1] < 2000, "the HTML was not sent again");
 
   await browser.driver.executeScript(axe.source);
   const problems = await browser.run(async () =>

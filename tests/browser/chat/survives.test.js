@@ -218,7 +218,7 @@ test("a conversation that the earlier version left in the browser is taken over 
   );
   await turn("And now?");
   assert.match(last(), /Show my card.*The card of ada.*The back of the card.*And now/);
-  assert.equal(new Database(chat.data).prepare("PRAGMA user_version").get().user_version, 1);
+  assert.equal(new Database(chat.data).prepare("PRAGMA user_version").get().user_version, 2);
 });
 
 test(
