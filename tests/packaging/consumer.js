@@ -46,6 +46,19 @@ export async function run(cwd, [command, ...args], PATH = PATH_WITHOUT_RUST) {
   return stdout;
 }
 
+/** The path of the checkout's tarball. */
+export async function packed() {
+  const listed = await run(root, [
+    "npm",
+    "pack",
+    "--ignore-scripts",
+    "--json",
+    "--pack-destination",
+    scratch,
+  ]);
+  return join(scratch, JSON.parse(listed)[0].filename);
+}
+
 /** Copies a template of `projects/` to a new folder, and installs `packages` there. */
 export async function project(template, packages, PATH) {
   const folder = mkdtempSync(join(scratch, `${template}-`));

@@ -14,6 +14,7 @@ import {
   assertWidgetCallsTool,
   browser,
   mcpUrl,
+  packed,
   project,
   run,
   scratch,
@@ -23,10 +24,7 @@ import {
 const CLIENT = "@modelcontextprotocol/client@2";
 let tarball;
 before(async () => {
-  const [{ filename }] = JSON.parse(
-    await run(root, ["npm", "pack", "--ignore-scripts", "--json", "--pack-destination", scratch]),
-  );
-  tarball = join(scratch, filename);
+  tarball = await packed();
   await assert.rejects(run(scratch, ["cargo", "--version"]), /ENOENT/, "these projects must do without Rust");
 });
 

@@ -1,0 +1,2 @@
+// Stands in for signing in.
+export const userIdOf = ({ headers }) => /user=(\w+)/.exec(headers.get("cookie"))?.[1];
