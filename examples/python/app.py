@@ -12,10 +12,10 @@ from fastapi.staticfiles import StaticFiles
 from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 from mcp.client.extension import advertise
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_ai import Agent, UserError
 from pydantic_ai.mcp import MCPToolset
-from pydantic_ai.messages import ModelRequest, UserPromptPart
+from pydantic_ai.messages import ModelMessage, UserPromptPart
 from pydantic_ai.ui import UIAdapter
 from pydantic_ai.ui.ag_ui import AGUIAdapter
 from pydantic_ai.ui.vercel_ai import VercelAIAdapter
@@ -25,6 +25,7 @@ from scripted_model import scripted_model
 
 HERE = Path(__file__).parent
 MOST_CHAT_BYTES = 32 * 1024 * 1024
+MOST_HISTORY_CHARACTERS = 500_000
 
 # Without this, a server may not offer its widgets.
 shows_widgets = advertise("io.modelcontextprotocol/ui", {"mimeTypes": ["text/html;profile=mcp-app"]})
@@ -49,13 +50,20 @@ async def widget_route(request: Request) -> Response:
     return await widgets.handle(request, packing())
 
 
-class Context(BaseModel):
-    description: str
-    value: str
-
-
-class Turn(BaseModel):
-    context: list[Context] = []
+def drop_oldest_turns(messages: list[ModelMessage]) -> None:
+    """Half of the budget goes at once, and always the same turns, so most requests extend the last."""
+    turns: list[list[ModelMessage]] = []
+    sizes: list[int] = []
+    for message in messages:
+        if not turns or all(isinstance(part, UserPromptPart) for part in message.parts):
+            if sum(sizes) > MOST_HISTORY_CHARACTERS:
+                while sum(sizes) > MOST_HISTORY_CHARACTERS / 2:
+                    del turns[0], sizes[0]
+            turns.append([])
+            sizes.append(0)
+        turns[-1].append(message)
+        sizes[-1] += sum(len(str(getattr(part, "content", ""))) for part in message.parts)
+    messages[:] = [message for turn in turns for message in turn]
 
 
 def has_approvals(adapter: UIAdapter[Any, Any, Any, Any, Any]) -> bool:
@@ -69,7 +77,7 @@ async def run(request: Request, kind: type[UIAdapter[Any, Any, Any, Any, Any]], 
     widgets.refuse_other_sites(request)
     body = await widgets.read_body(request, MOST_CHAT_BYTES)
     try:
-        turn, run_input = Turn.model_validate_json(body), kind.build_run_input(body)
+        run_input = kind.build_run_input(body)
     except ValidationError:
         raise HTTPException(400, "The body is not a turn of a chat.") from None
     # With no scheme allowed, the page cannot have this server or the provider fetch an address.
@@ -77,11 +85,7 @@ async def run(request: Request, kind: type[UIAdapter[Any, Any, Any, Any, Any]], 
     # pydantic-ai runs any call that the page says was approved. This chat never asks for approval.
     if has_approvals(adapter):
         raise HTTPException(400, "This chat takes no approvals.")
-    # No adapter gives `context` to the model. Widgets wrote it, so it is no part of the instructions.
-    last = adapter.messages[-1] if adapter.messages else None
-    if isinstance(last, ModelRequest):
-        notes = [UserPromptPart(f"{entry.description}\n{entry.value}") for entry in turn.context]
-        last.parts = [*last.parts, *notes]
+    drop_oldest_turns(adapter.messages)
     return adapter.streaming_response(adapter.run_stream(toolsets=[packing()]))
 
 

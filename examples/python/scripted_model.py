@@ -15,7 +15,7 @@ async def play(messages: list[ModelMessage], _: AgentInfo) -> AsyncIterator[str 
     said = [str(part.content) for part in latest if isinstance(part, UserPromptPart)]
     if not said:
         yield "Here is your list. Tick what you have packed, then ask me what I know."
-    elif "list" in said[0].lower():
+    elif "list" in said[-1].lower():
         yield {0: DeltaToolCall(name="show_list")}
         for start in range(0, len(LIST), 4):
             await asyncio.sleep(0.08)
@@ -23,7 +23,8 @@ async def play(messages: list[ModelMessage], _: AgentInfo) -> AsyncIterator[str 
     else:
         parts = [part for message in messages for part in message.parts]
         results = [part.model_response_str() for part in parts if isinstance(part, ToolReturnPart)]
-        yield "I follow a script. This is what I was told:\n" + "\n".join([*results, *said])
+        told = [str(part.content) for part in parts if isinstance(part, UserPromptPart)]
+        yield "I follow a script. This is what I was told:\n" + "\n".join([*results, *told])
 
 
 scripted_model = FunctionModel(stream_function=play)

@@ -91,6 +91,8 @@ for (const [stream, item] of [
     const afterReload = await answerTo(() => press("button"));
     assert.match(afterReload, /widget sent this message.*\n<widget-message>{"text":"What is missing\?"}/);
     assert.match(afterReload, informed);
+    assert.equal(afterReload.match(/<widget-context>/g).length, 1, "context stays where it was first sent");
+    assert.ok(afterReload.indexOf("<widget-context>") < afterReload.indexOf("What do you know?"));
     assert.doesNotMatch(afterReload, /Roll your/);
     assert.equal(await browser.run(() => document.querySelectorAll("casement-widget").length), 1);
     if (process.env.SCREENSHOT) await browser.screenshot(process.env.SCREENSHOT);
@@ -184,6 +186,18 @@ for (const [stream, body] of Object.entries({
     assert.doesNotMatch(await response.text(), /tool-output-available|TOOL_CALL_RESULT/);
   });
 }
+
+test("a long conversation loses its oldest turns, and only when it has to", async () => {
+  const told = async (letters) => {
+    const turns = [...letters].flatMap((id) => [
+      { id, role: "user", parts: [{ type: "text", text: id.repeat(200_000) }] },
+      { id: `to-${id}`, role: "assistant", parts: [{ type: "text", text: "Yes" }] },
+    ]);
+    const answer = await (await post(`${origin}/api/ai-sdk`, chatOf(...turns, user))).text();
+    return [...letters].filter((letter) => answer.includes(letter.repeat(100))).join("");
+  };
+  assert.deepEqual([await told("ab"), await told("abc"), await told("abcd")], ["ab", "c", "cd"]);
+});
 
 test("the chat refuses a body that is too large or is no turn", async () => {
   const padding = " ".repeat(60_000_000);

@@ -1,14 +1,8 @@
-import { createHost } from "casement";
-import {
-  agUiContext,
-  messageText,
-  type StreamMessage,
-  streamWidgets,
-  type WidgetContext,
-} from "casement/ag-ui";
+import { contextText, createHost } from "casement";
+import { messageText, type StreamMessage, streamWidgets, type WidgetContext } from "casement/ag-ui";
 import "casement/element";
 import { remoteClient } from "casement/remote";
-import { agUi, aiSdk, textOf } from "./streams.js";
+import { agUi, aiSdk, textOf, type Turn } from "./streams.js";
 
 interface Saved {
   version: 1;
@@ -55,9 +49,17 @@ function save(): void {
   sessionStorage.setItem(storageKey, JSON.stringify(conversation));
 }
 
+const isContext = ({ id }: StreamMessage): boolean => id.startsWith("context-");
+
+/** Context that has changed goes into the history and stays there, so that each request extends the last. */
+function newContext(): Turn["said"] {
+  const [text, last] = [contextText(widgets.modelContext()), messages.findLast(isContext)];
+  return text && text !== (last && textOf(last)) ? [{ id: `context-${crypto.randomUUID()}`, text }] : [];
+}
+
 function show(latest: readonly StreamMessage[]): void {
   messages = latest;
-  for (const message of messages) {
+  for (const message of messages.filter((one) => !isContext(one))) {
     const row = rows.get(message.id) ?? find("main").appendChild(document.createElement("article"));
     rows.set(message.id, Object.assign(row, { className: message.role }));
     (row.lastChild ?? row.appendChild(document.createElement("p"))).textContent = textOf(message);
@@ -71,7 +73,11 @@ async function send(text: string, userActed = true): Promise<void> {
   turnsWithoutUser = userActed ? 0 : turnsWithoutUser + 1;
   running = true;
   find("[role=alert]").textContent = "";
-  const turn = { history: messages, text, context: agUiContext(widgets.modelContext()), onMessages: show };
+  const turn = {
+    history: messages,
+    said: [...newContext(), { id: crypto.randomUUID(), text }],
+    onMessages: show,
+  };
   await (stream === "ag-ui" ? agUi(turn) : aiSdk(turn)).catch((error: Error) => {
     find("[role=alert]").textContent = `The agent failed: ${error.message}`;
   });

@@ -1,22 +1,21 @@
 // The same conversation over either of pydantic-ai's streams. A product needs only one.
 import { HttpAgent, type Message } from "@ag-ui/client";
 import { DefaultChatTransport, readUIMessageStream, type UIMessage } from "ai";
-import type { agUiContext, StreamMessage } from "casement/ag-ui";
+import type { StreamMessage } from "casement/ag-ui";
 
 export interface Turn {
   history: readonly StreamMessage[];
-  text: string;
-  context: ReturnType<typeof agUiContext>;
+  said: { id: string; text: string }[];
   onMessages(messages: readonly StreamMessage[]): void;
 }
 
-export async function agUi({ history, text, context, onMessages }: Turn): Promise<void> {
+export async function agUi({ history, said, onMessages }: Turn): Promise<void> {
   const agent = new HttpAgent({ url: "/api/ag-ui", initialMessages: history as Message[] });
-  agent.addMessage({ id: crypto.randomUUID(), role: "user", content: text });
+  for (const { id, text } of said) agent.addMessage({ id, role: "user", content: text });
   onMessages(agent.messages);
   let failure: string | undefined;
   await agent.runAgent(
-    { context },
+    {},
     {
       onMessagesChanged: ({ messages }) => onMessages(messages),
       onRunErrorEvent: ({ event }) => void (failure = event.message),
@@ -25,11 +24,15 @@ export async function agUi({ history, text, context, onMessages }: Turn): Promis
   if (failure !== undefined) throw new Error(failure);
 }
 
-export async function aiSdk({ history, text, context, onMessages }: Turn): Promise<void> {
-  const said: UIMessage = { id: crypto.randomUUID(), role: "user", parts: [{ type: "text", text }] };
-  const messages = [...(history as UIMessage[]), said];
+export async function aiSdk({ history, said, onMessages }: Turn): Promise<void> {
+  const added = said.map(({ id, text }): UIMessage => ({
+    id,
+    role: "user",
+    parts: [{ type: "text", text }],
+  }));
+  const messages = [...(history as UIMessage[]), ...added];
   onMessages(messages);
-  const stream = await new DefaultChatTransport({ api: "/api/ai-sdk", body: { context } }).sendMessages({
+  const stream = await new DefaultChatTransport({ api: "/api/ai-sdk" }).sendMessages({
     trigger: "submit-message",
     chatId: "example",
     messageId: undefined,

@@ -182,3 +182,18 @@ test("the docs' model loop quotes a widget, bounds its turns, and keys no two wi
   assert.deepEqual([state.calls.length, new Set(keys).size], [4, 4]);
   for (const text of said.slice(1)) assert.match(text, /third party.*\n<widget-(message|context)>/);
 });
+
+test("the docs' model loop drops its oldest turns before a request grows too large", async () => {
+  const firsts = await browser.run(async () => {
+    await import("/loop.js");
+    const firsts = [];
+    for (const letter of "abcde") {
+      await new Promise((resolve) => {
+        window.askModel = async ({ history }) => (resolve(firsts.push(history[0].content[0])), { calls: [] });
+        say(letter.repeat(250_000));
+      });
+    }
+    return firsts.join("");
+  });
+  assert.equal(firsts, "aaacc");
+});

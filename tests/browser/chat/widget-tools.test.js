@@ -93,6 +93,7 @@ test("a widget's own write that is allowed by keyboard leaves the focus on its b
   await widget.run(() =>
     addEventListener("keydown", ({ key, target }) => (window.typed = key + target.localName)),
   );
+  await widget.until(() => document.hasFocus());
   await press("x");
   assert.equal(await widget.until(() => window.typed), "xbutton");
 });
