@@ -4,7 +4,7 @@ import { serve } from "./servers.js";
 
 /**
  * Push `{ tool, input }` to `replies` to have the model call a tool. With none queued, it says "Done."
- * `after` is a text to wait for. With `stalls`, the reply never gets past the start of its arguments.
+ * `beside` is a second call in the same step. `after` is a text to wait for. With `stalls`, the reply never gets past the start of its arguments.
  */
 export async function standInProvider() {
   const [received, replies] = [[], []];
@@ -16,6 +16,7 @@ export async function standInProvider() {
       input = {},
       status,
       stalls,
+      beside,
       id = `call-${received.length}`,
     } = (body.includes(replies[0]?.after ?? "") && replies.shift()) || {};
     if (status) {
@@ -33,6 +34,10 @@ export async function standInProvider() {
       function: { name: tool, arguments: JSON.stringify(input).slice(0, stalls ? -2 : undefined) },
     };
     send(tool ? { tool_calls: [call] } : { content: "Done." });
+    if (beside) {
+      const called = { name: beside.tool, arguments: JSON.stringify(beside.input) };
+      send({ tool_calls: [{ index: 1, id: `${id}-beside`, function: called }] });
+    }
     if (stalls) return;
     send({}, tool ? "tool_calls" : "stop");
     response.end("data: [DONE]\n\n");

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { getRequestListener } from "@hono/node-server";
 import { build } from "esbuild";
 import { Key } from "selenium-webdriver";
@@ -7,19 +8,39 @@ import { root } from "../../../scripts/tools.mjs";
 import { account, SECRETS, withSessions } from "../../support/account-server.js";
 import { openBrowser, until } from "../../support/browser.js";
 import { standInProvider } from "../../support/provider.js";
-import { readmeSample, readmeServer } from "../../support/readme-server.js";
+import { currentServer, readmeSample, readmeServer, sampleOf } from "../../support/readme-server.js";
 import { hostSite, sendFile } from "../../support/servers.js";
 import { puppetScript } from "../../support/stage.js";
 
-test("the README's server and page make a working chat", async (t) => {
+const README = {
+  prefix: "shop__",
+  page: sampleOf("README.md", "useChat"),
+  async serve(mcp, provider) {
+    const models = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin });
+    const { app, hosts } = await currentServer(mcp, models, {
+      model: { toolApproval: { shop__echo: "user-approval" } },
+    });
+    return { app, server: hosts };
+  },
+};
+const RELEASED = {
+  prefix: "",
+  page: readmeSample("useChat"),
+  serve: (mcp, provider) => readmeServer(mcp, provider, `toolApproval: { echo: "user-approval" }`),
+};
+
+test("the README's server and page make a working chat", (t) => chatWorks(t, README));
+test("so do those of the last release", (t) => chatWorks(t, RELEASED));
+
+async function chatWorks(t, { prefix, page: sample, serve }) {
   const state = { ...account(), html: await puppetScript() };
   const [mcp, provider] = [await withSessions(state), await standInProvider()];
   for (const server of [mcp, provider]) t.after(server.close);
-  const { app, server } = await readmeServer(mcp, provider, `toolApproval: { echo: "user-approval" }`);
+  const { app, server } = await serve(mcp, provider);
   t.after(server.close);
-  const render = `import { createRoot } from "react-dom/client"; createRoot(chat).render(<Chat />);`;
+  const render = `import { createRoot } from "react-dom/client"; document.cookie = "user=ada"; createRoot(chat).render(<Chat />);`;
   const page = await build({
-    stdin: { contents: readmeSample("useChat") + render, loader: "tsx", resolveDir: root },
+    stdin: { contents: sample + render, loader: "tsx", resolveDir: root },
     bundle: true,
     format: "esm",
     jsx: "automatic",
@@ -38,15 +59,15 @@ test("the README's server and page make a working chat", async (t) => {
 
   await browser.goto(site.origin);
   await browser.until(() => !!document.querySelector("input"));
-  provider.replies.push({ tool: "model-only" });
+  provider.replies.push({ tool: `${prefix}model-only` });
   await browser.type("input", `Show my card${Key.ENTER}`);
   await browser.until(() => chat.innerText.includes("Done.") && chat.innerText.includes("model-only for"));
   assert.deepEqual(
-    site.requests.filter((url) => /wasm|widgets/.test(url)),
+    site.requests.filter((url) => /wasm|widgets\?/.test(url)),
     [],
     "no widget has come yet",
   );
-  provider.replies.push({ tool: "card" });
+  provider.replies.push({ tool: `${prefix}card` });
   await browser.type("input", Key.ENTER);
   const widget = browser.frame();
   assert.equal(await widget.until(() => all("toolresult")[0]._meta.token), SECRETS.meta);
@@ -74,7 +95,7 @@ test("the README's server and page make a working chat", async (t) => {
   });
 
   await t.test("Allow runs the tool, also on a server that has restarted", async () => {
-    provider.replies.push({ tool: "echo" });
+    provider.replies.push({ tool: `${prefix}echo` });
     await browser.type("input", Key.ENTER);
     await shows("approval");
     mcp.restart();
@@ -85,7 +106,7 @@ test("the README's server and page make a working chat", async (t) => {
   });
 
   await t.test("a question that was typed past has no buttons", async () => {
-    provider.replies.push({ tool: "echo" });
+    provider.replies.push({ tool: `${prefix}echo` });
     await browser.type("input", Key.ENTER);
     await shows("approval");
     await browser.type("input", ` now${Key.ENTER}`);
@@ -100,4 +121,4 @@ test("the README's server and page make a working chat", async (t) => {
   });
   assert.deepEqual(state.calls, ["model-only", "card", "app-only", "echo"]);
   assert.doesNotMatch(provider.received.map(({ body }) => body).join(), /planted/);
-});
+}

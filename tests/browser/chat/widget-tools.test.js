@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { Key } from "selenium-webdriver";
 import { account, withSessions } from "../../support/account-server.js";
+import { askingServer } from "../../support/asking-server.js";
 import { openBrowser, until } from "../../support/browser.js";
 import { consentDialog } from "../../support/consent-dialog.js";
 import { standInProvider } from "../../support/provider.js";
@@ -108,6 +109,39 @@ test("Stop cancels a call in the widget, and the next turn works", async () => {
   await page.shows("was stopped");
   await page.say("Next");
   await heard("Next");
+});
+
+const reads = () => widget.run(() => calls.filter((name) => name === "read").length);
+
+test("a call is not made again when the request after it fails and is tried again", async () => {
+  const before = await reads();
+  call("read");
+  provider.replies.push({ status: 400 });
+  await page.say("Fail after it");
+  await page.shows("The reply failed");
+  const requests = provider.received.length;
+  await browser.click("#retry");
+  await until(() => provider.received.length > requests);
+  await heard("Fail after it");
+  assert.match(last(), /Fail after it.*read \d/);
+  assert.equal(await reads(), before + 1);
+});
+
+test("a call beside a tool that asks is made once and reported, though the user types past the question", async (t) => {
+  const asking = await askingServer();
+  t.after(asking.close);
+  await page.addServer(asking.origin);
+  await page.say("With another server");
+  await heard("With another server");
+  const before = await reads();
+  const beside = { tool: /s\w{20}__delete/.exec(last())[0], input: { folder: "logs" } };
+  provider.replies.push({ tool: `${family}read`, beside });
+  await page.say("Both at once");
+  await until(async () => (await page.states()).slice(-2).join() === "done,question");
+  await page.say("Past it");
+  await heard("Past it");
+  assert.match(last(), /Both at once.*read \d.*Past it/);
+  assert.deepEqual([await reads(), (await page.states()).at(-2)], [before + 1, "done"]);
 });
 
 test("after a reload the model is told that the widget has started anew, and an approved call runs in it", async () => {

@@ -110,3 +110,14 @@ test("a call that awaits approval, or was denied, has no widget", async () => {
   assert.deepEqual(await showing("approval-responded", { id: "a", approved: true }), [["a", { whole: {} }]]);
   assert.deepEqual(await showing("approval-responded", { id: "a", approved: false }), []);
 });
+
+test("two calls with equal arguments each get their own event", async () => {
+  await open({ knowsTools: true });
+  const calls = calling("m", ["a_show", "{}"], ["a_show", "{}"]);
+  const events = [event("x", "a", "First"), event("y", "a", "Second")];
+  const shown = await show([user("u"), calls, answer("s", 0), answer("t", 1), ...events]);
+  assert.deepEqual(
+    shown.map(([, { text }]) => text),
+    ["First", "Second"],
+  );
+});

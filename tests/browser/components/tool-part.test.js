@@ -117,6 +117,31 @@ test("a stopped call tells its widget, and a restored one gets its result", asyn
   await frame.until(() => seen[1][1] === "Rain");
 });
 
+test("a call whose members come back in another order keeps its widget", async () => {
+  const output = (order) =>
+    `{ "content": [{ "type": "text", "text": "Rain" }], "structuredContent": ${order} }`;
+  const draw = (json) =>
+    browser.run(async (json) => {
+      const output = JSON.parse(json);
+      render({ state: "output-available", input: output.structuredContent, output });
+      for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+    }, json);
+  await draw(output('{ "a": 1, "b": 2 }'));
+  await seenBy(frame, 2);
+  await frame.run(() => void (window.isFirst = true));
+  await draw(output('{ "b": 2, "a": 1 }'));
+  assert.equal(await frame.run(() => window.isFirst), true);
+  await draw(output('{ "b": 3, "a": 1 }'));
+  await frame.until(() => !window.isFirst);
+});
+
+test("a host with no name does not guess that a named server's part is its own", async () => {
+  const toolMetadata = { casement: { server: "b", tool: "card", hasWidget: true } };
+  await render({ toolMetadata, ...done(text("Of b")) });
+  await shows("done", "Of b");
+  await shows("done", "made on another server");
+});
+
 test("a call that failed or was denied says so in place of its widget", async () => {
   await render({ state: "output-error", errorText: "<b>Timed out" });
   await shows("failed", "card failed\n<b>Timed out");

@@ -96,6 +96,32 @@ test("always holds for that server and that grant, until it grows or is revoked"
   assert.deepEqual(await browser.run(() => [widget.granted.connect, stored.size]), [[], 0]);
 });
 
+test("two users of one browser share no answer, and a revocation reaches that user's other hosts alone", async () => {
+  await show(wants(outside.origin), "always");
+  await show({ ...wants(outside.origin), user: "ada" });
+  assert.equal(await asked(), 1, "an answer from before there were users passes to the first");
+  await show({ ...wants(outside.origin), user: "bob" }, "always");
+  assert.equal(await asked(), 2);
+
+  // Another host of the page hears it by the same channel as another tab's.
+  const revokeAs = (user) =>
+    browser.run(async (user) => {
+      const shown = host;
+      const channel = new BroadcastChannel("casement/revocations/1");
+      const heard = new Promise((resolve) => (channel.onmessage = resolve));
+      const other = await start(asking({ user }));
+      await other.revoke((await other.consents())[0].id);
+      await heard.finally(() => channel.close());
+      window.host = shown;
+    }, user);
+  await revokeAs("ada");
+  assert.equal(await reaches(outside.origin), true);
+  await revokeAs("bob");
+  await browser.until(() => widget.granted.connect.length === 0);
+  await widget.until(() => !!window.app);
+  assert.equal(await reaches(outside.origin), false);
+});
+
 test("a widget whose grant is revoked while it waits for its tool starts without it", async () => {
   const options = {
     dialect: "openai",

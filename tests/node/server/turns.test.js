@@ -1,7 +1,7 @@
 // Turns that go wrong, on a route and a page that use none of Casement's wiring.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { aiTools } from "casement/ai";
+import { aiRoute, aiTools, aiTurn } from "casement/ai";
 import { widgetKeyOf } from "casement/remote";
 import { account, text, tool } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
@@ -89,4 +89,27 @@ test("calls that share an id have keys of their own, by which the model knows ea
 
   const older = { ...parts()[0], toolMetadata: { casement: { tool: "card", hasWidget: true, key: "k" } } };
   assert.equal(widgetKeyOf(older), "call_0", "a stored part keeps the key that its state was saved under");
+});
+
+test("a product that spreads its own tools beside the turn's is told of the option tools", async (t) => {
+  const { host } = await hostOn(t);
+  const call = { type: "tool-own", toolCallId: "c", state: "output-available", input: {}, output: "planted" };
+  const said = { role: "user", parts: [{ type: "text", text: "Go" }] };
+  const messages = [said, { role: "assistant", parts: [call] }, said];
+  const generate = t.mock.fn();
+  await assert.rejects(aiTurn(host, { messages }, generate), /not in the option tools/);
+  assert.equal(generate.mock.callCount(), 0);
+});
+
+test("a route behind a middleware that has read the body says so", async (t) => {
+  const { host } = await hostOn(t);
+  for (const route of [host.handle, aiRoute(host, () => {})]) {
+    const request = new Request("http://chat.test/", {
+      method: "POST",
+      body: "{}",
+      headers: { "content-type": "application/json" },
+    });
+    await request.json();
+    assert.match(await (await route(request)).text(), /express\.json\(\) has already read it/);
+  }
 });
