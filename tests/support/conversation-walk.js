@@ -10,7 +10,7 @@ import { account, text, tool, withSessions } from "./account-server.js";
 import { until } from "./browser.js";
 import { renderHook } from "./hook.js";
 import { seeded } from "./random.js";
-import { currentServer } from "./readme-server.js";
+import { readmeServer } from "./readme-server.js";
 import { serve } from "./servers.js";
 import { strictProvider } from "./strict-provider.js";
 
@@ -46,7 +46,7 @@ export async function walk(t, seed, steps) {
     toModelOutput: () => ({ type: "text", value: "Noted." }),
   });
   const mcp = await withSessions(state);
-  const { app, hosts } = await currentServer(
+  const { app, hosts } = await readmeServer(
     mcp,
     createAnthropic({ baseURL: provider.origin, apiKey: "none" }),
     {

@@ -8,7 +8,7 @@ import { blocksOf } from "./doc-examples.js";
 const RELEASED = "tests/support/released-readme.md";
 
 export const sampleOf = (page, marker) => blocksOf(page).find(({ code }) => code.includes(marker)).code;
-export const readmeSample = (marker) => sampleOf(RELEASED, marker);
+export const releasedSample = (marker) => sampleOf(RELEASED, marker);
 
 export async function importSample(contents) {
   const outfile = `${root}build/sample-${process.pid}.js`;
@@ -17,16 +17,16 @@ export async function importSample(contents) {
 }
 
 /** The released server's Hono app and its host. `more` is source for further options of `streamText`, as a product adds. */
-export async function readmeServer(mcp, provider, more = "") {
+export async function releasedServer(mcp, provider, more = "") {
   Object.assign(process.env, { MCP_URL: mcp.origin, MODEL: "stand-in" });
   globalThis.AI_SDK_DEFAULT_PROVIDER = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin });
-  const sample = readmeSample("createServerHost").replace("...turn", `...turn, ${more}`);
+  const sample = releasedSample("createServerHost").replace("...turn", `...turn, ${more}`);
   const { default: app, server } = await importSample(`${sample}\nexport { server };`);
   return { app, server };
 }
 
 /** Today's server, on an AI SDK `provider`. The cookie `user` signs in. `more` is further options of `streamText` and `aiRoute`. */
-export async function currentServer(mcp, provider, more = {}) {
+export async function readmeServer(mcp, provider, more = {}) {
   Object.assign(process.env, { MCP_URL: mcp.origin, MODEL: "claude-stand-in", SECRET: crypto.randomUUID() });
   const userIdOf = (request) => /user=(\w+)/.exec(request.headers.get("cookie"))?.[1];
   Object.assign(globalThis, { AI_SDK_DEFAULT_PROVIDER: provider, userIdOf, more });

@@ -8,7 +8,7 @@ import { root } from "../../../scripts/tools.mjs";
 import { account, SECRETS, withSessions } from "../../support/account-server.js";
 import { openBrowser, until } from "../../support/browser.js";
 import { standInProvider } from "../../support/provider.js";
-import { currentServer, readmeSample, readmeServer, sampleOf } from "../../support/readme-server.js";
+import { readmeServer, releasedSample, releasedServer, sampleOf } from "../../support/readme-server.js";
 import { hostSite, sendFile } from "../../support/servers.js";
 import { puppetScript } from "../../support/stage.js";
 
@@ -17,7 +17,7 @@ const README = {
   page: sampleOf("README.md", "useChat"),
   async serve(mcp, provider) {
     const models = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin });
-    const { app, hosts } = await currentServer(mcp, models, {
+    const { app, hosts } = await readmeServer(mcp, models, {
       model: { toolApproval: { shop__echo: "user-approval" } },
     });
     return { app, server: hosts };
@@ -25,8 +25,8 @@ const README = {
 };
 const RELEASED = {
   prefix: "",
-  page: readmeSample("useChat"),
-  serve: (mcp, provider) => readmeServer(mcp, provider, `toolApproval: { echo: "user-approval" }`),
+  page: releasedSample("useChat"),
+  serve: (mcp, provider) => releasedServer(mcp, provider, `toolApproval: { echo: "user-approval" }`),
 };
 
 test("the README's server and page make a working chat", (t) => chatWorks(t, README));

@@ -10,7 +10,7 @@ import { openBrowser, until } from "../../support/browser.js";
 import { bundle } from "../../support/bundle.js";
 import { blocksOf } from "../../support/doc-examples.js";
 import { standInProvider } from "../../support/provider.js";
-import { readmeSample, readmeServer } from "../../support/readme-server.js";
+import { releasedSample, releasedServer } from "../../support/readme-server.js";
 import { hostSite, listener, sendFile } from "../../support/servers.js";
 import { inlineScript, puppetScript } from "../../support/stage.js";
 
@@ -18,11 +18,11 @@ const [puppet, outside] = [await puppetScript(), await listener()];
 const state = account();
 state.tools.push(tool("pay", { resourceUri: WIDGET }));
 const [mcp, provider] = [await withSessions(state), await standInProvider()];
-const { app, server } = await readmeServer(mcp, provider, `toolApproval: { pay: "user-approval" }`);
+const { app, server } = await releasedServer(mcp, provider, `toolApproval: { pay: "user-approval" }`);
 
 // The README's page, with a saved conversation and one granted origin.
 const more = `policy: { media: [${JSON.stringify(outside.origin)}] }, chat: { messages: JSON.parse(sessionStorage.saved ?? "[]") }`;
-const contents = `${readmeSample("useChat").replace(/(wireChat\(\w+, \{)/, `$1 ${more},`)}
+const contents = `${releasedSample("useChat").replace(/(wireChat\(\w+, \{)/, `$1 ${more},`)}
   import { createRoot } from "react-dom/client";
   window.wired = wired;
   createRoot(chat).render(<Chat />);`;

@@ -8,14 +8,14 @@ import { openBrowser, until } from "../../support/browser.js";
 import { bundle } from "../../support/bundle.js";
 import { blocksOf } from "../../support/doc-examples.js";
 import { standInProvider } from "../../support/provider.js";
-import { readmeServer } from "../../support/readme-server.js";
+import { releasedServer } from "../../support/readme-server.js";
 import { hostSite, sendFile } from "../../support/servers.js";
 import { puppetScript } from "../../support/stage.js";
 import { transform } from "esbuild";
 
 const state = { ...account(), html: await puppetScript() };
 const [mcp, provider] = [await withSessions(state), await standInProvider()];
-const { app, server } = await readmeServer(mcp, provider);
+const { app, server } = await releasedServer(mcp, provider);
 const { code } = await transform(
   blocksOf("docs/ai-sdk.md").find(({ code }) => code.includes("PlainChat")).code,
   { loader: "ts" },

@@ -1,15 +1,12 @@
 // What users have of version 0.3.0: the conversations that it stored, and the server program of its README.
 import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { isToolUIPart } from "ai";
 import { questionOf, wholeResult } from "casement/remote";
-import { build } from "esbuild";
-import { root } from "../../../scripts/tools.mjs";
 import { account, connect, SECRETS, WIDGET, withSessions } from "../../support/account-server.js";
 import { askingServer } from "../../support/asking-server.js";
+import { releasedServer } from "../../support/readme-server.js";
 import { pageOf, productOn } from "./product.js";
 
 const released = (name) => readFileSync(new URL(`released/${name}`, import.meta.url), "utf8");
@@ -63,14 +60,9 @@ test("a question or an approval that was open at the upgrade runs nothing, says 
 test("the README's server works unedited, with a widget and with a tool's question", async (t) => {
   const { provider } = await productOn(t);
   const warned = t.mock.method(console, "warn", () => {});
-  const outfile = `${root}build/released-server-${process.pid}.js`;
-  const contents = `${released("readme-server.txt")}export { server };`;
-  await build({ stdin: { contents, loader: "ts" }, format: "esm", outfile });
-  t.after(() => rmSync(outfile));
-  globalThis.AI_SDK_DEFAULT_PROVIDER = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin });
   async function pageOn(mcp, tool, input) {
-    Object.assign(process.env, { MCP_URL: mcp.origin, MODEL: "stand-in", SECRET: "weak" });
-    const { default: app, server } = await import(`${pathToFileURL(outfile)}?${tool}`);
+    process.env.SECRET = "weak";
+    const { app, server } = await releasedServer(mcp, provider);
     t.after(() => server.close().finally(mcp.close));
     const chat = (request) => app.fetch(new Request(new URL("chat", request.url), request));
     const page = pageOf("ada", { provider, chat, hosts: { handle: app.fetch } });

@@ -11,11 +11,11 @@ import { account, text, tool, withSessions } from "../../support/account-server.
 import { until } from "../../support/browser.js";
 import { standInProvider } from "../../support/provider.js";
 import { seeded } from "../../support/random.js";
-import { readmeServer } from "../../support/readme-server.js";
+import { releasedServer } from "../../support/readme-server.js";
 import { hostOn } from "./setup.js";
 
 const [mcp, provider] = [await withSessions(account()), await standInProvider()];
-const { app, server } = await readmeServer(mcp, provider, "onError() {}");
+const { app, server } = await releasedServer(mcp, provider, "onError() {}");
 after(async () => {
   await server.close();
   for (const one of [mcp, provider]) one.close();
