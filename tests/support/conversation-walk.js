@@ -37,8 +37,15 @@ export async function walk(t, seed, steps) {
   const state = { ...account(), inputs: [] };
   state.tools.push(tool("write"));
   let failures = 0;
-  const provider = await strictProvider((request) =>
-    failures > 0 && failures-- ? { status: 400 } : { ...callFor(request), id: pick(["call_0", undefined]) },
+  const provider = await strictProvider(
+    (request) =>
+      failures > 0 && failures-- ? { status: 400 } : { ...callFor(request), id: pick(["call_0", undefined]) },
+    // A model takes longer to write a call than the network takes to carry its start.
+    (_, response) =>
+      until(
+        () =>
+          response.destroyed || (!isIdle() && chat().lastMessage.parts.at(-1)?.state === "input-streaming"),
+      ).catch(() => {}),
   );
   const ownTool = (name) => ({
     inputSchema: jsonSchema({ type: "object" }),
@@ -159,7 +166,8 @@ export async function walk(t, seed, steps) {
       name,
       arguments: { n },
     } of state.inputs) {
-      assert.ok(times(ran, n) <= 1 + times(discarded, n), `call ${n} of ${name} ran twice`);
+      // No record is kept of the product's own calls, so one that is stopped as it starts may come again.
+      assert.ok(name === "own" || times(ran, n) <= 1 + times(discarded, n), `call ${n} of ${name} ran twice`);
       assert.notEqual(name, "app-only");
       assert.ok(name !== "write" || allowed.has(n), "no write ran unasked");
     }

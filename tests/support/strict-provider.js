@@ -119,8 +119,9 @@ function asOpenAi(request, call) {
 /**
  * `decide(request)` gives `{ name, input, id? }` for a call, `{ status }` for a failure, or nothing for
  * "Done." By default it takes from `replies`. `refused` has the reason for each request that was refused.
+ * `onArguments(call, response)` can hold back the arguments of a call that Anthropic streams.
  */
-export async function strictProvider(decide) {
+export async function strictProvider(decide, onArguments) {
   const [received, refused, replies] = [[], [], []];
   let serial = 0;
   const server = await serve(async (incoming, response, { pathname }) => {
@@ -148,11 +149,11 @@ export async function strictProvider(decide) {
       : asOpenAi(request, made);
     if (!request.stream) return json(200, answer);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(
-      answer
-        .map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`)
-        .join(""),
-    );
+    for (const event of answer) {
+      if (event.delta?.partial_json) await onArguments?.(made, response);
+      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+    }
+    response.end();
   });
   return { ...server, received, refused, replies };
 }

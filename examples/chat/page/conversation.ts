@@ -47,7 +47,7 @@ const sinceLastReply = (messages: Message[]): Message[] =>
 
 /** The server has the history, so only what is new goes to it. */
 function newsIn(messages: Message[]): object {
-  const reply = messages.at(-1)?.role === "assistant" ? messages.at(-1) : undefined;
+  const reply = messages.findLast(({ role }) => role === "assistant");
   const answers = reply?.parts.flatMap((part, at) => {
     if (!isToolUIPart(part)) return [];
     const { toolCallId, approval, output, errorText } = part;

@@ -82,10 +82,11 @@ function record(store: Store, chat: ChatKey, { said, replyId, answers }: TurnReq
   const stored = store.messages(chat);
   const last = stored.at(-1);
   const news: Message[] = said.filter(({ id }) => !stored.some((known) => known.id === id));
-  if (said.length === 0 && last?.role === "assistant" && last.id === replyId) {
-    const reply =
-      answered(last, answers) ?? (last.parts.filter(isToolUIPart).some(questionOf) ? last : retried(last));
-    if (reply) news.push({ ...reply, metadata: {} });
+  if (last?.role === "assistant" && last.id === replyId) {
+    const asks = last.parts.filter(isToolUIPart).some(questionOf);
+    // A user who types past a question leaves it, but what a widget did beside it has been done.
+    const reply = answered(last, answers) ?? (said.length > 0 ? undefined : asks ? last : retried(last));
+    if (reply) news.unshift({ ...reply, metadata: {} });
   }
   if (news.length === 0 && last?.role !== "user") {
     throw new HTTPException(409, { message: "This chat has moved on, perhaps in another tab." });

@@ -155,7 +155,7 @@ test("after a reload the model is told that the widget has started anew, and an 
   assert.match(last(), new RegExp(`start with ${family.slice(0, 16)} has started anew since`));
   await until(async () => (await page.states()).at(-1) === "approval");
   assert.deepEqual(await widget.run(() => calls), []);
-  await browser.click("[data-part=actions] button:last-child");
+  await browser.click("[data-state=approval] [data-part=actions] button:last-child");
   await until(() => /Again.*read 1/.test(last()));
   assert.doesNotMatch(provider.received.map(({ body }) => body).join(), /planted/);
 });

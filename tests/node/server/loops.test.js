@@ -78,7 +78,12 @@ async function setUp(t, loop, { server, ...options } = {}) {
   const { chat } = wired;
   const check = () => assert.deepEqual([provider.refused, chat.error], [[], undefined]);
   return {
-    ...{ state, provider, errors, page, chat, sizes, check },
+    state,
+    provider,
+    errors,
+    page,
+    chat,
+    sizes,
     last: () => provider.received.at(-1),
     part: () => chat.messages.flatMap(({ parts }) => parts).findLast(ai.isToolUIPart),
     done: () => until(() => !wired.isBusy && chat.lastMessage.parts.at(-1).text === "Done."),

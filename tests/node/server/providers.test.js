@@ -187,7 +187,7 @@ for (const [name, provider] of Object.entries(PROVIDERS)) {
         node.$ref === "#/none";
       assert.deepEqual(where(schema, isInvalid), []);
     }
-    assert.equal(new Set(provider.calls(body)).size, 5);
+    assert.equal(new Set(provider.calls(body)).size, 6);
     assert.deepEqual(provider.results(body), provider.calls(body));
     assert.deepEqual(
       where(body, (node) => typeof node.text === "string" && !node.text.trim()),

@@ -21,11 +21,10 @@ const failed = (part: ToolPart, errorText: string): ToolPart[] => [
 
 /** An answer is acted on only in the very last step. Any other would be a call with no result. */
 function settle(part: ToolPart, isInLastStep: boolean, { hasTool, hasStarted }: Knowledge): ToolPart[] {
-  const origin = originOf(part);
-  if (part.preliminary) return origin ? failed(part, ANSWERED) : [];
+  if (part.preliminary) return originOf(part) ? failed(part, ANSWERED) : [];
   if (part.state.startsWith("output-")) return [part];
   // If it vanished, the model would make the call again.
-  if (part.state === "input-available" && origin) return failed(part, STOPPED);
+  if (part.state === "input-available") return failed(part, STOPPED);
   if (part.state === "input-streaming" && hasStarted(part)) return failed(part, STOPPED);
   if (part.state !== "approval-responded") return [];
   if (!part.approval?.approved) return [isInLastStep ? part : { ...part, state: "output-denied" }];
