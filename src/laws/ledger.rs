@@ -65,7 +65,11 @@ impl World {
             8 | 9 => (user, Event::Start(made)),
             10 => (user, Event::Make(made)),
             11 => (user, Event::AwaitApproval(made)),
-            12 | 13 => {
+            12 => {
+                self.questions += 1;
+                (user, Event::Defer { call: made, key: self.questions.to_string(), id: "task".into() })
+            }
+            13 => {
                 self.questions += 1;
                 (user, Event::Ask { call: made, key: self.questions.to_string() })
             }
@@ -105,6 +109,12 @@ impl World {
             Event::Ask { key, .. } => {
                 assert!(self.is_out || !(self.has_begun || self.needs_approval), "a question clears nothing");
                 (self.has_begun, self.is_out, self.open_question) = (true, false, Some(key.clone()));
+            }
+            // A widget's call has no record until it becomes a task.
+            Event::Defer { key, .. } => {
+                assert!(self.is_out || read.is_none(), "only a call that is out becomes a task");
+                (self.has_begun, self.has_run, self.is_out) = (true, true, false);
+                self.open_question = Some(key.clone());
             }
             Event::Answer { key, .. } => {
                 assert_eq!(self.open_question.take().as_ref(), Some(key), "an answer counts once");

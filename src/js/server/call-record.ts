@@ -7,10 +7,11 @@ import { decrypt, encrypt } from "../shared/cipher.js";
 import { CasementError, errorOf } from "../shared/error.js";
 import { checkStillAsked, withdrawParked } from "../shared/parked.js";
 import { type Event, type Ledger, questionKeyOf, recordedCall, type Seen, UNWRITTEN } from "./ledger.js";
+import { isTaskId } from "./tasks/client.js";
 
 type Step = "isApproved" | "open" | "claim" | "seal" | "stop";
 type CoreCall = { name: string; arguments?: unknown; byModel: boolean };
-type Round = { withdraw?: { parkAs(id: string): void } };
+type Round = { taskId?: unknown; withdraw?: { parkAs(id: string): void } };
 
 export interface CallNames {
   /** Default: a new one. */
@@ -27,7 +28,7 @@ export const newCallId = (): string => crypto.randomUUID().replaceAll("-", "").s
 export const callIdOf = (seal: unknown): string | undefined =>
   typeof seal === "string" ? SEAL.exec(seal)?.[1] : undefined;
 
-/** Stops a call that waits, and tells its server if that waits too. It resolves either way. */
+/** Stops a call that waits, and tells its server if that waits too or has it as a task. It resolves either way. */
 export async function stopCall(ledger: Ledger, id: string | undefined): Promise<void> {
   if (!id) return;
   try {
@@ -93,7 +94,9 @@ export class CallRecord {
 
   async #seal({ withdraw, ...round }: Round, { name, arguments: input, byModel }: CoreCall): Promise<string> {
     const key = crypto.randomUUID();
-    await this.#apply({ ask: { call: await recordedCall(name, input, byModel), key } });
+    const call = await recordedCall(name, input, byModel);
+    const { taskId } = round;
+    await this.#apply(isTaskId(taskId) ? { defer: { call, key, id: taskId } } : { ask: { call, key } });
     this.#isRunning = false;
     withdraw?.parkAs?.(this.#id);
     const { iv, data } = await encrypt(round, key);

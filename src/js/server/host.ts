@@ -1,6 +1,7 @@
 import { CasementError, makeError } from "../shared/error.js";
 import { unknownOptions, warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
+import { isTask } from "../shared/tool-part.js";
 import type { SealedQuestion } from "../shared/types/elicit.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { callIdOf, CallRecord, stopCall } from "./call-record.js";
@@ -26,16 +27,21 @@ const FAILED = {
 };
 
 const UNANSWERED = "The tool asked the user a question, and did not finish since there was no answer.";
+const UNFINISHED = "The call began a long task, which was stopped before it gave a result. It may have run.";
 
 /** The question is for the user alone, so neither result has it. */
 function withQuestionApart(outcome: ServerOutcome): ServerOutcome {
-  const { resultType, ...question } = outcome.result;
+  const { resultType, ...members } = outcome.result;
   if (resultType !== "input_required") return outcome;
-  const result = { content: [{ type: "text", text: UNANSWERED }] };
-  return { result, modelResult: result, question: question as unknown as SealedQuestion };
+  const question = members as unknown as SealedQuestion;
+  const result = { content: [{ type: "text", text: isTask(question) ? UNFINISHED : UNANSWERED }] };
+  return { result, modelResult: result, question };
 }
 
-function ledgerFor({ user, store, server }: ServerHostOptions): Ledger {
+function ledgerFor(
+  { user, store, server }: ServerHostOptions,
+  cancelTask: (taskId: string) => Promise<void>,
+): Ledger {
   if (user !== undefined && (typeof user !== "string" || user === "")) {
     throw new CasementError(
       "invalid-option",
@@ -44,7 +50,7 @@ function ledgerFor({ user, store, server }: ServerHostOptions): Ledger {
     );
   }
   // Hosts that are given one store and no user are the instances of a product with one user.
-  return new Ledger(guardedStore(store), user ?? (store && ""), String(server?.id ?? ""));
+  return new Ledger(guardedStore(store), user ?? (store && ""), String(server?.id ?? ""), cancelTask);
 }
 
 /** A listener's own failure must not fail the request. */
@@ -65,7 +71,7 @@ export async function openHost(supplied: ServerHostOptions, idleMs?: number): Pr
   const keys = secret === undefined ? [] : await keysOfUser(secretsOf(secret), user ?? "", server?.id ?? "");
   const caller = async () => ({ user, keys: Object.fromEntries(keys.map(({ id, opens }) => [id, opens])) });
   const liveNames = liveNamesOf(options?.liveMeta);
-  const ledger = ledgerFor(options ?? {});
+  const ledger = ledgerFor(options ?? {}, cancelTask);
   const report = reporterOf(options);
   let running: Running | undefined;
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
@@ -100,6 +106,15 @@ export async function openHost(supplied: ServerHostOptions, idleMs?: number): Pr
   async function use<Value>(work: (core: Running["core"]) => Promise<Value>): Promise<Value> {
     const now = awake();
     return now.track(work(now.core));
+  }
+
+  async function cancelTask(taskId: string): Promise<void> {
+    try {
+      await use(() => awake().tasks.cancel(taskId));
+    } catch (cause) {
+      const message = "A call was stopped, but its server could not be told to cancel its task.";
+      report(makeError("client-failed", message, "Check that the server is up.", cause));
+    }
   }
 
   const call: Inside["call"] = (call, callOptions, names) =>

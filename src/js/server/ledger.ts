@@ -14,6 +14,7 @@ export type RecordedCall = { tool: string; digest: string };
 export type Event =
   | Partial<Record<"make" | "awaitApproval" | "start" | "approve", RecordedCall>>
   | Partial<Record<"ask" | "answer", { call: RecordedCall; key: string }>>
+  | { defer: { call: RecordedCall; key: string; id: string } }
   | ("deny" | "succeed" | "fail" | "stop");
 
 /** A record as it was last seen. Knowing it saves the next change a read. */
@@ -22,7 +23,7 @@ export const UNWRITTEN: Seen = { text: undefined };
 
 interface Stored {
   owner?: { user?: string };
-  state?: { asking?: { key: string } };
+  state?: { asking?: { key: string }; task?: { key: string; id: string } };
 }
 
 /** A host with no user and no store keeps its calls to itself, until it closes. */
@@ -50,10 +51,17 @@ export class Ledger {
   readonly store: Store;
   #user: string;
   #server: string;
+  #cancelTask: (taskId: string) => Promise<void>;
 
   /** `user` is missing for a host that shares its records with no other. */
-  constructor(store: Store, user: string | undefined, server: string) {
+  constructor(
+    store: Store,
+    user: string | undefined,
+    server: string,
+    cancelTask: (taskId: string) => Promise<void>,
+  ) {
     this.store = store;
+    this.#cancelTask = cancelTask;
     this.#user = user ?? ANONYMOUS + crypto.randomUUID();
     this.#server = server;
     if (user === undefined) openHosts.add(this.#user);
@@ -80,7 +88,10 @@ export class Ledger {
       const { record, refusal } = this.next(seen, event);
       if (refusal) throw errorOf(refusal, {});
       const text = JSON.stringify(record);
-      if (await this.store.compareAndSet(keyOf(id), seen.text, text, record.expires)) return { text };
+      if (!(await this.store.compareAndSet(keyOf(id), seen.text, text, record.expires))) continue;
+      const task = event === "stop" && parsed(seen.text)?.state?.task;
+      if (task) await this.#cancelTask(task.id);
+      return { text };
     }
     throw storeFailed(new Error("compareAndSet keeps refusing the value that get gives."));
   }
@@ -97,6 +108,12 @@ export class Ledger {
     return fateOf(record, this.#ownerFor(record), Date.now());
   }
 
+  /** The id of the task that the call has become. Nothing, unless it is this user's and is under way. */
+  async taskOf(id: string): Promise<string | undefined> {
+    const record = parsed((await this.read(id)).text);
+    return fateOf(record, this.#ownerFor(record), Date.now()) ? record?.state?.task?.id : undefined;
+  }
+
   #ownerFor(record: Stored | undefined): { user: string; server: string } {
     const earlier = String(record?.owner?.user);
     const inherits =
@@ -105,4 +122,7 @@ export class Ledger {
   }
 }
 
-export const questionKeyOf = ({ text }: Seen): string | undefined => parsed(text)?.state?.asking?.key;
+export function questionKeyOf({ text }: Seen): string | undefined {
+  const state = parsed(text)?.state;
+  return (state?.asking ?? state?.task)?.key;
+}

@@ -7,6 +7,7 @@ import {
   LINES,
   LIVE_KEY,
   type RouteUser,
+  TASK,
   WITHDRAW,
 } from "../shared/route.js";
 import type { Progress } from "../shared/types/mcp.js";
@@ -18,6 +19,7 @@ import type { Lists } from "./lists.js";
 import { liveKeyOf } from "./live.js";
 import { baseHeaders, json, lines, preflight, refusal, revalidated, withLists } from "./responses.js";
 import { show } from "./show.js";
+import type { Tasks } from "./tasks/watch.js";
 import type { Transfers } from "./transfers.js";
 
 /** After these, listing the tools would only fail or stall a second time. */
@@ -31,7 +33,7 @@ const CONNECTION_FAULTS = [
   "host-closed",
 ];
 
-const ABOUT_CALLS: unknown[] = [WITHDRAW, FATE, LIVE_KEY];
+const ABOUT_CALLS: unknown[] = [WITHDRAW, FATE, TASK, LIVE_KEY];
 const READS: unknown[] = [
   "tools/list",
   "resources/read",
@@ -55,9 +57,18 @@ function glanceAt(text: string): { method?: unknown; params?: Params } {
 }
 
 /** The ledger judges these: it tells of, and stops, only this user's calls. */
-async function aboutCall(ledger: Ledger, method: unknown, params: Params | undefined): Promise<Answer> {
+async function aboutCall(
+  { ledger, tasks }: Route,
+  method: unknown,
+  params: Params | undefined,
+  signal: AbortSignal,
+): Promise<Answer> {
   if (method === LIVE_KEY) return { result: { key: await liveKeyOf(ledger, params?.id) } };
   const id = callIdOf(params?.requestState);
+  if (method === TASK) {
+    const taskId = id && (await ledger.taskOf(id));
+    return { result: taskId ? await tasks.status(taskId, signal) : { isWorking: false } };
+  }
   if (method === WITHDRAW) await stopCall(ledger, id);
   return {
     result: { fate: id && method === FATE ? await ledger.fate(id).catch(() => undefined) : undefined },
@@ -87,13 +98,14 @@ export interface Exchange {
 export interface Route {
   core: ServerCore;
   lists: Lists;
+  tasks: Tasks;
   transfers: Transfers;
   ledger: Ledger;
   caller(): Promise<RouteUser>;
 }
 
 export async function exchange(route: Route, request: Request, cancel: AbortController): Promise<Exchange> {
-  const { core, lists, transfers, ledger } = route;
+  const { core, lists, transfers } = route;
   const { signal } = cancel;
   const admission = admit(core, request);
   const headers = baseHeaders(admission.corsOrigin);
@@ -114,7 +126,7 @@ export async function exchange(route: Route, request: Request, cancel: AbortCont
   const noPlace: Refusal | undefined = core.takePlace(isRead);
   if (noPlace) return refuse(noPlace);
   if (isAboutCall) {
-    const answer = await aboutCall(ledger, method, params).finally(() => core.release(isRead));
+    const answer = await aboutCall(route, method, params, signal).finally(() => core.release(isRead));
     return { response: json(request, answer, headers, transfers) };
   }
 

@@ -9,6 +9,8 @@ import { fromAiSdk, isAiSdkClient } from "./ai-sdk-client.js";
 import type { Ledger } from "./ledger.js";
 import { LIST_OF_NOTIFICATION, Lists } from "./lists.js";
 import { exchange, rpc, serveRecorded } from "./route.js";
+import { sendTakingTasks } from "./tasks/client.js";
+import { Tasks } from "./tasks/watch.js";
 import { Transfers } from "./transfers.js";
 import type { ServerHostOptions } from "./types.js";
 
@@ -32,6 +34,7 @@ export interface Lasting {
 export class Running {
   readonly core: ServerCore;
   readonly lists: Lists;
+  readonly tasks: Tasks;
   readonly transfers = new Transfers();
   readonly ledger: Ledger;
   readonly caller: Lasting["caller"];
@@ -50,9 +53,16 @@ export class Running {
       this.#connection?.replace(client);
     };
     const isDeclared = !!(options?.elicitation || options?.onElicit);
-    const asking = { isInPage: false, isDeclared, user: options?.user, onUncertain };
+    const asking = {
+      isInPage: false,
+      isDeclared,
+      user: options?.user,
+      onUncertain,
+      sendModern: sendTakingTasks,
+    };
     const [adapter, connection] = adapterFor(options, asking, lossOf, convert);
     this.core = new ServerCore(options, adapter);
+    this.tasks = new Tasks(adapter);
     this.ledger = ledger;
     this.caller = caller;
     this.lists = new Lists(() => this.track(serveRecorded(this, rpc("tools/list"), {})));

@@ -5,7 +5,8 @@
 
 /**
  * @typedef {object} Adapter
- * @property {(method: string, params: object, options: RequestOptions) => Promise<any>} request
+ * @property {(method: string, params: object, options: RequestOptions & { send?(client: any): unknown }) => Promise<any>} request
+ *   `send` is for a method that the client has no function for.
  * @property {() => Offers} offers What the server can be asked for. A member that is there means yes.
  * @property {(listener: Listener) => (() => void) | undefined} subscribe Gives the way to stop.
  */
@@ -68,6 +69,7 @@ export function adapt(client, call = sendCall) {
   return {
     async request(method, params, options) {
       if (method === "tools/call") return call(client, params, options);
+      if (options.send) return options.send(client);
       const send = client[METHODS[method] ?? ""];
       if (typeof send !== "function") throw { code: -32601, message: "Method not found" };
       const answer = await send.call(client, params, options);

@@ -13,6 +13,8 @@ export interface Client extends PlainClient, Partial<AskedClient> {
 export interface Asking extends Caller {
   /** The host has told `connect` that it takes questions. */
   isDeclared: boolean;
+  /** A server's host sends a call of protocol 2026-07-28 itself, since it takes tasks. */
+  sendModern?(client: unknown, params: AnsweringCall, options: RequestOptions): Promise<ToolResult>;
 }
 
 const CAPABILITIES = "io.modelcontextprotocol/clientCapabilities";
@@ -26,7 +28,7 @@ export async function callTool(
   options: RequestOptions,
   asking: Asking,
 ): Promise<ToolResult> {
-  const { isInPage, isDeclared } = asking;
+  const { isInPage, isDeclared, sendModern = sendCall } = asking;
   const { requestState, inputResponses, ...call } = params;
   const isServed = options.allowInputRequired;
   if (isParked(requestState)) return resume(requestState, inputResponses?.[0], options);
@@ -36,7 +38,7 @@ export async function callTool(
     // Each request declares its own capabilities, so a server hears of this one exactly where it is served.
     const capabilities = { ...client._capabilities, elicitation: isServed ? ELICITATION : undefined };
     const _meta = { ...params._meta, [CAPABILITIES]: JSON.parse(JSON.stringify(capabilities)) };
-    return sendCall(
+    return sendModern(
       client,
       client._capabilities && (isServed || isDeclared) ? { ...params, _meta } : params,
       options,

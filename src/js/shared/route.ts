@@ -18,6 +18,11 @@ export const WITHDRAW = "casement/withdraw";
 export const FATE = "casement/fate";
 export type Fate = "waiting" | "running" | "unknown" | "ran" | "never-ran";
 
+/** Asks how a call's task is doing. The call is named in the same way, and the result is a `TaskStatus`. */
+export const TASK = "casement/task";
+/** Once it no longer works, the call is sent again with its seal, for the result or the task's questions. */
+export type TaskStatus = { isWorking: boolean; message?: string; pollMs?: number };
+
 /** Asks for the key to a result's live part, by its `id`. The result is `{ key? }`. */
 export const LIVE_KEY = "casement/live-key";
 

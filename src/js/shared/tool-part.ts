@@ -36,6 +36,10 @@ export function questionOf(part: ToolPart): SealedQuestion | undefined {
   return typeof question?.requestState === "string" && originOf(part) ? question : undefined;
 }
 
+/** A round with nothing to ask stands for a task under way. */
+export const isTask = (question: SealedQuestion | undefined): boolean =>
+  !!question && Object.keys(question.inputRequests ?? {}).length === 0;
+
 export const isFinished = (part: ToolPart): boolean =>
   part.state === "output-available" && !part.preliminary && !questionOf(part);
 
@@ -80,7 +84,7 @@ export function stateOf(part: ToolPart, isOver: boolean): ToolState {
     return Object(part.output).isError === true ? "failed" : "done";
   }
   if (isOver) return "stopped";
-  if (questionOf(part)) return "question";
+  if (questionOf(part)) return isTask(questionOf(part)) ? "running" : "question";
   if (part.state === "approval-requested") return "approval";
   return part.state === "input-streaming" ? "streaming" : "running";
 }

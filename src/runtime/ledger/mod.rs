@@ -6,7 +6,8 @@
 //!
 //! ```text
 //!  made ──▶ awaits approval ──▶ running ◀──▶ asking        any of these ──▶ stopped, or expired
-//!                └──▶ denied       └──▶ done or failed
+//!                └──▶ denied       ├◀──▶ a task under way
+//!                                  └──▶ done or failed
 //! ```
 
 mod record;
@@ -31,6 +32,12 @@ pub enum Event {
     Ask {
         call: Call,
         key: String,
+    },
+    /// The call has become the task `id`, or that task has another round.
+    Defer {
+        call: Call,
+        key: String,
+        id: String,
     },
     Answer {
         call: Call,
@@ -71,8 +78,9 @@ pub fn next(record: Option<&Record>, owner: &Owner, event: &Event, now: f64) -> 
         (None, None) => return Err(Refusal::NoRecord),
     };
     let state = next_state(record.map(|record| &record.state), event, now)?;
-    // A user may come back to an approval after a weekend. A server's question goes stale sooner.
-    let days = if matches!(state, State::Made | State::AwaitsApproval) { 7.0 } else { 1.0 };
+    // A user may come back to an approval or a task after a weekend. A server's question goes stale sooner.
+    let days =
+        if matches!(state, State::Made | State::AwaitsApproval | State::Task { .. }) { 7.0 } else { 1.0 };
     Ok(Record { version: record::VERSION, owner: owner.clone(), call, state, expires: now + days * DAY_MS })
 }
 
@@ -87,17 +95,34 @@ fn next_state(state: Option<&State>, event: &Event, now: f64) -> Result<State, R
         (Some(S::Made | S::AwaitsApproval), E::Deny) => Ok(S::Denied),
         (Some(S::Made | S::AwaitsApproval), E::Stop) => Ok(S::Stopped { has_started: false }),
         (None | Some(S::Made | S::Running { .. }), E::Ask { key, .. }) => Ok(S::Asking { key: key.clone() }),
-        (Some(S::Asking { key: asked }), E::Answer { key, .. }) if asked == key => Ok(running),
+        (None | Some(S::Running { .. }), E::Defer { key, id, .. }) => {
+            Ok(S::Task { key: key.clone(), id: id.clone() })
+        }
+        (Some(S::Asking { key: asked } | S::Task { key: asked, .. }), E::Answer { key, .. })
+            if asked == key =>
+        {
+            Ok(running)
+        }
         (Some(S::Running { .. }), E::Succeed) => Ok(S::Done),
         (Some(S::Running { .. }), E::Fail) => Ok(S::Failed),
-        (Some(S::Running { .. } | S::Asking { .. }), E::Stop) => Ok(S::Stopped { has_started: true }),
+        (Some(S::Running { .. } | S::Asking { .. } | S::Task { .. }), E::Stop) => {
+            Ok(S::Stopped { has_started: true })
+        }
         (None | Some(S::Made), _) => Err(Refusal::NoRecord),
         (Some(S::AwaitsApproval), _) => Err(Refusal::AwaitsApproval),
         (Some(S::Denied), _) => Err(Refusal::Denied),
         (Some(S::Stopped { has_started: false }), _) => Err(Refusal::Stopped),
-        (Some(S::Running { .. } | S::Asking { .. } | S::Done | S::Failed | S::Stopped { .. }), _) => {
-            Err(Refusal::Used)
-        }
+        (
+            Some(
+                S::Running { .. }
+                | S::Asking { .. }
+                | S::Task { .. }
+                | S::Done
+                | S::Failed
+                | S::Stopped { .. },
+            ),
+            _,
+        ) => Err(Refusal::Used),
     }
 }
 
@@ -107,7 +132,7 @@ impl Event {
             Self::Make(call) | Self::AwaitApproval(call) | Self::Start(call) | Self::Approve(call) => {
                 Some(call)
             }
-            Self::Ask { call, .. } | Self::Answer { call, .. } => Some(call),
+            Self::Ask { call, .. } | Self::Defer { call, .. } | Self::Answer { call, .. } => Some(call),
             Self::Deny | Self::Succeed | Self::Fail | Self::Stop => None,
         }
     }

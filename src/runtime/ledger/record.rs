@@ -31,6 +31,11 @@ pub enum State {
     Asking {
         key: String,
     },
+    /// Its server works on it as the task `id`, or that task asks. `key` is as for `Asking`.
+    Task {
+        key: String,
+        id: String,
+    },
     Done,
     Failed,
     Denied,
@@ -53,7 +58,7 @@ pub struct Record {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fate {
-    /// For an approval or an answer.
+    /// For an approval, an answer, or a page to come for its task's result.
     Waiting,
     Running,
     /// It has been running for so long that its process must have died.
@@ -68,7 +73,7 @@ const LONGEST_RUN_MS: f64 = 3_600_000.0;
 impl Record {
     pub fn fate(&self, now: f64) -> Fate {
         match self.state {
-            State::Made | State::AwaitsApproval | State::Asking { .. } => Fate::Waiting,
+            State::Made | State::AwaitsApproval | State::Asking { .. } | State::Task { .. } => Fate::Waiting,
             State::Running { since } if now - since < LONGEST_RUN_MS => Fate::Running,
             State::Running { .. } => Fate::Unknown,
             State::Done | State::Failed | State::Stopped { has_started: true } => Fate::Ran,

@@ -25,7 +25,7 @@ pub struct Tool {
     for_model: bool,
     for_app: bool,
     states_audience: bool,
-    /// It runs only as an MCP task, which Casement does not start.
+    /// It runs only as a task of protocol 2025-11-25, which Casement does not start.
     needs_task: bool,
     /// As written.
     resource_uri: Json,
@@ -171,11 +171,13 @@ impl Tool {
     pub(super) fn refusal(&self, who: &str) -> Problem {
         let name = quote(&self.name);
         if self.needs_task {
-            let message = format!("The tool {name} runs only as a task, which Casement cannot start.");
+            let message = format!(
+                "The tool {name} runs only as a task of protocol 2025-11-25, which Casement cannot start."
+            );
             return Problem::new(
                 "tool-refused",
                 &message,
-                "The server must set its taskSupport to \"optional\".",
+                "The server must set its taskSupport to \"optional\", or use the tasks of 2026-07-28.",
             );
         }
         Problem::new(

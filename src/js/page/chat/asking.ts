@@ -1,6 +1,6 @@
-// Puts tools' questions to the user, each in its tool part.
+// Puts tools' questions to the user, each in its tool part, and waits there for tasks.
 import { warn } from "../../shared/options.js";
-import { questionOf, type ToolPart, toolOf } from "../../shared/tool-part.js";
+import { isTask, questionOf, type ToolPart, toolOf } from "../../shared/tool-part.js";
 import type { SealedAnswer, SealedQuestion } from "../../shared/types/elicit.js";
 import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
@@ -69,7 +69,18 @@ export class Asking {
         clientOf(state).isOver?.(question),
         isOthers(part, host).catch(() => false),
       ]);
-      if (!reasons.includes(true))
+      let isOver = reasons.includes(true);
+      if (!isOver && isTask(question)) {
+        const place = this.placeOf(part);
+        const onprogress = ({ message = "" }): void => {
+          // A screen reader says it again whenever it is set.
+          if (place && place.textContent !== message) place.textContent = message;
+        };
+        await clientOf(state).waitForTask?.(question, { signal, onprogress });
+        // Another tab may have stopped it, or taken its result.
+        isOver = !!(await clientOf(state).isOver?.(question));
+      }
+      if (!isOver)
         answer = await host.elicit(question, {
           tool: toolOf(part).tool,
           signal,

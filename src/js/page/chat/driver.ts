@@ -3,6 +3,7 @@ import { isToolPart, isWidgetCall, questionOf, type ToolPart } from "../../share
 import { LiveCalls } from "./live-calls.js";
 import {
   type Action,
+  awaitsTask,
   type End,
   type Event,
   initial,
@@ -91,7 +92,8 @@ export class Driver {
   enqueue(message: object, sender: Sender, options?: RequestOptions): Promise<void> {
     return new Promise((settle) => {
       const sending = { message, options, startId: this.chat.messages[0]?.id, settle };
-      this.dispatch({ type: "queue", waiting: { sending, sender } });
+      const isBehindTask = awaitsTask(this.state, this.chat.messages);
+      this.dispatch({ type: "queue", waiting: { sending, sender }, isBehindTask });
     });
   }
 

@@ -1,5 +1,12 @@
 // What a chat may do next. Both functions are plain: `reduce` takes an event, and `next` reads the messages.
-import { isToolPart, isWidgetCall, originOf, questionOf, type ToolPart } from "../../shared/tool-part.js";
+import {
+  isTask,
+  isToolPart,
+  isWidgetCall,
+  originOf,
+  questionOf,
+  type ToolPart,
+} from "../../shared/tool-part.js";
 import type { SealedAnswer } from "../../shared/types/elicit.js";
 import type { Message } from "./sdk.js";
 
@@ -40,7 +47,7 @@ export interface State<Sending> {
 
 export type Event<Sending> =
   | { type: "start" | "suspend" | "approval" | "output" | "request" | "calls" | "decision" }
-  | { type: "queue" | "dequeue"; waiting: Waiting<Sending> }
+  | { type: "queue" | "dequeue"; waiting: Waiting<Sending>; isBehindTask?: boolean }
   | { type: "discard"; waiting: Waiting<Sending>[] }
   | { type: "stop"; questions: string[] }
   | { type: "question"; state: string; answer: SealedAnswer | "over" }
@@ -75,7 +82,8 @@ export function reduce<Sending>(state: State<Sending>, event: Event<Sending>): S
       return { ...state, isStarted: event.type === "start" };
     case "queue": {
       const { sender } = event.waiting;
-      const isTypedPast = state.isTypedPast || (sender === "user" && (!isWorking(state) || state.isPaused));
+      const isIdle = !isWorking(state) && !event.isBehindTask;
+      const isTypedPast = state.isTypedPast || (sender === "user" && (isIdle || state.isPaused));
       const isPaused = state.isPaused && sender === "unprompted";
       return { ...state, queue: [...state.queue, event.waiting], isPaused, isTypedPast };
     }
@@ -136,8 +144,16 @@ export function isOpenQuestion({ questions }: State<unknown>, part: ToolPart): b
   return !!question && questions[question.requestState] === undefined;
 }
 
+/** The calls that wait for the user or for their task. */
+const openCalls = (state: State<unknown>, messages: Message[]): ToolPart[] =>
+  lastCalls(messages).filter((part) => part.state === "approval-requested" || isOpenQuestion(state, part));
+
 export const awaitsUser = (state: State<unknown>, messages: Message[]): boolean =>
-  lastCalls(messages).some((part) => part.state === "approval-requested" || isOpenQuestion(state, part));
+  openCalls(state, messages).some((part) => !isTask(questionOf(part)));
+
+/** The reply is under way on an MCP server, and needs nothing of the user. */
+export const awaitsTask = (state: State<unknown>, messages: Message[]): boolean =>
+  openCalls(state, messages).length > 0 && !awaitsUser(state, messages);
 
 /** They go with the next request. None is ever put in a message, so none is stored or given to the model. */
 export const answersOf = ({ questions }: State<unknown>, messages: Message[]): SealedAnswer[] =>
@@ -165,6 +181,9 @@ function forReply<Sending>(
   const calls = step.filter((part) => isWidgetCall(part) && isDue(part));
   if (state.cue && calls.length > 0) return { type: "calls", calls };
   if (awaitsUser(state, messages) || (state.cue && step.some(awaitsProduct))) return "wait";
+  // A task that has ended or asks need not wait for the others.
+  const hasNews = state.cue === "answered" && answersOf(state, messages).length > 0;
+  if (awaitsTask(state, messages) && !hasNews) return "wait";
   const steps = messages.at(-1)?.parts.filter(({ type }) => type === "step-start").length ?? 0;
   if (messages.at(-1)?.role !== "assistant" || steps >= MOST_STEPS) return undefined;
   if (state.cue === "answered") return { type: "go-on" };
@@ -192,5 +211,5 @@ export function mayFinish(state: State<unknown>, messages: Message[], part: Tool
   if (question && state.questions[question.requestState] === "over") return false;
   if (isWorking(state) || state.cue === "answered") return true;
   if (state.cue && awaitsProduct(part)) return true;
-  return (part.state === "approval-responded" || !!question) && awaitsUser(state, messages);
+  return (part.state === "approval-responded" || !!question) && openCalls(state, messages).length > 0;
 }

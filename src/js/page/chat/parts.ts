@@ -9,7 +9,7 @@ export interface ChatOfParts {
   stateOf(part: ToolPart): ToolState;
   /** The call came with a saved conversation, and did not run in this page. */
   isRestored(part: ToolPart): boolean;
-  /** Where the question of a part in that state is shown. Put it in the part, or it is asked in a dialog. */
+  /** Where a part's question, or its task's status, is shown. Put it in the part, or a question is asked in a dialog. */
   placeOf(part: ToolPart): HTMLElement | undefined;
   answer(response: { id: string; approved: boolean }): unknown;
   /** Tells when a host, the queue or a part's state may have changed. Returns the way to stop. */

@@ -9,7 +9,7 @@ import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { Asking } from "./asking.js";
 import { Driver } from "./driver.js";
 import { Hosts } from "./hosts.js";
-import { answersOf, hasRoom, isOpenQuestion, lastCalls, mayFinish } from "./machine.js";
+import { answersOf, awaitsTask, hasRoom, isOpenQuestion, lastCalls, mayFinish } from "./machine.js";
 import type { ChatOfParts } from "./parts.js";
 import { clientFor, type ListedServer, type Route, RouteServers } from "./route.js";
 import type { ChatClass, ChatInit } from "./sdk.js";
@@ -31,7 +31,7 @@ export interface WiredChat<Chat> extends ChatOfParts {
   readonly chat: Chat;
   /** The hosts that have started, by their keys. */
   readonly hosts: Record<string, Host | undefined>;
-  /** A request is under way, or a widget is running one of its tools for the model. */
+  /** A request or a task is under way, or a widget is running one of its tools for the model. */
   readonly isBusy: boolean;
   /** How many messages wait for their turn. */
   readonly queued: number;
@@ -134,7 +134,8 @@ export function createWiring<Chat>(
       return Object.fromEntries(hosts.started());
     },
     get isBusy() {
-      return chat.status === "submitted" || chat.status === "streaming" || driver.state.work !== undefined;
+      if (chat.status === "submitted" || chat.status === "streaming") return true;
+      return driver.state.work !== undefined || awaitsTask(driver.state, chat.messages);
     },
     get queued() {
       return driver.state.queue.length;

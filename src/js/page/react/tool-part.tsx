@@ -4,6 +4,7 @@ import {
   isCleared,
   isFinished,
   originOf,
+  questionOf,
   stateOf,
   type ToolPart,
   toolOf,
@@ -213,6 +214,9 @@ function Call(props: CallProps): ReactElement {
     <div className={className} style={style} data-tool={tool} data-state={state} tabIndex={-1}>
       {draw(status, view, Status)}
       {placeOf && state === "question" && <div data-part="question" ref={holdQuestion} />}
+      {placeOf && state === "running" && questionOf(part) && (
+        <div data-part="progress" role="status" ref={holdQuestion} />
+      )}
       {hasNoWidget
         ? draw(fallback, view, Fallback)
         : isDue &&

@@ -12,14 +12,18 @@ import {
   ROUTE_NAMES,
   ROUTE_USER,
   type RouteUser,
+  TASK,
+  type TaskStatus,
   WITHDRAW,
 } from "../../shared/route.js";
+import { isTask } from "../../shared/tool-part.js";
 import type { SealedQuestion } from "../../shared/types/elicit.js";
 import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
 import { Prefetcher, SHOW } from "./prefetcher.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
 import { inPlace } from "./places.js";
+import { whileWorking } from "./task.js";
 
 type Listener = (notification: { method: string }) => void;
 
@@ -38,6 +42,8 @@ export interface RemoteClient extends Required<PlainClient> {
   withdraw(question: SealedQuestion): void;
   /** Whether the question is known to have been answered or stopped. */
   isOver(question: SealedQuestion): Promise<boolean>;
+  /** Resolves once the task that this stands for has ended or has a question. Aborting leaves it running. */
+  waitForTask(task: SealedQuestion, options?: Pick<RequestOptions, "signal" | "onprogress">): Promise<void>;
 }
 
 /** The start of a question's seal names its call. */
@@ -142,7 +148,15 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
         throw Object.assign(new CasementError(problem.code, problem.message, problem.hint), { reply: error });
       if (error) throw Object.assign(new Error(error.message), error, { name: "McpError" });
       if ((result as ToolResult).resultType !== "input_required") return result as never;
-      return { ...result, withdraw: () => client.withdraw(result as SealedQuestion) } as never;
+      const round = result as SealedQuestion;
+      const withdraw = (): void => client.withdraw(round);
+      if (isTask(round)) {
+        await client.waitForTask(round, requestOptions).catch((error) => {
+          withdraw();
+          throw error;
+        });
+      }
+      return { ...round, withdraw } as never;
     };
 
   async function liveKeyOf(id: string): Promise<string | undefined> {
@@ -172,6 +186,11 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       const { fate = "waiting" } = (result ?? {}) as { fate?: Fate };
       return fate !== "waiting";
     },
+    waitForTask: (task, { signal, onprogress } = {}) =>
+      whileWorking(async () => (await exchange(TASK, nameOf(task), { signal })).result as TaskStatus, {
+        signal,
+        onprogress,
+      }),
     subscribe(listener) {
       listeners.add(listener);
       // What was fetched for a host that has closed may be another user's.

@@ -57,7 +57,7 @@ impl Job {
         permit: Permit,
         asker: Asker<'_>,
         wait_ms: Option<u32>,
-        wants_progress: bool,
+        mut wants_progress: bool,
         what: &str,
     ) -> Result<Json, Fault> {
         let (settings, brought) = (self.settings(), asker.relay.shape::<Exchange>());
@@ -67,11 +67,13 @@ impl Job {
             .params()
             .only(&["name", "arguments"])
             .with("byModel", asker.widget.is_none().into());
-        let mut rounds = 0;
+        let (mut rounds, mut has_come_for_task) = (0, false);
         if brought.request_state.is_some() || brought.input_responses.is_some() {
             let opened = self.call_record("open", &brought.request_state, &call).await;
             let sealed: Exchange = opened.inspect_err(|_| self.record(&asker, Err(Rule::Protocol)))?.shape();
             rounds = sealed.rounds.given().ok_or_else(unrecorded)?;
+            has_come_for_task = !sealed.has_questions();
+            wants_progress |= sealed.task_id.is_string();
             let replies = self.recorded(&asker, Round::read(&sealed)?.judge(&brought.input_responses))?;
             if rounds > 0 {
                 permit = permit.answering(&replies);
@@ -100,13 +102,20 @@ impl Job {
             }
             // A server that still waits is told if the job ends with no answer.
             let mut open = Held { job: self, release: asked.withdraw.clone() };
-            if !asked.has_questions() {
+            // Each sign of life from a task extends the deadline, whoever listens.
+            wants_progress |= asked.task_id.is_string();
+            // A task may outlast this request, so a caller that can come back for it is told to. One that
+            // has come back waits here, or a server could keep it coming without end.
+            let is_deferred = asker.relay.is_some() && asked.task_id.is_string() && !has_come_for_task;
+            if !asked.has_questions() && !is_deferred {
                 busy.wait(self, wait_ms, what).await?;
+                open.release = Handle::absent();
                 permit = permit.answering(&Round::read(&asked)?.judge(&Json::absent())?);
                 continue;
             }
             busy = Busy::default();
-            rounds += 1;
+            // Round 0 is an approval, so a task that has asked nothing is in round 1.
+            rounds = (rounds + u32::from(asked.has_questions())).max(1);
             if rounds > settings.limits.question_rounds {
                 self.record(&asker, Err(Rule::Limit));
                 return Err(Problem::limit("The tool asked too many questions.", "questionRounds").into());
@@ -114,7 +123,8 @@ impl Job {
             let round = Round::read(&asked).inspect_err(|_| self.record(&asker, Err(Rule::Protocol)))?;
             let is_certain = !asked.is_uncertain.is_truthy();
             if asker.relay.is_some() {
-                let more = object! { "rounds": rounds, "withdraw": open.release.json() };
+                let more =
+                    object! { "rounds": rounds, "withdraw": open.release.json(), "taskId": &asked.task_id };
                 let sealed = self.seal(&round, &asker, more, &call).await?;
                 open.release = Handle::absent();
                 return Ok(sealed);

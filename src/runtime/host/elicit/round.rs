@@ -28,6 +28,8 @@ shapes! {
         pub withdraw: Handle = "withdraw",
         pub when_given_up: Handle = "whenGivenUp",
         pub is_uncertain: Json = "isUncertain",
+        /// From the client too, if the call has become a task. A round with no question then means that it works.
+        pub task_id: Json = "taskId",
         /// In a sealed round: how many there have been.
         /// The approval that the host itself asks for is round 0.
         pub rounds: Field<u32> = "rounds",
