@@ -65,11 +65,14 @@ export function watched(response: Response, transfers: Transfers): Response {
     },
     { highWaterMark: 0 },
   );
-  void drain()
-    .then(
-      () => (finish = () => stream.close()),
-      (error) => (finish = () => stream.error(error)),
-    )
-    .then(flush);
+  // In one step, or a read that came between the two would end the stream a second time.
+  function endWith(end: () => void): void {
+    finish = end;
+    flush();
+  }
+  drain().then(
+    () => endWith(() => stream.close()),
+    (error) => endWith(() => stream.error(error)),
+  );
   return new Response(body, response);
 }

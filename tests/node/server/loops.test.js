@@ -8,7 +8,7 @@ import * as ai from "ai";
 import { aiRoute } from "casement/ai";
 import { wireChat } from "casement/chat";
 import { questionOf, widgetKeyOf } from "casement/remote";
-import { createHosts } from "casement/server";
+import { createHosts, turnRoute } from "casement/server";
 import OpenAI from "openai";
 import { account, connect, text, tool } from "../../support/account-server.js";
 import { askingServer } from "../../support/asking-server.js";
@@ -113,6 +113,21 @@ for (const loop of Object.keys(LOOPS)) {
       assert.match(last().body, /The card of ada.*doubled\W+42/);
       assert.doesNotMatch(last().body, /planted/);
       assert.deepEqual(state.calls, ["card"]);
+    });
+
+    test("a widget's call that a reload left with no result may have run, and is not given to the page again", async (t) => {
+      const { page, chat, say, part, last, provider } = await setUp(t, loop);
+      const name = "widget_0123abcd_move";
+      page.widgetTools = [{ name, inputSchema: { type: "object" } }];
+      await say("Move it", [name, {}]);
+      await until(() => provider.received.length === 2 && chat.status === "ready");
+      const left = { ...part(), state: "input-available", errorText: undefined, toolCallId: "left" };
+      chat.messages = [
+        chat.messages[0],
+        { id: "saved", role: "assistant", parts: [{ type: "step-start" }, left] },
+      ];
+      await chat.sendMessage();
+      assert.match(last().body, /It may have run/);
     });
 
     test("each request extends the one before it while a widget's context changes", async (t) => {
@@ -243,4 +258,24 @@ test("over many turns with widgets, requests grow no faster than the conversatio
   const [half, whole] = [59, 119].map((at) => provider.received[at].body.length);
   assert.ok(whole < 2.1 * half, `the provider got ${half} and then ${whole}`);
   assert.ok(sizes.at(-1) < 128_000 + 60 * 3000, `the page sent ${sizes.at(-1)} of 3 MB of _meta`);
+});
+
+test("a reply ends once, at whichever moment its reader asks for more", async (t) => {
+  const hosts = createHosts({ user: () => "ada", servers: {}, secret: crypto.randomUUID() });
+  t.after(() => hosts.close());
+  const route = turnRoute(hosts, () => new Promise(setImmediate));
+  const body = JSON.stringify({ messages: [{ role: "user", parts: [{ type: "text", text: "Go" }] }] });
+  for (let ticks = 0; ticks < 40; ticks++) {
+    const headers = { "content-type": "application/json" };
+    const response = await route(new Request("http://localhost/", { method: "POST", headers, body }));
+    let received = "";
+    const reader = response.body.getReader();
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      received += Buffer.from(next.value);
+      for (let tick = 0; tick < ticks; tick++) await undefined;
+    }
+    assert.match(received, /"finish"/);
+  }
+  // A second end is an unhandled rejection, which would stop a server and fails this test.
+  await new Promise(setImmediate);
 });
