@@ -67,7 +67,8 @@ export class LoopTurn {
       (part) =>
         part.state === "approval-requested" ||
         questionOf(part) ||
-        (isWidgetCall(part) && part.state === "input-available"),
+        // One that came with the request may have run before the page was reloaded.
+        (this.#made && isWidgetCall(part) && part.state === "input-available"),
     );
     if (awaitsPage || this.#made?.length === 0 || this.#steps++ >= MOST_STEPS) return undefined;
     const step = await this.#turn.step(await promptOf(await this.#turn.prepared(), this.#turn.toolbox));
