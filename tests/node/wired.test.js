@@ -21,14 +21,13 @@ function setUp(t, init) {
         requests.push({ ...request, end, cut: () => stream.error(new TypeError("network error")) });
       },
     });
-  const wired = wireChat(Chat, {
-    hostInfo: { name: "test", version: "1" },
-    chat: { transport: { sendMessages }, ...init },
-  });
+  const options = { transport: { sendMessages }, ...init };
+  const wired = wireChat(Chat, { hostInfo: { name: "test", version: "1" }, chat: options });
   t.after(wired.close);
   return {
     wired,
     chat: wired.chat,
+    options,
     request: (at) => until(() => requests[at]),
     fromWidget: (text, userActed = false) =>
       wired.sendFromWidget({ role: "user", content: [{ type: "text", text }] }, "Card", { userActed }),
@@ -100,4 +99,41 @@ test("the product's own sendAutomaticallyWhen decides whether its tool's output 
     if (goesOn) (await request(1)).end({ type: "data-done", data: 1 });
     assert.equal(await count(), goesOn ? 2 : 1);
   }
+});
+
+test("the user's approval is acted on however many steps the reply has", async (t) => {
+  const { chat, request, count } = setUp(t);
+  void chat.sendMessage({ text: "Go" });
+  (await request(0)).end(...Array(30).fill({ type: "start-step" }), ...APPROVAL);
+  await until(() => chat.status === "ready");
+  await chat.addToolApprovalResponse({ id: "a", approved: true });
+  await until(() => chat.status === "submitted", "the next request", 2000);
+  (await request(1)).end({ type: "tool-output-available", toolCallId: "c", output: 1 });
+  assert.equal(await count(), 2);
+});
+
+test("a message that is sent to a closed chat settles, and does not wait", async (t) => {
+  const { wired, chat, count } = setUp(t);
+  await wired.close();
+  const sending = chat.sendMessage({ text: "Late" });
+  assert.equal(wired.queued, 0);
+  await sending;
+  assert.equal(await count(), 0);
+});
+
+test("the chat calls the handlers that its options hold now", async (t) => {
+  const heard = [];
+  const handlers = (age) =>
+    Object.fromEntries(
+      ["onToolCall", "onData", "onError", "onFinish"].map((name) => [
+        name,
+        () => void heard.push(`${age} ${name}`),
+      ]),
+    );
+  const { chat, request, options } = setUp(t, handlers("old"));
+  Object.assign(options, handlers("new"));
+  const turn = chat.sendMessage({ text: "Go" });
+  (await request(0)).end(CALL, { type: "data-own", data: 1 }, { type: "error", errorText: "No" });
+  await turn;
+  assert.deepEqual(heard, ["new onToolCall", "new onData", "new onError", "new onFinish"]);
 });

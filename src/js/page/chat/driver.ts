@@ -50,6 +50,7 @@ export class Driver {
   #end: End = "broken";
   #calling?: AbortController;
   #isAdvancing = false;
+  #isClosed = false;
 
   constructor(Chat: ChatClass, around: Surroundings) {
     this.#around = around;
@@ -65,6 +66,10 @@ export class Driver {
       ...around.init(),
       transport: this.#transport(Chat),
       sendAutomaticallyWhen: undefined,
+      // A component gives new handlers in each render.
+      onToolCall: (event) => around.init().onToolCall?.(event),
+      onData: (part) => around.init().onData?.(part),
+      onError: (error) => around.init().onError?.(error),
       onFinish: (event) => {
         if (event.isDisconnect) this.#end = "disconnected";
         else this.#end = event.isAbort || event.isError ? "broken" : "whole";
@@ -90,6 +95,7 @@ export class Driver {
 
   /** Settles as `sendMessage` does, when its turn is over. */
   enqueue(message: object, sender: Sender, options?: RequestOptions): Promise<void> {
+    if (this.#isClosed) return Promise.resolve();
     return new Promise((settle) => {
       const sending = { message, options, startId: this.chat.messages[0]?.id, settle };
       const isBehindTask = awaitsTask(this.state, this.chat.messages);
@@ -99,6 +105,7 @@ export class Driver {
 
   /** Ends what is under way or waits. A question stays open, for the next page. */
   async close(): Promise<void> {
+    this.#isClosed = true;
     this.dispatch({ type: "suspend" });
     this.#discard(() => true);
     this.#calling?.abort();

@@ -185,7 +185,10 @@ function forReply<Sending>(
   const hasNews = state.cue === "answered" && answersOf(state, messages).length > 0;
   if (awaitsTask(state, messages) && !hasNews) return "wait";
   const steps = messages.at(-1)?.parts.filter(({ type }) => type === "step-start").length ?? 0;
-  if (messages.at(-1)?.role !== "assistant" || steps >= MOST_STEPS) return undefined;
+  // What the user has just answered must be acted on, however long the reply is.
+  const hasAnswer = step.some((part) => part.state === "approval-responded" || questionOf(part));
+  if (messages.at(-1)?.role !== "assistant") return undefined;
+  if (steps >= MOST_STEPS && !(hasAnswer && state.cue === "answered")) return undefined;
   if (state.cue === "answered") return { type: "go-on" };
   return state.cue && asksProduct ? { type: "decision" } : undefined;
 }

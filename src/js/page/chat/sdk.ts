@@ -34,6 +34,9 @@ export interface Finish {
 export interface ChatInit {
   id?: string;
   transport?: Transport;
+  onToolCall?(event: object): void | PromiseLike<void>;
+  onData?(part: object): void;
+  onError?(error: Error): void;
   onFinish?(event: Finish): void;
   sendAutomaticallyWhen?(state: { messages: Message[] }): boolean | PromiseLike<boolean>;
 }
