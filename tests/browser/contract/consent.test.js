@@ -122,6 +122,16 @@ test("two users of one browser share no answer, and a revocation reaches that us
   assert.equal(await reaches(outside.origin), false);
 });
 
+test("revoking everything also takes back the answers from before there were users", async () => {
+  await show(wants(outside.origin), "always");
+  const left = await browser.run(async () => {
+    const ada = await start(asking({ user: "ada" }));
+    await ada.revoke();
+    return [await ada.consents(), stored.size];
+  });
+  assert.deepEqual(left, [[], 0]);
+});
+
 test("a widget whose grant is revoked while it waits for its tool starts without it", async () => {
   const options = {
     dialect: "openai",

@@ -23,7 +23,12 @@ function storeOfUser(store: ConsentStore, options: HostOptions): ConsentStore {
       return earlier;
     },
     set: async (shared, value) => store.set(await keyOf(shared), value),
-    delete: async (shared) => store.delete(await keyOf(shared)),
+    async delete(shared) {
+      const key = await keyOf(shared);
+      // Left in the store, the earlier answers would pass to this user, who has just revoked them.
+      if (key !== shared) await store.delete(shared);
+      await store.delete(key);
+    },
   };
 }
 
