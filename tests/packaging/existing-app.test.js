@@ -26,7 +26,7 @@ const diff = blocksOf("docs/existing-app.md")
 const state = { ...account(), html: await puppetScript() };
 const [cards, asking, provider, postgres] = await Promise.all([
   overHttp(state),
-  askingServer(),
+  askingServer(undefined, "stateless"),
   strictProvider(),
   startPostgres(),
 ]);
@@ -218,6 +218,7 @@ for (const mode of ["dev", "start"]) {
       assert.equal(await forms(), 1);
       await questionForm(browser).answer("accept", "Old");
       await done("two", 1);
+      assert.match(provider.received.at(-1).body, /Deleted logs/, mode);
       await shows("Deleted logs");
       assert.deepEqual(asking.outcomes, ["logs accept Old"]);
     });

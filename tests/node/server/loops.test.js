@@ -130,6 +130,17 @@ for (const loop of Object.keys(LOOPS)) {
       assert.match(last().body, /It may have run/);
     });
 
+    test("what the product's own tool throws reaches the operator, and not the page", async (t) => {
+      const execute = () => Promise.reject(new Error("password=hunter2"));
+      const { chat, errors, say, part } = await setUp(t, loop, {
+        tools: { own: { inputSchema: { type: "object" }, execute } },
+      });
+      await say("Go", ["own"]);
+      assert.deepEqual([part().errorText, errors.at(-1).message], ["An error occurred.", "password=hunter2"]);
+      assert.doesNotMatch(JSON.stringify(chat.messages), /hunter2/);
+      await say("Again");
+    });
+
     test("each request extends the one before it while a widget's context changes", async (t) => {
       const { provider, page, chat, say, part, last } = await setUp(t, loop);
       await say("Show", ["shop__card"]);

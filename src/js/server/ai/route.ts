@@ -1,8 +1,9 @@
 import * as ai from "ai";
 import { unknownOptions, warn } from "../../shared/options.js";
 import type { Hosts } from "../hosts.js";
-import { chatRoute, isForUsers, type Route, type RouteOptions } from "../turn/route.js";
+import { chatRoute, isForUsers, type Route, type RouteOptions, toldToUser } from "../turn/route.js";
 import { hostsOf, type Servers } from "../turn/toolbox.js";
+import type { Chunk } from "./relay.js";
 import { type AiRequest, aiTurn, type AiTurnOptions, type Generate, TURN_OPTIONS } from "./turn.js";
 import { checkVersion } from "./version.js";
 
@@ -24,9 +25,16 @@ export function aiRoute(servers: Servers | Hosts, generate: Generate, options: A
       onError,
       signal,
     });
-    // A tool's error is in its server's own words, which help the user.
+    // A server's error is in its own words, which help the user. The product's may quote a secret.
+    const redacting = new TransformStream<Chunk, Chunk>({
+      transform(chunk, onward) {
+        const isOwn = chunk.type === "tool-error" && Object.hasOwn(tools ?? {}, chunk.toolName);
+        onward.enqueue(isOwn ? { ...chunk, error: toldToUser(chunk.error, options) } : chunk);
+      },
+    });
     const stream = ai.toUIMessageStream({
-      ...turn,
+      tools: turn.tools,
+      stream: turn.stream.pipeThrough(redacting),
       redactToolErrors: false,
       ...(errorText && { onError: errorText }),
     });

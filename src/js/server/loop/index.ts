@@ -21,6 +21,8 @@ export interface OwnTool {
 
 export interface LoopOptions extends TurnOptions {
   tools?: Record<string, OwnTool>;
+  /** What the reply says of an error that one of `tools` throws. Default: its message. */
+  errorText?(error: unknown): string;
   /** Store the reply here. It is awaited before any call runs, and again after. */
   onReply?(reply: ChatMessage): unknown;
 }
@@ -174,7 +176,11 @@ export class LoopTurn {
     } catch (error) {
       if (this.#options.signal?.aborted) return;
       if (tool) await tool.fail(part, error);
-      else Object.assign(part, { state: "output-error", errorText: String(error) });
+      else {
+        const { tools = {}, errorText = String } = this.#options;
+        const explain = Object.hasOwn(tools, toolNameOf(part)) ? errorText : String;
+        Object.assign(part, { state: "output-error", errorText: explain(error) });
+      }
     }
   }
 }

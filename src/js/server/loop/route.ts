@@ -1,5 +1,5 @@
 import type { Hosts } from "../hosts.js";
-import { chatRoute, type Route, type RouteOptions, tellOperator } from "../turn/route.js";
+import { chatRoute, type Route, type RouteOptions, toldToUser } from "../turn/route.js";
 import type { Servers } from "../turn/toolbox.js";
 import type { ChatMessage } from "../turn/types.js";
 import { changesOf } from "./chunks.js";
@@ -28,7 +28,12 @@ export function turnRoute(
       for (const chunk of chunks) writer.write(`data: ${JSON.stringify(chunk)}\n\n`).catch(() => {});
     }
 
-    const turn = await startTurn(hosts, body, { ...options, signal, onReply: () => send(changes()) });
+    const turn = await startTurn(hosts, body, {
+      ...options,
+      signal,
+      errorText: (error) => toldToUser(error, options),
+      onReply: () => send(changes()),
+    });
     const changes = changesOf(turn.reply, (body.messages as ChatMessage[]).at(-1)?.role === "user");
     async function run(): Promise<void> {
       send([{ type: "start", messageId: turn.reply.id }]);
@@ -37,11 +42,7 @@ export function turnRoute(
         send([...changes(), { type: "finish" }]);
       } catch (error) {
         if (signal.aborted) return;
-        tellOperator(error, options);
-        send([
-          ...changes(),
-          { type: "error", errorText: options.errorText?.(error) ?? "An error occurred." },
-        ]);
+        send([...changes(), { type: "error", errorText: toldToUser(error, options) }]);
       }
     }
     run()

@@ -36,6 +36,12 @@ export function tellOperator(error: unknown, { onError }: Pick<TurnOptions, "onE
   else console.error("Casement: the turn failed.", error);
 }
 
+/** What the page may know of a failure in the product's own code. */
+export function toldToUser(error: unknown, options: RouteOptions): string {
+  tellOperator(error, options);
+  return options.errorText?.(error) ?? "An error occurred.";
+}
+
 /** `answer` gets a request that is from this site, from a user, and within the limit. */
 export function chatRoute(
   servers: Servers | Hosts,

@@ -21,7 +21,7 @@ export async function POST(request) {
   const stream = ai.createUIMessageStream({
     originalMessages: messages,
     async execute({ writer }) {
-      writer.write({ type: "data-instance", data: process.env.INSTANCE, transient: true });
+      writer.write({ type: "data-status", data: "started", transient: true });
       const prompt = await ai.convertToModelMessages(messages, { tools });
       const reply = ai.streamText({ model, toolApproval, tools, prompt, stopWhen: ai.stepCountIs(5) });
       writer.merge(ai.toUIMessageStream({ stream: reply.stream, tools }));
