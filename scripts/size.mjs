@@ -35,8 +35,7 @@ export async function filesOf(contents, external = [], isSplit = false) {
 
 export async function downloads() {
   const script = await filesOf('export * from "./dist/index.js"');
-  const chat = `export { wireChat } from "./dist/chat.js"; export { CasementToolPart } from "./dist/react.js";
-    export { remoteClient } from "./dist/remote.js";`;
+  const chat = 'export { CasementToolPart, useWiredChat } from "./dist/react.js";';
   return [
     {
       name: "The core: wasm and JavaScript",
