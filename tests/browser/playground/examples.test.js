@@ -49,7 +49,7 @@ test("a sixth PDF viewer draws, and the first still takes a screenshot from out 
   await tryOut("pdf");
   await widgetShows("Turn the page.");
   await page.choose("panel", "model");
-  const [, viewUUID] = /"viewUUID": "(.+?)"/.exec(await page.shows(".panel", '"viewUUID"'));
+  const [, viewUUID] = /viewUUID: ([\w-]+)/.exec(await page.shows(".panel", "viewUUID: "));
   for (let count = 1; count < 6; count++) await page.submit();
   await widgetShows("Turn the page.");
   await page.call("interact", { viewUUID, action: "get_screenshot", page: 2 });
