@@ -45,7 +45,7 @@ export async function downloads() {
     { name: "The core's JavaScript alone", budget: 21_000, files: script },
     {
       name: "The README's chat before its first widget",
-      budget: 20_500,
+      budget: 22_500,
       files: await filesOf(chat, ["react", "ai"], true),
     },
   ];

@@ -51,6 +51,13 @@ extern "C" {
 }
 
 // A build by cargo alone ships only the scripts that Rust names.
+// Only the other glue reads this file, but wasm-bindgen ships no file that is not named.
+#[wasm_bindgen(module = "/src/js/page/glue/tokens.js")]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = FONT)]
+    static _FONT: JsValue;
+}
+
 #[wasm_bindgen(module = "/src/js/page/glue/panel.js")]
 extern "C" {
     #[wasm_bindgen(js_name = isInPage)]

@@ -62,7 +62,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
     await widget.until(
       () => document.readyState === "complete" && document.body.innerText.includes("The card"),
     );
-    await page.shows("Was granted no other site");
+    await browser.until(() => [...document.querySelectorAll("[part=access]")].at(-1).textContent === "");
     await page.shows("Something that this widget tried was blocked");
     assert.deepEqual(cdn.requests, []);
   });
@@ -109,7 +109,7 @@ test("a server that the user adds reaches other sites only as the user allows", 
       await until(async () => (await count()) === left - 1);
     }
     assert.equal(await browser.run(() => document.activeElement.id), "servers");
-    await page.shows("Was granted no other site");
+    await browser.until(() => [...document.querySelectorAll("[part=access]")].at(-1).textContent === "");
     await widget.until(
       () => document.readyState === "complete" && !window.app && !!document.querySelector("p"),
     );

@@ -45,10 +45,10 @@ const sites = ["a", "b", "c"].map((name) => `https://${name}.example`);
 
 test("the bar names the server and what was granted, not what was asked for", async () => {
   const ui = { csp: { connectDomains: sites }, permissions: { camera: {}, microphone: {} } };
-  assert.equal(await barOf(ui, {}), "<b>Acme · Was granted no other site");
+  assert.equal(await barOf(ui, {}), "<b>Acme");
   assert.equal(
     await barOf(ui, { connect: [sites[1]], permissions: ["camera"] }),
-    "<b>Acme · Can use the camera · Can reach b.example",
+    "<b>Acme · Can use your camera · Can connect to b.example",
   );
   assert.equal(
     await barOf(ui, { connect: sites }, { reaches: "Erreicht {sites}" }),
@@ -60,18 +60,21 @@ test("the bar names the server and what was granted, not what was asked for", as
 });
 
 test("the bar follows a revoked grant, though the widget never speaks again", async () => {
-  assert.match(await barOf({ csp: { connectDomains: [sites[0]] } }, {}, {}, true), /Can reach a.example$/);
+  assert.match(
+    await barOf({ csp: { connectDomains: [sites[0]] } }, {}, {}, true),
+    /Can connect to a.example$/,
+  );
   const text = await browser.run(async () => (await chat.firstChild.host.revoke(), bar().textContent));
-  assert.match(text, /Was granted no other site$/);
+  assert.equal(text, "<b>Acme");
 });
 
 test("the bar tells what a whole CSP of the policy's allows", async () => {
   const inline = "script-src 'unsafe-inline'; style-src 'unsafe-inline'";
   assert.match(
     await barOf({}, { csp: `default-src 'none'; ${inline}; img-src ${sites[0]}` }),
-    /Can reach a.example$/,
+    /Can connect to a.example$/,
   );
-  assert.match(await barOf({}, { csp: inline }), /Can reach any site$/);
+  assert.match(await barOf({}, { csp: inline }), /Can connect to any website$/);
 });
 
 test("in React the bar shows what the user allowed, and the ready store can be passed as it is", async () => {

@@ -15,7 +15,7 @@ const pageScript = `
     window.element = Object.assign(document.createElement("casement-widget"), { host, ...properties });
     chat.append(element);
   };
-  window.shownParts = () => [...element.shadowRoot.querySelectorAll("[part]:has(slot)")]
+  window.shownParts = () => [...element.shadowRoot.querySelectorAll("[part]:has(> slot)")]
     .filter((part) => part.checkVisibility()).map((part) => [part.part.value, part.textContent]);
   window.host = await createHost({ hostInfo, client: makeClient("a"), onMessage() {} });
 `;

@@ -68,11 +68,11 @@ const shows = (state, text, frames = 0) =>
 test("a widget follows a call from its first arguments to its result, and is gone while approval is awaited", async () => {
   await render({ state: "input-streaming", input: { city: "O" } });
   await seenBy(frame, 1);
-  await shows("streaming", "Preparing card…", 1);
+  await shows("streaming", "Preparing Card…", 1);
   await render({ state: "input-available" });
-  await shows("running", "Running card…", 1);
+  await shows("running", "Working on Card…", 1);
   await render({ state: "approval-requested", approval: { id: "a1" } }, { stopped: true });
-  await shows("approval", '"city": "Oslo"', 0);
+  await shows("approval", "city\nOslo", 0);
   await browser.click("[data-part=actions] button:last-child");
   await browser.run(() => {
     const part = { state: "approval-responded", approval: { id: "a1", approved: true } };
@@ -91,7 +91,7 @@ test("a widget follows a call from its first arguments to its result, and is gon
       approvals,
       complaints,
       calls.filter(({ saved }) => !saved),
-      chat.innerText.includes("Ran card"),
+      chat.innerText.includes("Used Card"),
     ]),
     [[{ id: "a1", approved: true }], [], [], false],
   );
@@ -99,12 +99,12 @@ test("a widget follows a call from its first arguments to its result, and is gon
 
 test("a widget that is not eager waits for approval or a result", async () => {
   await render({ toolCallId: "control", state: "input-available" });
-  await shows("running", "Running card…", 1);
+  await shows("running", "Working on Card…", 1);
   await render({ state: "input-streaming" }, { eager: false });
   await browser.run(() => new Promise(requestAnimationFrame));
   assert.equal(await browser.run(() => chat.querySelectorAll("[data-state]").length), 1);
   await render({ state: "approval-responded", approval: { id: "a", approved: true } }, { eager: false });
-  await shows("running", "Running card…", 1);
+  await shows("running", "Working on Card…", 1);
 });
 
 test("a stopped call tells its widget, and a restored one gets its result", async () => {
@@ -112,7 +112,7 @@ test("a stopped call tells its widget, and a restored one gets its result", asyn
   await seenBy(frame, 1);
   await render({ state: "input-available" }, { stopped: true });
   assert.deepEqual((await seenBy(frame, 2))[1], ["cancelled", "The user stopped the call."]);
-  await shows("stopped", "card was stopped", 1);
+  await shows("stopped", "Card was stopped", 1);
   await render({ type: "tool-card", toolName: undefined, toolCallId: "2", ...done(text("Rain")) });
   await frame.until(() => seen[1][1] === "Rain");
 });
@@ -144,7 +144,7 @@ test("a host with no name does not guess that a named server's part is its own",
 
 test("a call that failed or was denied says so in place of its widget", async () => {
   await render({ state: "output-error", errorText: "<b>Timed out" });
-  await shows("failed", "card failed\n<b>Timed out");
+  await shows("failed", "Card did not work\n<b>Timed out");
   await render({ toolCallId: "2", ...done({ ...text("No such city"), isError: true }) });
   await shows("failed", "No such city");
   await render({ state: "output-denied", title: "Karte" }, { labels: { denied: "{tool} abgelehnt" } });
@@ -225,5 +225,8 @@ test("a part whose server was away when its tools were listed gets its widget wh
 test("it renders on a server", async () => {
   const { CasementToolPart } = await import("casement/react");
   const part = { type: "tool-card", toolCallId: "1", state: "input-available" };
-  assert.match(renderToString(createElement(CasementToolPart, { part, hosts: {} })), /Running card…/);
+  assert.match(
+    renderToString(createElement(CasementToolPart, { part, hosts: {} })),
+    /Working on .*>Card<.*…/,
+  );
 });

@@ -30,7 +30,7 @@ async function open(host, limits) {
         return chat.appendChild(element);
       };
       window.shownText = () =>
-        [...element.shadowRoot.children].flatMap(
+        [...element.shadowRoot.querySelectorAll("[part]:has(> slot), [part=retry], [part=widget]")].flatMap(
           (part) => (part.checkVisibility() && part.textContent) || [],
         );
     },
@@ -68,7 +68,7 @@ for (const host of ["localhost", "*.localhost"]) {
       ]);
       assert.deepEqual(found, [
         "stalled",
-        ["No proxy answered at sandboxUrl.", "Rain in Oslo", "Try again"],
+        ["No proxy answered at sandboxUrl.", "Try again", "Rain in Oslo"],
         0,
       ]);
       if (process.env.SCREENSHOT) await browser.screenshot(process.env.SCREENSHOT);
@@ -182,7 +182,7 @@ test("a lazy widget that wakes while the proxy is down shows its text, and heals
   await moveDown(0);
   await reaches("stalled");
   assert.deepEqual(await browser.run(() => [shownText(), element.widget.frame.offsetHeight]), [
-    ["No proxy answered at sandboxUrl.", "Rain in Oslo", "Try again"],
+    ["No proxy answered at sandboxUrl.", "Try again", "Rain in Oslo"],
     0,
   ]);
   // Once its one timed try has failed too, only the event can start it.

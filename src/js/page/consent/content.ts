@@ -1,5 +1,6 @@
 // A question in words. All that a server or widget wrote goes in as text.
 import type { Question } from "../../shared/types/consent.js";
+import { visible } from "../look/visible.js";
 import type { STRINGS } from "./strings.js";
 
 type DialogStrings = typeof STRINGS;
@@ -14,13 +15,6 @@ export function element(tag: string, part: string, ...children: (Node | string)[
   made.append(...children);
   return made;
 }
-
-/** Spells out characters that draw nothing or reorder their neighbours, but for those that scripts need to join. */
-export const visible = (text: string): string =>
-  text.replace(
-    /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
 
 /** Isolated, so that a name in another script does not reorder the sentence around it. */
 function named(name: string): HTMLElement {

@@ -1,27 +1,32 @@
 // The line above a widget that says whose it is and what it may reach.
 import { sourcesOf } from "../../shared/csp-sources.js";
-import type { Widget } from "../../shared/types/widget.js";
+import type { Diagnostic, Widget } from "../../shared/types/widget.js";
 
 export const STRINGS = {
   loading: "Loading…",
   retry: "Try again",
-  joined: "Shown in the open widget",
-  // It speaks of the grant, since some browsers leave WebRTC open whatever the policy says.
-  reachesNothing: "Was granted no other site",
-  reaches: "Can reach {sites}",
-  reachesAny: "Can reach any site",
+  failed: "This could not be shown.",
+  stalled: "This is not responding.",
+  joined: "Shown in the view that is already open",
+  // Silence promises nothing, and some browsers leave WebRTC open whatever the policy says.
+  reachesNothing: "",
+  reaches: "Can connect to {sites}",
+  reachesAny: "Can connect to any website",
   uses: "Can use {permissions}",
-  camera: "the camera",
-  microphone: "the microphone",
+  camera: "your camera",
+  microphone: "your microphone",
   geolocation: "your location",
-  clipboardWrite: "the clipboard",
+  clipboardWrite: "your clipboard",
 };
 
 /** The words of the element and the React components. A name in braces is filled in. */
-export type WidgetStrings = Omit<typeof STRINGS, "joined"> & { joined?: string };
+export type WidgetStrings = Omit<typeof STRINGS, "joined" | "failed" | "stalled"> & Partial<typeof STRINGS>;
 
-const BAR = `padding: 0.35em 0.75em; font: var(--casement-font, 0.8125rem/1.5 system-ui, sans-serif); font-size: 0.8125rem;
-  color: var(--casement-text, inherit); border-block-end: 1px solid var(--casement-border, #8886); overflow-wrap: anywhere`;
+/** What a user is told of a failure, above the error's own message. */
+export function summaryOf({ code }: Diagnostic, own?: Partial<WidgetStrings>): string {
+  const key = code === "widget-unresponsive" ? "stalled" : "failed";
+  return own?.[key] ?? STRINGS[key];
+}
 
 /** Read from the CSP in force, since a policy's own `csp` can allow more than was granted. */
 function sitesOf({ csp }: Widget): string[] | "any" {
@@ -50,22 +55,15 @@ export function drawBar(place: Element, widget: Widget | undefined, own?: Partia
   const access = [permissions && strings.uses.replace("{permissions}", () => permissions), reach];
   const [name, text] = [widget.server?.name ?? widget.title, access.filter(Boolean).join(" · ")];
   // Drawing the same words again would close the bar, and take the focus from it.
-  if (place.firstChild?.textContent === `${name} · ${text}`) return;
+  if (place.firstChild?.textContent === (text ? `${name} · ${text}` : name)) return;
 
   const server = span("server", name);
-  server.style.fontWeight = "600";
+  server.className = "casement-name";
   const isLong = sites !== "any" && sites.length > 2;
   const bar = document.createElement(isLong ? "details" : "div");
   const line = isLong ? bar.appendChild(document.createElement("summary")) : bar;
   bar.part.add("owner");
-  bar.style.cssText = BAR;
-  line.append(server, " · ", span("access", text));
-  if (isLong) {
-    line.style.cssText = "overflow: hidden; text-overflow: ellipsis; white-space: nowrap; cursor: pointer";
-    bar.addEventListener(
-      "toggle",
-      () => (line.style.whiteSpace = bar.hasAttribute("open") ? "normal" : "nowrap"),
-    );
-  }
+  bar.className = "casement-bar";
+  line.append(server, text && " · ", span("access", text));
   place.replaceChildren(bar);
 }

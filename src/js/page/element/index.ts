@@ -1,6 +1,8 @@
 import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic, Widget, WidgetEventMap } from "../../shared/types/widget.js";
-import { drawBar, STRINGS, type WidgetStrings } from "./bar.js";
+import { notice, noticeButton } from "../look/notice.js";
+import { adoptLook } from "../look/sheet.js";
+import { drawBar, STRINGS, summaryOf, type WidgetStrings } from "./bar.js";
 import {
   type FORWARDED_EVENTS,
   type ShownCall,
@@ -62,14 +64,11 @@ const INPUTS = [
 ] as const;
 
 const STYLES = `:host { display: block } :host([hidden]) { display: none }
-[part=loading] { opacity: .75 } [part=fallback] { white-space: pre-wrap; overflow-wrap: anywhere }
-[part=loading]:has(~ * [part=print]) { display: none }
-[part=retry] { margin-block: .5em; font: inherit }
-[part=reveal] { padding: 0; border: 0; font: inherit; color: inherit; background: none; text-decoration: underline; cursor: pointer }`;
+[part=loading]:has(~ * [part=print]) { display: none }`;
 
 /** A part whose content a child with the same `slot` name replaces. */
-function addPart(root: ShadowRoot, name: string, role?: string): { box: HTMLElement; slot: HTMLElement } {
-  const box = root.appendChild(document.createElement("div"));
+function slotted(name: string, className: string, role?: string): { box: HTMLElement; slot: HTMLElement } {
+  const box = Object.assign(document.createElement("div"), { className });
   const slot = box.appendChild(document.createElement("slot"));
   box.part.add((slot.name = name));
   box.role = role ?? null;
@@ -105,26 +104,40 @@ function define(): void {
     #view: WidgetView = { state: "idle" };
     #scheduled = false;
     #root = this.attachShadow({ mode: "open" });
-    #bar = this.#root.appendChild(document.createElement("div"));
-    #loading = addPart(this.#root, "loading", "status");
-    #error = addPart(this.#root, "error", "alert");
-    #fallback = addPart(this.#root, "fallback");
-    #retry = this.#root.appendChild(document.createElement("button"));
-    #joined = addPart(this.#root, "joined");
+    #bar = document.createElement("div");
+    #loading = slotted("loading", "casement-line", "status");
+    #summary = document.createElement("div");
+    #error = slotted("error", "casement-detail", "alert");
+    #retry = noticeButton("retry", () => {
+      takeFocus(this.#container);
+      this.retry();
+    });
+    #notice = notice([this.#summary, this.#error.box], [this.#retry]);
+    #fallback = slotted("fallback", "casement-result");
+    #joined = slotted("joined", "");
     #reveal = Object.assign(document.createElement("button"), { onclick: () => this.#view.reveal?.() });
+    #container = document.createElement("div");
     #presenter: SharingPresenter;
 
     constructor() {
       super();
       this.#root.adoptedStyleSheets = [sheet];
-      const container = this.#root.appendChild(document.createElement("div"));
-      container.part.add("widget");
-      this.#retry.part.add("retry");
-      this.#retry.hidden = true;
-      this.#retry.addEventListener("click", () => (takeFocus(container), this.retry()));
+      adoptLook(this.#root);
+      this.#root.append(
+        this.#bar,
+        this.#loading.box,
+        this.#notice,
+        this.#fallback.box,
+        this.#joined.box,
+        this.#container,
+      );
+      this.#container.part.add("widget");
+      this.#summary.part.add("summary");
+      this.#notice.hidden = true;
+      this.#reveal.className = "casement-link";
       this.#reveal.part.add("reveal");
       this.#joined.slot.append(this.#reveal);
-      this.#presenter = new SharingPresenter(container, {
+      this.#presenter = new SharingPresenter(this.#container, {
         onView: (view) => this.#enter(view),
         onEvent: (type, detail) => {
           if (type === "grantchange") this.#render();
@@ -212,7 +225,13 @@ function define(): void {
       this.#loading.box.hidden = !showsLoading(this.#view);
       this.#joined.box.hidden = this.state !== "joined";
       this.#reveal.textContent = strings?.joined ?? STRINGS.joined;
-      this.#error.box.hidden = !this.error;
+      this.#notice.hidden = this.#error.box.hidden = !this.error;
+      // A page's own content for a failure comes with its own words and look.
+      const hasOwnError = !!this.querySelector(":scope > [slot=error]");
+      this.#notice.className = hasOwnError ? "" : "casement-notice";
+      this.#error.box.className = hasOwnError ? "" : "casement-detail";
+      this.#summary.textContent = this.error && !hasOwnError ? summaryOf(this.error, strings) : "";
+      this.#fallback.box.className = this.querySelector(":scope > [slot=fallback]") ? "" : "casement-result";
       this.#error.slot.textContent = this.error?.message ?? "";
       // A page with its own content for a failure may have its own button there.
       this.#retry.hidden =

@@ -1,6 +1,7 @@
 // One control for each field of a server's form. The browser checks what it can, and the core checks again.
 import type { FieldSchema, FieldValue } from "../../shared/types/elicit.js";
-import { element, visible } from "../consent/content.js";
+import { element } from "../consent/content.js";
+import { visible } from "../look/visible.js";
 import type { FormStrings } from "./strings.js";
 
 export interface Field {

@@ -1,6 +1,7 @@
 // A tool's question as a form. All that a server wrote goes in as text.
 import type { ElicitContext, ElicitRequest, ElicitResult } from "../../shared/types/elicit.js";
-import { element, fill, visible } from "../consent/content.js";
+import { element, fill } from "../consent/content.js";
+import { visible } from "../look/visible.js";
 import { fieldOf } from "./fields.js";
 import type { FormStrings } from "./strings.js";
 

@@ -1,11 +1,11 @@
 // The elements around a frame. A mode restyles them and never moves the frame, which would reload it.
 import { focusedElement, isEscape, makeOthersInert, raise } from "./page.js";
 import { followBox } from "./panel.js";
+import { BACKGROUND, BORDER, FILL, FONT, PAGE_TEXT, RADIUS, TEXT } from "./tokens.js";
 
-/** The look that Casement's own interface shares. A page restyles it through these variables. */
-export const SURFACE = `font:var(--casement-font,14px/1.4 system-ui,sans-serif);color:var(--casement-text,CanvasText);background:var(--casement-background,Canvas);`;
-export const EDGE = `border:1px solid var(--casement-border,#8886);border-radius:var(--casement-radius,10px);`;
-const BUTTON = `flex:none;font:inherit;padding:5px 12px;border:1px solid var(--casement-border,#8888);border-radius:7px;color:inherit;background:none;cursor:pointer`;
+export const SURFACE = `font:${FONT};color:${TEXT};background:${BACKGROUND};`;
+export const EDGE = `border:1px solid ${BORDER};border-radius:${RADIUS};`;
+const BUTTON = `flex:none;font:inherit;padding:5px 12px;${EDGE}border-radius:calc(${RADIUS}*2/3);color:inherit;background:none;cursor:pointer`;
 const FLOATING = `position:fixed;box-sizing:border-box;margin:0;padding:0;border:0;max-width:none;max-height:none;overflow:hidden;`;
 const RAISED = `${FLOATING}display:flex;flex-direction:column;color:CanvasText;background:Canvas;`;
 /** A phone's notch and rounded corners, on a page with `viewport-fit=cover`. @type {(side: string) => string} */
@@ -14,7 +14,7 @@ const PLACES = {
   fullscreen: `inset:0;width:100%;height:100%;padding:${["top", "right", "bottom", "left"].map(inset).join(" ")}`,
   pip: `${EDGE}inset:auto calc(16px + ${inset("right")}) calc(16px + ${inset("bottom")}) auto;width:min(420px,100% - 32px);height:min(360px,100% - 32px);box-shadow:0 8px 32px #0005`,
 };
-const ROW = `${SURFACE}display:flex;align-items:center;gap:8px 12px;padding-block:6px;padding-inline:14px 8px;`;
+const ROW = `${SURFACE}display:flex;align-items:center;gap:8px 12px;padding:10px 14px;`;
 
 /**
  * Styles go through the CSSOM, which a strict `style-src` allows.
@@ -200,7 +200,8 @@ export class Layout {
     const box = /** @type {Element} */ (this.box);
     const goThere = () => (box.scrollIntoView({ block: "nearest" }), this.#frame.focus());
     const buttons = [button(goToPanel, goThere), button(exit, this.#leave)];
-    this.slot.prepend(this.#row(`${EDGE}flex-wrap:wrap`, "card", inPanel, buttons, signal));
+    const look = `color:${PAGE_TEXT};background:${FILL};border-radius:${RADIUS};flex-wrap:wrap`;
+    this.slot.prepend(this.#row(look, "card", inPanel, buttons, signal));
     followBox(this.panel, box, this.#leave, signal);
   }
 
@@ -210,7 +211,7 @@ export class Layout {
    */
   #addBar(words, isFullscreen, signal) {
     const exit = button(words.exit, this.#leave);
-    const line = "border-bottom:1px solid var(--casement-border,#8884)";
+    const line = `border-bottom:1px solid ${BORDER}`;
     this.panel.prepend(this.#row(line, "bar", words.title, [exit], signal));
     document.addEventListener("keydown", (event) => isEscape(event) && this.#leave(), { signal });
     if (!isFullscreen || !this.#raised) return;

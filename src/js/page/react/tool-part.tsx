@@ -17,6 +17,7 @@ import type { ChatOfParts } from "../chat/parts.js";
 import { whenHealed } from "../element/healing.js";
 import { type ShownCall, textOf } from "../element/presenter.js";
 import { toldToOwner } from "../lazy/host.js";
+import { adoptLook } from "../look/sheet.js";
 import { launchAgain } from "../remote/live.js";
 import { type Placement, placementOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
@@ -211,11 +212,18 @@ function Call(props: CallProps): ReactElement {
   }
 
   return (
-    <div className={className} style={style} data-tool={tool} data-state={state} tabIndex={-1}>
+    <div
+      className={className}
+      style={style}
+      data-tool={tool}
+      data-state={state}
+      tabIndex={-1}
+      ref={adoptLook}
+    >
       {draw(status, view, Status)}
       {placeOf && state === "question" && <div data-part="question" ref={holdQuestion} />}
       {placeOf && state === "running" && questionOf(part) && (
-        <div data-part="progress" role="status" ref={holdQuestion} />
+        <div className="casement-progress" data-part="progress" role="status" ref={holdQuestion} />
       )}
       {hasNoWidget
         ? draw(fallback, view, Fallback)

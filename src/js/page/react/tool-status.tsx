@@ -1,19 +1,22 @@
 // What a tool part shows above its widget, and in place of it.
-import { type ReactElement, useRef } from "react";
+import { Fragment, type ReactElement, type ReactNode, useRef } from "react";
 import { isCleared, type ToolPart, type ToolState } from "../../shared/tool-part.js";
 import type { ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
+import { visible } from "../look/visible.js";
+import { Failure, Notice } from "./notice.js";
 
 export const LABELS = {
   streaming: "Preparing {tool}…",
-  running: "Running {tool}…",
-  approval: "Run {tool}?",
+  running: "Working on {tool}…",
+  approval: "Allow the assistant to use {tool}?",
   question: "{tool} is waiting for your answer",
-  done: "Ran {tool}",
-  failed: "{tool} failed",
+  done: "Used {tool}",
+  failed: "{tool} did not work",
   denied: "{tool} was not allowed",
   stopped: "{tool} was stopped",
-  interrupted: "{tool} was stopped, and may have run",
+  interrupted: "{tool} was stopped, but may have gone through",
+  unavailable: "This could not be shown.",
   approve: "Allow",
   deny: "Deny",
   retry: "Try again",
@@ -44,34 +47,64 @@ interface Props {
   onApproval?(response: { id: string; approved: boolean }): unknown;
 }
 
-const TEXT = { margin: 0, whiteSpace: "pre-wrap", overflowWrap: "anywhere" } as const;
+/** `get_weather` and `startDate` read as "Get weather" and "Start date". */
+function inWords(name: string): string {
+  const words = name
+    .replace(/[-_]+/g, " ")
+    .replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (first) => ` ${first.toLowerCase()}`);
+  return words.trim().replace(/^[a-z]/, (first) => first.toUpperCase()) || name;
+}
 
-export function Status({ view: { state, title, part }, labels, onApproval }: Props): ReactElement {
+/** The name is set apart, since a server's title is seldom written to fit in a sentence. */
+const withName = (label: string, name: string): ReactNode =>
+  label.split("{tool}").map((piece, at) => (
+    <Fragment key={at}>
+      {at > 0 && <bdi className="casement-name">{visible(name)}</bdi>}
+      {piece}
+    </Fragment>
+  ));
+
+/** All that an approval would send. The names stay as they are, since two may differ only in spelling. */
+function Values({ input }: { input: unknown }): ReactNode {
+  const isObject = typeof input === "object" && !Array.isArray(input);
+  const entries = isObject || input === undefined ? Object.entries(input ?? {}) : [["", input] as const];
+  if (entries.length === 0) return null;
+  return (
+    <dl className="casement-values" data-part="arguments" tabIndex={0}>
+      {entries.map(([name, value]) => (
+        <Fragment key={name}>
+          <dt>{visible(name)}</dt>
+          <dd dir="auto">
+            {visible(
+              typeof value === "string" && value.trim() ? value : String(JSON.stringify(value, null, 2)),
+            )}
+          </dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
+
+export function Status({ view: { state, tool, title, part }, labels, onApproval }: Props): ReactElement {
   const line = useRef<HTMLDivElement>(null);
   const answer = (approved: boolean) => () => {
     // The buttons are about to go, and the focus would fall to the top of the page.
     line.current?.closest<HTMLElement>("[data-tool]")?.focus({ preventScroll: true });
     onApproval?.({ id: part.approval?.id ?? "", approved });
   };
+  const label = labels[state === "stopped" && isCleared(part) ? "interrupted" : state];
+  const actions = onApproval && [
+    { label: labels.deny, onClick: answer(false) },
+    { label: labels.approve, onClick: answer(true), isPrimary: true },
+  ];
+  const isAsking = state === "approval";
+  // One tree for every state, since a screen reader announces only a change to a status that was there before.
   return (
     <div data-part="status" hidden={state === "done"} ref={line}>
-      <div role="status">
-        {labels[state === "stopped" && isCleared(part) ? "interrupted" : state].replace(
-          "{tool}",
-          () => title,
-        )}
-      </div>
-      {state === "approval" && <pre style={TEXT}>{JSON.stringify(part.input, null, 2)}</pre>}
-      {state === "approval" && onApproval && (
-        <div data-part="actions">
-          <button type="button" onClick={answer(false)}>
-            {labels.deny}
-          </button>{" "}
-          <button type="button" onClick={answer(true)}>
-            {labels.approve}
-          </button>
-        </div>
-      )}
+      <Notice isPlain={!isAsking} actions={isAsking ? actions : undefined}>
+        <div role="status">{withName(label, title === tool ? inWords(tool) : title)}</div>
+        {isAsking && <Values input={part.input} />}
+      </Notice>
     </div>
   );
 }
@@ -98,25 +131,23 @@ export function Fallback({ view: { title, text, result, error, retry }, labels }
     // A product may give a long text a box that scrolls, which the keyboard must reach.
     <div
       data-part="fallback"
-      style={TEXT}
+      className="casement-result"
       tabIndex={(text || data).split(/\n|.{60}/).length > 4 ? 0 : undefined}
     >
-      {error && <div role="alert">{error.message}</div>}
-      {error && retry && (
-        <div data-part="actions">
-          <button type="button" onClick={retry}>
-            {error.code === "result-expired" ? labels.relaunch : labels.retry}
-          </button>
-        </div>
+      {error && (
+        <Failure
+          summary={labels.unavailable}
+          error={error}
+          actions={
+            retry && [
+              { label: error.code === "result-expired" ? labels.relaunch : labels.retry, onClick: retry },
+            ]
+          }
+        />
       )}
       {text || data || files.join("\n") || null}
       {images.map((src, at) => (
-        <img
-          key={at}
-          src={src}
-          alt={labels.image.replace("{tool}", () => title)}
-          style={{ display: "block", maxWidth: "100%" }}
-        />
+        <img key={at} src={src} alt={labels.image.replace("{tool}", () => title)} />
       ))}
       {sounds.map((src, at) => (
         <audio key={at} src={src} controls />

@@ -9,7 +9,7 @@ import {
   useRef,
   useState,
 } from "react";
-import { drawBar, STRINGS, type WidgetStrings } from "../element/bar.js";
+import { drawBar, STRINGS, summaryOf, type WidgetStrings } from "../element/bar.js";
 import { type ShownCall, showsLoading, showsText, textOf, type WidgetView } from "../element/presenter.js";
 import { type SharingOptions, SharingPresenter } from "../element/sharing.js";
 import { warn } from "../../shared/options.js";
@@ -23,7 +23,9 @@ import type {
 } from "../../shared/types/widget.js";
 import { takeFocus } from "../element/healing.js";
 import { toldToOwner } from "../lazy/host.js";
+import { adoptLook } from "../look/sheet.js";
 import { useLatest } from "./latest.js";
+import { Failure } from "./notice.js";
 import { park } from "./park.js";
 import { useProvided } from "./provider.js";
 import { useUnknownProps } from "./unknown-props.js";
@@ -84,15 +86,6 @@ const PROPS = [
   ...Object.values(HANDLERS),
 ];
 
-function defaultFallback({ text, error }: { text: string; error?: Error }): ReactElement {
-  return (
-    <>
-      {error && <div role="alert">{error.message}</div>}
-      <div style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>{text}</div>
-    </>
-  );
-}
-
 /** Shows a tool call's widget. It calls no tool, so rendering twice does no harm. */
 export function CasementWidget(props: CasementWidgetProps): ReactElement {
   const { host, error: hostError, retry: retryHost } = useProvided();
@@ -145,18 +138,38 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
     : host
       ? shown
       : { state: "loading" };
+  const { strings } = props;
+  function retryInPlace(): void {
+    takeFocus(container.current as HTMLElement);
+    retry();
+  }
   const {
-    loading = <div role="status">{props.strings?.loading ?? STRINGS.loading}</div>,
-    fallback = defaultFallback,
+    loading = (
+      <div className="casement-line" role="status">
+        {strings?.loading ?? STRINGS.loading}
+      </div>
+    ),
+    fallback = (
+      <>
+        {view.error && (
+          <Failure
+            summary={summaryOf(view.error, strings)}
+            error={view.error}
+            actions={[{ label: strings?.retry ?? STRINGS.retry, onClick: retryInPlace }]}
+          />
+        )}
+        <div className="casement-result">{textOf(props.result)}</div>
+      </>
+    ),
   } = props;
   return (
-    <div className={props.className} style={props.style} data-state={view.state}>
+    <div className={props.className} style={props.style} data-state={view.state} ref={adoptLook}>
       {props.bar && !view.reveal && (
         <div ref={(place) => void (place && drawBar(place, view.widget, props.strings))} />
       )}
       {showsLoading(view) && loading}
       {view.state === "joined" && (
-        <button type="button" data-part="joined" onClick={view.reveal}>
+        <button type="button" className="casement-link" data-part="joined" onClick={view.reveal}>
           {props.strings?.joined ?? STRINGS.joined}
         </button>
       )}
@@ -164,15 +177,6 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
         (typeof fallback === "function"
           ? fallback({ text: textOf(props.result), error: view.error, retry })
           : fallback)}
-      {view.error && props.fallback === undefined && (
-        <button
-          type="button"
-          style={{ marginBlock: "0.5em", font: "inherit" }}
-          onClick={() => (takeFocus(container.current as HTMLElement), retry())}
-        >
-          {props.strings?.retry ?? STRINGS.retry}
-        </button>
-      )}
       <div ref={container} />
     </div>
   );

@@ -36,8 +36,8 @@ labels! {
     exit_fullscreen "exitFullscreen" = "Exit full screen",
     exit_pip "exitPip" = "Exit picture-in-picture",
     in_panel "inPanel" = "{widget} is open in the panel",
-    go_to_panel "goToPanel" = "Go to it",
-    exit_panel "exitPanel" = "Bring it back",
+    go_to_panel "goToPanel" = "Show",
+    exit_panel "exitPanel" = "Move here",
 }
 
 impl Labels {
