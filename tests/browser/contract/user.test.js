@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
 import { Key } from "selenium-webdriver";
-import { chromiumOnly } from "../../support/browser.js";
+import { chromiumOnly, until } from "../../support/browser.js";
 import { useStage } from "../../support/stage.js";
 
 const { browser, widget, load } = await useStage();
@@ -120,30 +120,32 @@ test(
       document.body.style.height = "4000px";
       await show({ onMessage: (message, widget, { userActed }) => void (window.acted = userActed) });
     });
-    const hasActedAfter = async (heights) => {
-      const [x, top] = await browser.run(
-        () => (scrollTo(0, 0), [100, widget.frame.getBoundingClientRect().top]),
-      );
-      await widget.run(() => {
-        window.hasEnded = false;
-        onpointerup = onpointercancel = () => (window.hasEnded = true);
-      });
+    const top = await browser.run(() => widget.frame.getBoundingClientRect().top);
+    await widget.run(() => (onpointerup = onpointercancel = ({ type }) => (window.ending = type)));
+    async function touch(heights) {
+      await browser.run(() => scrollTo(0, 0));
       for (const [step, y] of heights.entries()) {
         const type = step ? "touchMove" : "touchStart";
-        await browser.devtools("Input.dispatchTouchEvent", { type, touchPoints: [{ x, y: top + y }] });
+        await browser.devtools("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 100, y: top + y }] });
       }
       await browser.devtools("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-      await widget.until(() => window.hasEnded);
+    }
+    // Until the browser has drawn the frame, it gives a touch to the page around it.
+    async function hasActedAfter(heights, ending) {
+      await until(async () => {
+        await touch(heights);
+        await widget.run(() => new Promise(requestAnimationFrame));
+        return widget.run((ending) => window.ending === ending, ending);
+      }, ending);
       await widget.run(() => app.sendMessage({ role: "user", content: [{ type: "text", text: "Hi" }] }));
       return browser.run(() => window.acted);
-    };
+    }
     await browser.devtools("Emulation.setTouchEmulationEnabled", { enabled: true });
-    await browser.run(
-      () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
-    );
-    const acted = [await hasActedAfter([140, 110, 80, 50, 20]), await hasActedAfter([60])];
+    // The tap goes first, since one that comes while the page still glides only stops it.
+    const afterTap = await hasActedAfter([60], "pointerup");
+    const afterScroll = await hasActedAfter([140, 110, 80, 50, 20], "pointercancel");
     await browser.devtools("Emulation.setTouchEmulationEnabled", { enabled: false });
-    assert.deepEqual(acted, [false, true]);
+    assert.deepEqual([afterTap, afterScroll], [true, false]);
   },
 );
 
