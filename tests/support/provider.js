@@ -5,6 +5,7 @@ import { serve } from "./servers.js";
 /**
  * Push `{ tool, input }` to `replies` to have the model call a tool. With none queued, it says "Done."
  * `beside` is a second call in the same step. `after` is a text to wait for. With `stalls`, the reply never gets past the start of its arguments.
+ * `before` runs once the request has come.
  */
 export async function standInProvider() {
   const [received, replies] = [[], []];
@@ -17,8 +18,10 @@ export async function standInProvider() {
       status,
       stalls,
       beside,
+      before,
       id = `call-${received.length}`,
     } = (body.includes(replies[0]?.after ?? "") && replies.shift()) || {};
+    await before?.();
     if (status) {
       const error = { message: `Wrong key: ${request.headers.authorization}` };
       return response

@@ -39,3 +39,17 @@ export async function readmeServer(mcp, provider, more = {}) {
   );
   return { app, hosts };
 }
+
+/** The script of a page that draws a sample's `Chat`. `first` is source to run before that. */
+export async function readmePage(sample = sampleOf("README.md", "useChat"), first = "") {
+  const render = `import { createRoot } from "react-dom/client"; ${first}; createRoot(chat).render(<Chat />);`;
+  const { outputFiles } = await build({
+    stdin: { contents: sample + render, loader: "tsx", resolveDir: root },
+    bundle: true,
+    format: "esm",
+    jsx: "automatic",
+    write: false,
+    logLevel: "error",
+  });
+  return outputFiles[0].text;
+}

@@ -4,11 +4,11 @@ import {
   PROTOCOL_VERSION_META_KEY,
   type RequestId,
   StreamableHTTPClientTransport,
-  UnauthorizedError,
 } from "@modelcontextprotocol/client";
+import type { Fetch } from "../server/guarded-fetch.js";
 import { HANDSHAKE_REFUSALS } from "../shared/era.js";
+import { needsSignIn } from "../shared/sign-in.js";
 import type { Ending } from "./dev-config.js";
-import { authOptions, type SignInAttempt } from "./oauth.js";
 import { paramHeaders } from "./param-headers.js";
 import { describe, noAnswer, parseOrNothing, type Upstream } from "./upstream.js";
 
@@ -32,16 +32,16 @@ export class HttpUpstream implements Upstream {
   #pings = 0;
   #hasStream = false;
   #hasSession = false;
-  #wantsSignIn = false;
+  #refusing?: Promise<void>;
   #isClosed = false;
 
+  /** `beginSignIn` gives the page to sign in at, where `transmit` is an account's. */
   constructor(
-    private readonly url: URL,
-    private readonly headers: Headers,
-    private readonly signIn?: SignInAttempt,
+    url: URL,
+    private readonly transmit: Fetch,
+    private readonly beginSignIn?: () => Promise<URL>,
   ) {
     this.#sdk = new StreamableHTTPClientTransport(url, {
-      ...authOptions(signIn),
       fetch: (address, init) => this.#fetch(address, init),
     });
     this.#sdk.onmessage = (message) => {
@@ -100,7 +100,7 @@ export class HttpUpstream implements Upstream {
           answer(noAnswer(id, "The server's response ended without a valid answer.")) && this.#ping(),
       });
     } catch (error) {
-      this.#endIfRefused(error);
+      await this.#endIfRefused(error);
       answer(failureOf(id, error));
     }
   }
@@ -109,8 +109,9 @@ export class HttpUpstream implements Upstream {
     this.#heartbeat ??= setInterval(() => this.#hasStream || this.#ping(), HEARTBEAT_MS).unref();
   }
 
-  #endIfRefused(error: unknown): void {
-    if (this.#wantsSignIn || error instanceof UnauthorizedError) this.#end(this.#refusal(error));
+  async #endIfRefused(error: unknown): Promise<void> {
+    if (needsSignIn(error) || Object(error).status === 401)
+      await (this.#refusing ??= this.#refusal().then((ending) => this.#end(ending)));
   }
 
   async close(): Promise<void> {
@@ -131,14 +132,14 @@ export class HttpUpstream implements Upstream {
     void this.close();
   }
 
-  #refusal(error: unknown): Ending {
-    const signInUrl = this.signIn?.url;
-    if (error instanceof UnauthorizedError && signInUrl)
-      return { reason: "The server wants you to sign in.", signInUrl };
-    const reason = this.signIn
-      ? `The server wants a sign-in (401), and OAuth failed: ${describe(error)}`
-      : "The server wants a sign-in (401). Pass a token that it accepts with --header.";
-    return { reason };
+  async #refusal(): Promise<Ending> {
+    if (!this.beginSignIn)
+      return { reason: "The server wants a sign-in (401). Pass a token that it accepts with --header." };
+    try {
+      return { reason: "The server wants you to sign in.", signInUrl: (await this.beginSignIn()).href };
+    } catch (error) {
+      return { reason: `The server wants a sign-in (401), and OAuth failed: ${describe(error)}` };
+    }
   }
 
   #ping(): void {
@@ -149,21 +150,14 @@ export class HttpUpstream implements Upstream {
   }
 
   async #fetch(address: string | URL, init: RequestInit = {}): Promise<Response> {
-    const headers = new Headers(init.headers);
-    // The user's headers are for the server. Its authorization server may be somebody else's.
-    // The SDK follows a redirect only within the origin, or from its http to its https.
-    if ([this.url.origin, this.url.origin.replace(/^http:/, "https:")].includes(new URL(address).origin))
-      this.headers.forEach((value, name) => headers.set(name, value));
-    const isOAuth = !headers.get("accept")?.includes("text/event-stream") && init.method !== "DELETE";
-    if (isOAuth) return fetch(address, { ...init, headers });
-
-    const response = await fetch(address, { ...init, headers }).catch((error) => {
+    if (init.method === "DELETE") return this.transmit(address, init);
+    const response = await this.transmit(address, init).catch((error) => {
+      if (needsSignIn(error)) throw error;
       const reason = `The server could not be reached: ${describe(error)}`;
       if (!init.signal?.aborted) this.#end({ reason, mayReturn: true });
       throw error;
     });
     this.#hasSession ||= response.ok && response.headers.has("mcp-session-id");
-    this.#wantsSignIn = response.status === 401;
     const isStream = response.ok && /^text\/event-stream/i.test(response.headers.get("content-type") ?? "");
     const id = typeof init.body === "string" ? JSON.parse(init.body).id : undefined;
     if (isStream) return init.method === "GET" ? this.#watchStream(response) : response;

@@ -1,7 +1,9 @@
 // The server that a command line names.
 import { basename } from "node:path";
+import { Account, withHeaders } from "../server/sign-in/account.js";
+import { Vault } from "../server/sign-in/vault.js";
+import { memoryStore } from "../server/store/memory.js";
 import { HttpUpstream } from "./http.js";
-import { SignIn } from "./oauth.js";
 import { StdioUpstream } from "./stdio.js";
 import type { Upstream } from "./upstream.js";
 
@@ -9,7 +11,7 @@ export interface Target {
   title: string;
   about: string;
   isRemote?: boolean;
-  signIn?: SignIn;
+  signIn?: Account;
   /** OAuth is offered only where there is a `redirectUrl` to come back to. */
   connect(redirectUrl?: string): Upstream;
 }
@@ -62,14 +64,21 @@ export function readUrl(address: string): URL {
 
 export function urlTarget(address: string, headerLines: string[] = [], clientId?: string): Target {
   const [url, headers] = [readUrl(address), readHeaders(headerLines)];
-  const signIn = headers.has("authorization") ? undefined : new SignIn(url, clientId);
+  const transmit = withHeaders(url, headers, fetch);
+  // The sign-in ends with this process.
+  const vault = new Vault(memoryStore(), "sign-in", [{ id: "run", signs: crypto.randomUUID() }]);
+  const signIn = headers.has("authorization") ? undefined : new Account(url, vault, transmit, { clientId });
   return {
     title: url.host,
     about: "Over Streamable HTTP.",
     isRemote: true,
     signIn,
-    connect: (redirectUrl) =>
-      new HttpUpstream(url, headers, redirectUrl ? signIn?.attempt(redirectUrl) : undefined),
+    connect(redirectUrl) {
+      if (!signIn || !redirectUrl) return new HttpUpstream(url, transmit);
+      const begin = async (): Promise<URL> =>
+        (await signIn.begin({ name: "Casement playground", redirectUrl })).page;
+      return new HttpUpstream(url, signIn.fetch, begin);
+    },
   };
 }
 

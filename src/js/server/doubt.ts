@@ -5,7 +5,7 @@ const IN_DOUBT = Symbol.for("casement.1.inDoubt");
 
 /** With these the server has refused the call, or has answered it with a question. */
 const isRefusal = ({ code }: CasementError): boolean =>
-  code === "client-unauthorized" || code === "client-scope" || code.startsWith("elicit-");
+  ["client-unauthorized", "client-scope"].includes(code) || /^(elicit|sign-in)-/.test(code);
 
 /** For the failure of a call that was cleared to leave. */
 export function markInDoubt(error: unknown): void {

@@ -1,6 +1,7 @@
 import { CasementError, makeError } from "../shared/error.js";
 import { unknownOptions, warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
+import { isSignIn, LastTools, SIGN_IN_TOOL } from "../shared/sign-in.js";
 import { isTask } from "../shared/tool-part.js";
 import type { SealedQuestion } from "../shared/types/elicit.js";
 import type { Diagnostic } from "../shared/types/widget.js";
@@ -12,9 +13,11 @@ import { liveNamesOf } from "./live.js";
 import { baseHeaders, refusal, turnAway } from "./responses.js";
 import { Running } from "./running.js";
 import { keysOfUser, secretsOf } from "./secrets.js";
+import { requestSignIn } from "./sign-in/tool.js";
+import { Vault } from "./sign-in/vault.js";
 import { guardedStore } from "./store/guarded.js";
 import type { ServerHost, ServerHostOptions, ServerOutcome } from "./types.js";
-import { withUrlAsConnect } from "./url.js";
+import { readRemote, type VaultFor } from "./url.js";
 import { loadCore } from "./wasm.js";
 
 const closedError = (): CasementError =>
@@ -29,12 +32,19 @@ const FAILED = {
 const UNANSWERED = "The tool asked the user a question, and did not finish since there was no answer.";
 const UNFINISHED = "The call began a long task, which was stopped before it gave a result. It may have run.";
 
+const SIGNED_OUT = "The user must sign in to this server, and has not done so. The call did not finish.";
+
+function unansweredText(question: SealedQuestion): string {
+  if (isSignIn(question)) return SIGNED_OUT;
+  return isTask(question) ? UNFINISHED : UNANSWERED;
+}
+
 /** The question is for the user alone, so neither result has it. */
 function withQuestionApart(outcome: ServerOutcome): ServerOutcome {
   const { resultType, ...members } = outcome.result;
   if (resultType !== "input_required") return outcome;
   const question = members as unknown as SealedQuestion;
-  const result = { content: [{ type: "text", text: isTask(question) ? UNFINISHED : UNANSWERED }] };
+  const result = { content: [{ type: "text", text: unansweredText(question) }] };
   return { result, modelResult: result, question };
 }
 
@@ -63,9 +73,15 @@ export function reporterOf(options: Pick<ServerHostOptions, "onDiagnostic">): Se
 /** Makes the server's host for one MCP connection. */
 export const createServerHost = (options: ServerHostOptions): Promise<ServerHost> => openHost(options);
 
-/** With `idleMs`, a host that has had no work for that long rests. */
-export async function openHost(supplied: ServerHostOptions, idleMs?: number): Promise<ServerHost> {
-  const options = withUrlAsConnect(supplied);
+/** A host of `createHosts` has `pooled`. It rests after `idleMs` with no work, and its user can sign in. */
+export async function openHost(
+  supplied: ServerHostOptions,
+  pooled?: { idleMs: number },
+): Promise<ServerHost> {
+  const vaultFor: VaultFor = async ({ href }) =>
+    new Vault(ledger.store, await ledger.keyFor("sign-in", href), keys);
+  const { options, account } = readRemote(supplied, pooled && vaultFor);
+  const lastTools = pooled && account && new LastTools();
   await loadCore(options?.wasm);
   const { user, secret, server, elicitation, policy } = options ?? {};
   const keys = secret === undefined ? [] : await keysOfUser(secretsOf(secret), user ?? "", server?.id ?? "");
@@ -98,8 +114,8 @@ export async function openHost(supplied: ServerHostOptions, idleMs?: number): Pr
   function awake(): Running {
     if (closing) throw closedError();
     if (running) return running;
-    running = new Running({ options, ledger, caller, report });
-    if (idleMs) restWhenIdle(idleMs);
+    running = new Running({ options, ledger, lastTools, caller, report });
+    if (pooled) restWhenIdle(pooled.idleMs);
     return running;
   }
 
@@ -124,12 +140,11 @@ export async function openHost(supplied: ServerHostOptions, idleMs?: number): Pr
       const relay = takesQuestions || answer ? { ...answer } : undefined;
       const record = new CallRecord(ledger, names);
       try {
-        const outcome: ServerOutcome = await core.callFromModel(
-          call,
-          { ...others, signal },
-          relay,
-          record.step,
-        );
+        const own = call?.name === SIGN_IN_TOOL ? await account?.() : undefined;
+        const offer = own && (await requestSignIn(own, record, call, { takesQuestions: !!relay, answer }));
+        const outcome: ServerOutcome = offer
+          ? { result: offer, modelResult: offer }
+          : await core.callFromModel(call, { ...others, signal }, relay, record.step);
         // The model need not wait for this write.
         void running?.track(record.finish("succeed"));
         return withQuestionApart(outcome);
@@ -163,6 +178,16 @@ export async function openHost(supplied: ServerHostOptions, idleMs?: number): Pr
     running = undefined;
   }
 
+  function reconnect(): void {
+    lastTools?.forget();
+    running?.reconnect();
+  }
+
+  async function signOut(): Promise<void> {
+    await (await account?.())?.signOut();
+    reconnect();
+  }
+
   const needsApproval: Inside["needsApproval"] = (call) => use((core) => core.needsApproval(call));
   const inside: Inside = {
     ledger,
@@ -171,6 +196,9 @@ export async function openHost(supplied: ServerHostOptions, idleMs?: number): Pr
     liveNames,
     call,
     rest,
+    account,
+    reconnect,
+    ifPosted: (request, answer) => use(() => awake().ifPosted(request, answer)),
     ...(policy?.needsApproval && { needsApproval }),
   };
   // A wrong option is reported now, and not at the first request.
@@ -193,6 +221,7 @@ export async function openHost(supplied: ServerHostOptions, idleMs?: number): Pr
     modelResult: (tool, result) => awake().core.modelResult(tool, result),
     handle,
     report,
+    signOut,
     notify: (notification) => running?.notify(notification),
     dropCache: (uri) => (closing ? undefined : running?.dropCache(uri)),
     close: () => (closing ??= close()),

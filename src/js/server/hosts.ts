@@ -1,10 +1,12 @@
 import { CasementError, makeError } from "../shared/error.js";
 import { unknownOptions } from "../shared/options.js";
 import { SERVER_PARAMETER, type ServerList } from "../shared/route.js";
+import { OAUTH_PARAMETER } from "../shared/sign-in.js";
 import { reporterOf } from "./host.js";
 import { Pool } from "./pool.js";
 import { baseHeaders, corsOriginOf, NOT_SIGNED_IN, turnAway } from "./responses.js";
 import { secretsOf } from "./secrets.js";
+import { answerPage, clientDocument, finishSignIn, userWhoBegan } from "./sign-in/route.js";
 import { guardedStore } from "./store/guarded.js";
 import type { ServerHost, ServerHostOptions } from "./types.js";
 import { loadCore } from "./wasm.js";
@@ -30,7 +32,7 @@ export interface HostsOptions extends Pick<
 }
 
 export interface Hosts {
-  /** The route for the widgets of every server. It never rejects. */
+  /** The route for the widgets of every server, and for signing in to one. It never rejects. */
   handle(request: Request): Promise<Response>;
   /** A user's hosts by their keys. It rejects with `client-unauthorized` if nobody is signed in. */
   of(requestOrUser: Request | string): Promise<Record<string, ServerHost>>;
@@ -140,13 +142,22 @@ export function createHosts(options: HostsOptions): Hosts {
     });
   }
 
+  async function hostOfCallback(request: Request, key: string): Promise<ServerHost | undefined> {
+    const known = (await options.user(request)) ?? (await userWhoBegan(request, secret));
+    if (!known && known !== 0) return undefined;
+    const own = (await serversOf(idOf(known))).get(key);
+    return own && hostOf(idOf(known), key, own);
+  }
+
   async function route(request: Request): Promise<Response> {
     // A preflight carries no sign-in.
     if (request.method === "OPTIONS") return turnAway(request, 401, NOT_SIGNED_IN, allowedOrigins);
+    const query = new URL(request.url).searchParams;
+    const [key, step] = [query.get(SERVER_PARAMETER), query.get(OAUTH_PARAMETER)];
+    if (step === "client") return clientDocument(request, key ?? "");
+    if (step === "callback") return finishSignIn(request, await hostOfCallback(request, key ?? ""));
     const user = idOf(await options.user(request));
     const servers = await serversOf(user);
-    const query = new URL(request.url).searchParams;
-    const key = query.get(SERVER_PARAMETER);
     if (request.method === "GET" && ![SERVER_PARAMETER, "uri", "tool"].some((name) => query.has(name)))
       return list(request, user, servers);
     // Where there is one server, a page need not name it.
@@ -158,7 +169,9 @@ export function createHosts(options: HostsOptions): Hosts {
         "This user has no such server.",
         "Give the page the option route.",
       );
-    return (await hostOf(user, chosen, own)).handle(request);
+    const host = await hostOf(user, chosen, own);
+    if (step === null) return host.handle(request);
+    return answerPage(request, { host, user, key: chosen, secret: secret[0] as string });
   }
 
   return {

@@ -8,6 +8,7 @@ export { turnRoute } from "./loop/route.js";
 export { fromOpenAi, type OpenAiRequest, toOpenAi } from "./loop/openai.js";
 export type { Step, TurnRequest } from "./turn/turn.js";
 export type { ChatMessage, ChatPart } from "./turn/types.js";
+export type { OAuthOptions } from "./sign-in/account.js";
 export { memoryStore, type MemoryStoreOptions } from "./store/memory.js";
 export { type PostgresDriver, type SqliteDriver, sqlStore } from "./store/sql.js";
 export type { Store } from "./store/types.js";

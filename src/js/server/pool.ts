@@ -72,7 +72,7 @@ export class Pool {
     const entry = { settings, latest: options, usedAt: Date.now() } as Entry;
     // A client is one object that a connection belongs to, so it is given as it is.
     const live = { ...withLatestFunctions(() => entry.latest), client: options.client, ...shared };
-    entry.opening = openHost(live, this.#limits.idleMs);
+    entry.opening = openHost(live, this.#limits);
     entry.opening.then(
       (host) => (entry.host = host),
       () => this.#entries.get(name) === entry && this.#entries.delete(name),

@@ -26,6 +26,8 @@ import type { Transfers } from "./transfers.js";
 const CONNECTION_FAULTS = [
   "client-failed",
   "client-unauthorized",
+  "sign-in-needed",
+  "sign-in-failed",
   "client-unreachable",
   "client-session-lost",
   "call-timeout",

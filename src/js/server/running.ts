@@ -1,13 +1,18 @@
 // A server host while it is awake: its core, its connection and the work under way.
 import { lossOf, ServerCore } from "#server-core";
+import type { Adapter } from "../shared/adapter.js";
 import { adapterFor } from "../shared/client-options.js";
 import type { Connection } from "../shared/connect.js";
 import { CasementError } from "../shared/error.js";
 import type { RouteUser } from "../shared/route.js";
+import { callOrAsk, type LastTools } from "../shared/sign-in.js";
+import type { AnsweringCall } from "../shared/types/mcp.js";
 import type { Diagnostic } from "../shared/types/widget.js";
+import { admit, refusalOf } from "./admission.js";
 import { fromAiSdk, isAiSdkClient } from "./ai-sdk-client.js";
 import type { Ledger } from "./ledger.js";
 import { LIST_OF_NOTIFICATION, Lists } from "./lists.js";
+import { baseHeaders, refusal } from "./responses.js";
 import { exchange, rpc, serveRecorded } from "./route.js";
 import { sendTakingTasks } from "./tasks/client.js";
 import { Tasks } from "./tasks/watch.js";
@@ -23,10 +28,21 @@ const uncertain = (): CasementError =>
     "Give each user a host, with createHosts or the option user, or have the server and the client speak protocol 2026-07-28.",
   );
 
+const askingToSignIn = (adapter: Adapter, lastTools: LastTools): Adapter => ({
+  ...adapter,
+  request(method, params, options) {
+    const send = (given: object): Promise<never> => adapter.request(method, given, options) as Promise<never>;
+    if (method === "tools/call") return callOrAsk(params as AnsweringCall, options, send);
+    return method === "tools/list" ? lastTools.list(params, () => send(params)) : send(params);
+  },
+});
+
 /** What a host keeps while it rests. */
 export interface Lasting {
   options: ServerHostOptions;
   ledger: Ledger;
+  /** Only where the user may have to sign in. */
+  lastTools?: LastTools;
   caller(): Promise<RouteUser>;
   report(diagnostic: Diagnostic): void;
 }
@@ -46,7 +62,7 @@ export class Running {
   /** When the last work began or ended. */
   usedAt = Date.now();
 
-  constructor({ options, ledger, caller, report }: Lasting) {
+  constructor({ options, ledger, lastTools, caller, report }: Lasting) {
     const onUncertain = (client: unknown): void => {
       report(uncertain());
       // A call that was cancelled on this client would leave every later question in doubt.
@@ -61,7 +77,7 @@ export class Running {
       sendModern: sendTakingTasks,
     };
     const [adapter, connection] = adapterFor(options, asking, lossOf, convert);
-    this.core = new ServerCore(options, adapter);
+    this.core = new ServerCore(options, adapter && lastTools ? askingToSignIn(adapter, lastTools) : adapter);
     this.tasks = new Tasks(adapter);
     this.ledger = ledger;
     this.caller = caller;
@@ -99,6 +115,23 @@ export class Running {
     };
     void this.track(finished.finally(forget));
     return (await started).response;
+  }
+
+  async ifPosted(
+    request: Request,
+    answer: (headers: Record<string, string>) => Promise<Response>,
+  ): Promise<Response> {
+    const admission = admit(this.core, request);
+    const headers = baseHeaders(admission.corsOrigin);
+    const refused = "refusal" in admission ? admission.refusal : await refusalOf(request);
+    const why = refused ?? this.core.takePlace(false);
+    if (why) return refusal(why.status, why, headers);
+    return answer(headers).finally(() => this.core.release(false));
+  }
+
+  reconnect(): void {
+    this.#connection?.replace();
+    this.dropCache();
   }
 
   notify(notification: { method: string }): void {

@@ -4,6 +4,7 @@ import type { CallOptions, HostOptions, WasmSource } from "../shared/types/host.
 import type { PlainClient, SdkClient, Tool, ToolCall, ToolResult } from "../shared/types/mcp.js";
 import type { Circumstances, Limits, Policy } from "../shared/types/policy.js";
 import type { Diagnostic } from "../shared/types/widget.js";
+import type { OAuthOptions } from "./sign-in/account.js";
 import type { Store } from "./store/types.js";
 
 /** What `createMCPClient` of `@ai-sdk/mcp` gives. */
@@ -45,6 +46,8 @@ export interface ServerHostOptions extends Pick<
    * where `servers` is a function, and elsewhere no check.
    */
   privateNetworks?: string[];
+  /** How users sign in to `url`, on a server of `createHosts`. `false` offers no sign-in. */
+  oauth?: OAuthOptions | false;
   client?: PlainClient | SdkClient | AiSdkClient;
   /** Gives a connected client: when the server is first needed, and again after the session is lost. */
   connect?(host: Connecting): Promise<PlainClient | SdkClient | AiSdkClient>;
@@ -102,6 +105,8 @@ export interface ServerHost {
   notify(notification: { method: string; params?: unknown }): void;
   /** Forgets one resource, or all of them and the tool list. */
   dropCache(uri?: string): void;
+  /** Forgets the user's tokens for this server, and asks it to revoke them. */
+  signOut(): Promise<void>;
   /** Cancels what is in flight. A `client` stays open, and one from `connect` is closed. */
   close(): Promise<void>;
 }

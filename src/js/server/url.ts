@@ -2,8 +2,11 @@
 import type { Client } from "@modelcontextprotocol/client";
 import type { Connecting } from "../shared/capabilities.js";
 import { inBestEra } from "../shared/era.js";
-import { CasementError, makeError } from "../shared/error.js";
+import { CasementError } from "../shared/error.js";
 import { type Fetch, guardedFetch } from "./guarded-fetch.js";
+import { officialClient } from "./official-client.js";
+import { Account, type StoredAccount, withHeaders } from "./sign-in/account.js";
+import type { Vault } from "./sign-in/vault.js";
 import type { ServerHostOptions } from "./types.js";
 
 /** The package's version, which the build fills in. */
@@ -33,33 +36,14 @@ function readHeaders(given: ServerHostOptions["headers"]): Headers {
   }
 }
 
-async function officialClient(): Promise<typeof import("@modelcontextprotocol/client")> {
-  // Bundlers let an import be missing only inside `try`.
-  try {
-    return await import("@modelcontextprotocol/client");
-  } catch (cause) {
-    throw makeError(
-      "invalid-option",
-      "url needs the official MCP client.",
-      "Run npm install @modelcontextprotocol/client.",
-      cause,
-    );
-  }
-}
-
-async function connectTo(
-  url: URL,
-  headers: Headers,
-  fetch: Fetch | undefined,
-  { capabilities }: Connecting,
-): Promise<Client> {
+async function connectTo(url: URL, fetch: Fetch, { capabilities }: Connecting): Promise<Client> {
   const sdk = await officialClient();
   return inBestEra(async (mode) => {
     const client = new sdk.Client(
       { name: "Casement", version: VERSION },
       { capabilities, versionNegotiation: { mode } },
     );
-    const transport = new sdk.StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch });
+    const transport = new sdk.StreamableHTTPClientTransport(url, { fetch });
     const close = client.close.bind(client);
     // The client's own leaves the session on the server. Closing aborts a goodbye that gets no answer.
     client.close = async () => {
@@ -73,17 +57,42 @@ async function connectTo(
   });
 }
 
-/** The same options, with `connect` in place of `url` and what goes with it. */
-export function withUrlAsConnect(options: ServerHostOptions): ServerHostOptions {
-  const { url, headers, privateNetworks, ...others } = options ?? {};
+/** Where one user's sign-in to this address is kept. */
+export type VaultFor = (url: URL) => Promise<Vault<StoredAccount>>;
+
+export interface Remote {
+  /** The same, with `connect` in place of `url` and what goes with it. */
+  options: ServerHostOptions;
+  account?(): Promise<Account | undefined>;
+}
+
+/** With no `vaultFor`, nobody can sign in. */
+export function readRemote(given: ServerHostOptions, vaultFor?: VaultFor): Remote {
+  const { url, headers, privateNetworks, oauth, ...others } = given ?? {};
   if (url === undefined) {
-    if (headers || privateNetworks)
-      throw invalid("headers and privateNetworks are for url.", "Give url, or leave them out.");
-    return options;
+    if (headers || privateNetworks || oauth)
+      throw invalid("headers, privateNetworks and oauth are for url.", "Give url, or leave them out.");
+    return { options: given };
   }
   if (others.client || others.connect)
     throw invalid("url takes the place of client and connect.", "Give one of the three.");
-  const fetch = privateNetworks === undefined ? undefined : guardedFetch(privateNetworks);
+  if (oauth && !vaultFor) throw invalid("oauth is for a server of createHosts.", "Use createHosts.");
+  const plain: Fetch =
+    privateNetworks === undefined ? (address, init) => fetch(address, init) : guardedFetch(privateNetworks);
+
   // A user may have typed these, so they are read only on connecting, where they fail this server alone.
-  return { ...others, connect: async (host) => connectTo(readUrl(url), readHeaders(headers), fetch, host) };
+  async function open(address: string | URL): Promise<{ server: URL; fetch: Fetch; account?: Account }> {
+    const [server, own] = [readUrl(address), readHeaders(headers)];
+    const fetch = withHeaders(server, own, plain);
+    if (!vaultFor || oauth === false || own.has("authorization")) return { server, fetch };
+    const account = new Account(server, await vaultFor(server), fetch, oauth);
+    return { server, fetch: account.fetch, account };
+  }
+  let opening: ReturnType<typeof open> | undefined;
+  const opened = (): ReturnType<typeof open> => (opening ??= open(url));
+  const connect = async (host: Connecting): Promise<Client> => {
+    const { server, fetch } = await opened();
+    return connectTo(server, fetch, host);
+  };
+  return { options: { ...others, connect }, account: async () => (await opened()).account };
 }

@@ -5,6 +5,7 @@ import { followLists, type ListeningClient, LISTS } from "./follow-lists.js";
 import { failCutRequests, Liveness, unreachable, type WatchedClient } from "./liveness.js";
 import { pause } from "./pause.js";
 import { retryWait } from "./retry.js";
+import { needsSignIn } from "./sign-in.js";
 import type { RequestOptions } from "./types/mcp.js";
 
 /** What is used of the official clients, where it is there. */
@@ -26,8 +27,8 @@ interface Session {
 }
 
 export type Connection = Adapter & {
-  /** The next request gets a new client in place of this one. */
-  replace(client: unknown): void;
+  /** The next request gets a new client in place of this one, or of whichever there is. */
+  replace(client?: unknown): void;
   close(): void;
 };
 
@@ -126,7 +127,11 @@ export function reconnecting(
         "Return the client once it has connected.",
       );
     };
-    return within(CONNECT_MS, connected());
+    return within(CONNECT_MS, connected()).catch((error) => {
+      // The server is up, and the user who signs in must not wait out a pause.
+      if (needsSignIn(error)) failures = 0;
+      throw error;
+    });
   }
 
   /** The connecting goes on, and its client is used if it comes later. */
@@ -145,7 +150,8 @@ export function reconnecting(
 
   /** Notifications come only over a connection, so one that closes is not left until the next request. */
   function comeBack(): void {
-    if (failures < MOST_UNASKED_ATTEMPTS && !closing.signal.aborted) session().catch(comeBack);
+    if (failures < MOST_UNASKED_ATTEMPTS && !closing.signal.aborted)
+      session().catch((error) => needsSignIn(error) || comeBack());
   }
 
   async function request(method: string, params: object, options: RequestOptions): Promise<unknown> {
@@ -185,7 +191,7 @@ export function reconnecting(
       listener = given;
       return () => (listener = undefined);
     },
-    replace: (client) => drop(current?.client === client ? current : undefined),
+    replace: (client) => drop(!client || current?.client === client ? current : undefined),
     close() {
       closing.abort();
       drop(current);

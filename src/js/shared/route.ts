@@ -1,4 +1,5 @@
 // What `remoteClient` and `handle` agree on. docs/server.md describes the whole exchange.
+import type { OnElicit } from "./types/elicit.js";
 import type { Progress } from "./types/mcp.js";
 import type { Diagnostic } from "./types/widget.js";
 
@@ -50,7 +51,10 @@ export const ROUTE_USER = Symbol.for("casement.routeUser");
 export const ROUTE_NAMES = Symbol.for("casement.routeNames");
 /** On `remoteClient`: the tool list is about to be needed, and this tool's widget. */
 export const EXPECT = Symbol.for("casement.expect");
+/** On `remoteClient`: it makes an `onElicit` open a sign-in that the user accepts. */
+export const OFFERING_SIGN_IN = Symbol.for("casement.offeringSignIn");
 export type KnowsRoute = {
+  [OFFERING_SIGN_IN]?: (onElicit: OnElicit) => OnElicit;
   [ROUTE_NAMES]?: (isFresh: boolean) => Promise<HostNames | undefined>;
   [ROUTE_USER]?: () => Promise<RouteUser & { liveKeyOf?(id: string): Promise<string | undefined> }>;
   [EXPECT]?: (tool?: string) => void;

@@ -2,13 +2,18 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { getRequestListener } from "@hono/node-server";
-import { build } from "esbuild";
 import { Key } from "selenium-webdriver";
 import { root } from "../../../scripts/tools.mjs";
 import { account, SECRETS, withSessions } from "../../support/account-server.js";
 import { openBrowser, until } from "../../support/browser.js";
 import { standInProvider } from "../../support/provider.js";
-import { readmeServer, releasedSample, releasedServer, sampleOf } from "../../support/readme-server.js";
+import {
+  readmePage,
+  readmeServer,
+  releasedSample,
+  releasedServer,
+  sampleOf,
+} from "../../support/readme-server.js";
 import { hostSite, sendFile } from "../../support/servers.js";
 import { puppetScript } from "../../support/stage.js";
 
@@ -38,18 +43,9 @@ async function chatWorks(t, { prefix, page: sample, serve }) {
   for (const server of [mcp, provider]) t.after(server.close);
   const { app, server } = await serve(mcp, provider);
   t.after(server.close);
-  const render = `import { createRoot } from "react-dom/client"; document.cookie = "user=ada"; createRoot(chat).render(<Chat />);`;
-  const page = await build({
-    stdin: { contents: sample + render, loader: "tsx", resolveDir: root },
-    bundle: true,
-    format: "esm",
-    jsx: "automatic",
-    write: false,
-    logLevel: "error",
-  });
   const listener = getRequestListener(app.fetch);
   const site = await hostSite({
-    "/page.js": page.outputFiles[0].text,
+    "/page.js": await readmePage(sample, `document.cookie = "user=ada"`),
     "/casement.wasm": (_, response) => sendFile(response, `${root}dist/casement.wasm`),
     "/api/": (request, response) => listener(request, response),
   });

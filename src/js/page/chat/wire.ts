@@ -4,6 +4,7 @@ import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { WidgetMessage } from "../../shared/types/widget.js";
 import { toUiMessage } from "../../shared/widget-message.js";
 import type { ShownCall } from "../element/presenter.js";
+import type { Account } from "../remote/account.js";
 import { placementOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { Asking } from "./asking.js";
@@ -41,6 +42,8 @@ export interface WiredChat<Chat> extends ChatOfParts {
   sendFromWidget(message: WidgetMessage, name: string, circumstances?: { userActed: boolean }): boolean;
   /** Changes the context of every server's widgets, such as the theme. */
   setContext: Host["setContext"];
+  /** The user's sign-in to the server of that key. Nothing, until `route` has listed it. */
+  accountOf(key: string): Account | undefined;
   /** Adds or replaces a server, or with no options removes it. */
   setServer(key: string, options?: Own): Promise<void>;
   /** Asks `route` for the user's servers again. */
@@ -180,6 +183,7 @@ export function createWiring<Chat>(
       return true;
     },
     setContext: (changes) => hosts.setContext(changes),
+    accountOf: (key) => Object(hosts.get(key)?.options?.client).account,
     setServer(key, own) {
       const options = { ...common, ...own };
       const onMessage: HostOptions["onMessage"] = async (message, widget, circumstances) =>

@@ -1,11 +1,17 @@
 import { Core, lossOf } from "#core";
 import { adapterFor } from "../../shared/client-options.js";
-import { EXPECT } from "../../shared/route.js";
+import { EXPECT, type KnowsRoute, OFFERING_SIGN_IN } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import { consentStoreOf, otherTabs } from "./consents.js";
 import { namesOf } from "./names.js";
 import { init } from "./wasm.js";
 import { createHandle } from "./widget.js";
+
+function withSignIn(options: HostOptions): HostOptions {
+  const offering = (options?.client as KnowsRoute | undefined)?.[OFFERING_SIGN_IN];
+  if (!offering || typeof options.onElicit !== "function") return options;
+  return { ...options, onElicit: offering(options.onElicit.bind(options)) };
+}
 
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
@@ -15,7 +21,7 @@ export async function createHost(options: HostOptions): Promise<Host> {
     { isInPage: true, isDeclared: !!options?.onElicit },
     lossOf,
   );
-  const core: Core = new Core(options, adapter, consentStoreOf(options), (number: number) =>
+  const core: Core = new Core(withSignIn(options), adapter, consentStoreOf(options), (number: number) =>
     createHandle(core, number),
   );
   const tabs = otherTabs(options, (grant) => core.revoked(grant));

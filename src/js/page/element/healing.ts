@@ -1,6 +1,7 @@
 // A mount that fails leaves no widget to heal itself, so the components try it again.
 import { RETRIES, retryWait } from "../../shared/retry.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
+import { accountOf } from "../remote/account.js";
 
 const PASSING = [
   "client-unreachable",
@@ -10,13 +11,14 @@ const PASSING = [
   "call-timeout",
 ];
 
-/** Runs `again` after a wait that doubles, or as soon as the network is back. A server's own refusal is final. */
+/** Runs `again` after a wait that doubles, or as soon as the network is back or the user has signed in. A server's own refusal is final. */
 export function whenHealed(
   error: Diagnostic & { serverMessage?: string },
   tries: number,
   signal: AbortSignal,
   again: () => void,
 ): void {
+  accountOf(error)?.whenSignedIn(again, signal);
   if (!PASSING.includes(error.code) || error.serverMessage !== undefined || tries >= 2 * RETRIES) return;
   addEventListener("online", again, { signal });
   if (tries >= RETRIES) return;

@@ -1,4 +1,5 @@
 // A tool's question as a form. All that a server wrote goes in as text.
+import { stageOf } from "../../shared/sign-in.js";
 import type { ElicitContext, ElicitRequest, ElicitResult } from "../../shared/types/elicit.js";
 import { element, fill } from "../consent/content.js";
 import { visible } from "../look/visible.js";
@@ -65,6 +66,22 @@ function visit(address: string, strings: FormStrings, accept: () => void): Conte
   };
 }
 
+function formOf(
+  title: (Node | string)[],
+  body: HTMLElement[],
+  actions: (HTMLElement | string)[],
+): HTMLElement {
+  const form = element(
+    "form",
+    "form",
+    Object.assign(element("h2", "title", ...title), { id: "title" }),
+    element("div", "body", ...body),
+    element("div", "actions", ...actions),
+  );
+  form.addEventListener("submit", (event) => event.preventDefault());
+  return Object.assign(form, { noValidate: true });
+}
+
 export function drawForm(
   request: ElicitRequest,
   { server, tool, widget }: ElicitContext,
@@ -83,6 +100,24 @@ export function drawForm(
     count: String(request.message.length - MOST_MESSAGE),
   };
   const say = (part: string, template: string): HTMLElement => element("p", part, ...fill(template, names));
+  const refusal = (action: "cancel" | "decline" | "block", label = strings[action]) =>
+    button(action, label, () => choose({ action }));
+  const block = canBlock ? refusal("block") : "";
+  const messageOf = (text: string): HTMLElement =>
+    Object.assign(element("p", "message", visible(text.slice(0, MOST_MESSAGE))), { id: "message" });
+
+  const stage = stageOf(request);
+  if (stage) {
+    const label = stage === "needed" ? strings.signInOpen : strings.signInAgain;
+    const accept = button("once accept", label, () => choose({ action: "accept" }));
+    const texts = { needed: strings.signInNeeded, waiting: strings.signInWaiting, failed: request.message };
+    const actions = [refusal("decline", strings.signInLater), accept, block];
+    return {
+      form: formOf(fill(strings.signIn, names), [messageOf(texts[stage])], actions),
+      guarded: [accept],
+    };
+  }
+
   const { body, buttons } =
     request.mode === "url"
       ? visit(request.url, strings, () => choose({ action: "accept" }))
@@ -90,24 +125,11 @@ export function drawForm(
   if (request.mode !== "url" && body.length > 0) body.push(say("note", strings.note));
   if (request.message.length > MOST_MESSAGE) body.unshift(say("warning clipped", strings.clipped));
 
-  const refusal = (action: "cancel" | "decline" | "block") =>
-    button(action, strings[action], () => choose({ action }));
   const source = tool ? (widget ? strings.fromWidget : strings.fromTool) : strings.fromUnknown;
-  const message = element("p", "message", visible(request.message.slice(0, MOST_MESSAGE)));
-  const form = element(
-    "form",
-    "form",
-    Object.assign(element("h2", "title", ...fill(strings.title, names)), { id: "title" }),
-    element("div", "body", say("intro", source), Object.assign(message, { id: "message" }), ...body),
-    element(
-      "div",
-      "actions",
-      refusal("cancel"),
-      refusal("decline"),
-      ...buttons,
-      canBlock ? refusal("block") : "",
-    ),
+  const form = formOf(
+    fill(strings.title, names),
+    [say("intro", source), messageOf(request.message), ...body],
+    [refusal("cancel"), refusal("decline"), ...buttons, block],
   );
-  form.addEventListener("submit", (event) => event.preventDefault());
-  return { form: Object.assign(form, { noValidate: true }), guarded: buttons };
+  return { form, guarded: buttons };
 }

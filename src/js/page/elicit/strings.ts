@@ -23,6 +23,13 @@ export const STRINGS = {
   allow: "Allow",
   deny: "Deny",
 
+  signIn: "Sign in to {server}",
+  signInNeeded: "To go on, sign in and allow access. This opens a new tab.",
+  signInWaiting: "Finish signing in, in the tab that has opened. This then goes on by itself.",
+  signInOpen: "Sign in",
+  signInAgain: "Try again",
+  signInLater: "Not now",
+
   unnamedServer: "A server",
   clipped: "{count} more characters are not shown.",
   accept: "Send",

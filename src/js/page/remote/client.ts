@@ -9,6 +9,7 @@ import {
   type RouteMessage,
   LINES,
   LIVE_KEY,
+  OFFERING_SIGN_IN,
   ROUTE_NAMES,
   ROUTE_USER,
   type RouteUser,
@@ -16,10 +17,12 @@ import {
   type TaskStatus,
   WITHDRAW,
 } from "../../shared/route.js";
+import { callOrAsk, LastTools, needsSignIn } from "../../shared/sign-in.js";
 import { isTask } from "../../shared/tool-part.js";
 import type { SealedQuestion } from "../../shared/types/elicit.js";
 import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
 import { Prefetcher, SHOW } from "./prefetcher.js";
+import { type Account, RouteAccount } from "./account.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
 import { inPlace } from "./places.js";
@@ -36,6 +39,8 @@ export interface RemoteClientOptions {
 }
 
 export interface RemoteClient extends Required<PlainClient> {
+  /** The user's sign-in to this server, at the route of `createHosts`. */
+  readonly account: Account;
   /** Reports changes to the server's lists. `createHost` calls this. Returns the way to stop. */
   subscribe(listener: Listener): () => void;
   /** Ends this question for good, and tells a server that still waits for it. */
@@ -74,10 +79,32 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const listeners = new Set<Listener>();
   const changes = new Changes();
   const prefetcher = new Prefetcher((method, params) => exchange(method, params, {}));
+  const lastTools = new LastTools();
+  const account = new RouteAccount(address, post, forgetServer);
   let names: HostNames | undefined;
   let caller: RouteUser | undefined;
   let asking: Promise<unknown> | undefined;
   const askAnew = (): Promise<unknown> => (asking ??= client.listTools().finally(() => (asking = undefined)));
+
+  async function post(query: object): Promise<unknown> {
+    const { fetch: transmit = fetch, credentials } = options;
+    const headers = await headersOf(options);
+    headers.set("content-type", "application/json");
+    const init = { method: "POST", body: "{}", headers, credentials };
+    const { result, problem } = await readAnswer(await transmit(withQuery(address, query), init));
+    if (problem) throw new CasementError(problem.code, problem.message, problem.hint);
+    return result;
+  }
+
+  function forgetServer(): void {
+    lastTools.forget();
+    for (const list of ["tools", "resources", "prompts"]) tellChanged(list);
+  }
+
+  function tellChanged(list: string): void {
+    prefetcher.forget();
+    for (const listener of listeners) listener({ method: `notifications/${list}/list_changed` });
+  }
 
   async function send(
     method: string,
@@ -139,13 +166,14 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
         throw makeError("route-failed", "The request to the widgets' route did not complete.", hint, cause);
       }
       const { result, error, problem, lists } = answer;
-      for (const list of lists ? changes.in(lists, method === "tools/list") : []) {
-        prefetcher.forget();
-        for (const listener of listeners) listener({ method: `notifications/${list}/list_changed` });
-      }
+      for (const list of lists ? changes.in(lists, method === "tools/list") : []) tellChanged(list);
       // The host reports the problem to the embedder, and gives the widget the reply.
       if (problem)
-        throw Object.assign(new CasementError(problem.code, problem.message, problem.hint), { reply: error });
+        throw Object.assign(
+          new CasementError(problem.code, problem.message, problem.hint),
+          { reply: error },
+          needsSignIn(problem) && { account },
+        );
       if (error) throw Object.assign(new Error(error.message), error, { name: "McpError" });
       if ((result as ToolResult).resultType !== "input_required") return result as never;
       const round = result as SealedQuestion;
@@ -174,8 +202,10 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return { ...caller, liveKeyOf };
     },
     [EXPECT]: (tool) => prefetcher.expect(tool),
-    listTools: request("tools/list"),
-    callTool: request("tools/call"),
+    [OFFERING_SIGN_IN]: account.offeredBy,
+    account,
+    listTools: (params = {}, given) => lastTools.list(params, () => request("tools/list")(params, given)),
+    callTool: (call, given = {}) => callOrAsk(call, given, (sent) => request("tools/call")(sent, given)),
     readResource: request("resources/read"),
     listResources: request("resources/list"),
     listResourceTemplates: request("resources/templates/list"),
@@ -196,6 +226,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       // What was fetched for a host that has closed may be another user's.
       return () => {
         prefetcher.forget();
+        lastTools.forget();
         caller = undefined;
         listeners.delete(listener);
       };

@@ -3,6 +3,7 @@
 // So the part's names are held against the host's. Cost: where neither side has a name, a part
 // of one of several servers shows only its text.
 import { EXPECT, type HostNames, ROUTE_NAMES } from "../../shared/route.js";
+import { SIGN_IN_TOOL } from "../../shared/sign-in.js";
 import type { ToolOrigin } from "../../shared/tool-output.js";
 import type { Host } from "../../shared/types/host.js";
 import { DEFERS, type NamedHost } from "../core/names.js";
@@ -41,6 +42,7 @@ export type Placement =
 export async function placementOf(part: ToolPart, host: Host, isChosen: boolean): Promise<Placement> {
   const origin = originOf(part);
   if (origin?.isWidgetTool) return "unlisted";
+  if (toolOf(part).tool === SIGN_IN_TOOL) return "plain";
   if (origin?.hasWidget === false && (host as NamedHost)[DEFERS]) return "plain";
   if (origin?.hasWidget) (host as NamedHost)[EXPECT]?.(toolOf(part).tool);
   if (!(isChosen && origin) && !(await belongsTo(part, host))) return origin ? "foreign" : "unlisted";

@@ -4,6 +4,7 @@
 // questions when it asks. Each round's `requestState` names the task, so the tool is called only once.
 import { sendCall } from "../../shared/adapter.js";
 import { pause } from "../../shared/pause.js";
+import { needsSignIn } from "../../shared/sign-in.js";
 import type { AnsweringCall, JsonObject, RequestOptions, ToolResult } from "../../shared/types/mcp.js";
 
 export interface Task {
@@ -99,7 +100,7 @@ async function follow(
       failures = 0;
     } catch (error) {
       if (isGone(error)) return failure("The server no longer knows the call's task. It may have run.");
-      if (++failures > MOST_FAILED_POLLS) throw error;
+      if (needsSignIn(error) || ++failures > MOST_FAILED_POLLS) throw error;
       await pause(250 * 2 ** failures, signal);
       continue;
     }
@@ -126,8 +127,8 @@ async function goOn(client: TaskClient, params: AnsweringCall, options: RequestO
     await send(client, "tasks/update", { taskId, inputResponses }, options.signal);
     return roundOf(client, { taskId, answered: [...answered, ...Object.keys(inputResponses)] });
   } catch (error) {
-    // Nobody will come for its result.
-    await cancelTask(client, taskId).catch(() => {});
+    // Nobody will come for its result, unless the user signs in again.
+    if (!needsSignIn(error)) await cancelTask(client, taskId).catch(() => {});
     throw error;
   }
 }

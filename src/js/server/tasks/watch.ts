@@ -1,6 +1,7 @@
 // Looks at and cancels a task between its call's requests. Its id comes from the ledger, never from a page.
 import type { Adapter } from "../../shared/adapter.js";
 import type { TaskStatus } from "../../shared/route.js";
+import { needsSignIn } from "../../shared/sign-in.js";
 import { cancelTask, getTask, isGone, messageOf, pollMsOf, type Task, type TaskClient } from "./client.js";
 
 const LOOK_MS = 10_000;
@@ -20,7 +21,7 @@ export class Tasks {
       return { isWorking: task.status === "working", message: messageOf(task), pollMs: pollMsOf(task) };
     } catch (error) {
       // A server that cannot be reached may be in the middle of a deploy.
-      return { isWorking: !isGone(error), pollMs: 5000 };
+      return { isWorking: !isGone(error) && !needsSignIn(error), pollMs: 5000 };
     }
   }
 

@@ -5,7 +5,9 @@ import { originOf, type ToolPart, widgetPrefixOf } from "../../shared/tool-part.
 import type { Tool } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { warn } from "../../shared/options.js";
+import { needsSignIn, SIGN_IN_TOOL } from "../../shared/sign-in.js";
 import { insideOf } from "../inside.js";
+import { signInToolFor } from "../sign-in/tool.js";
 import type { ServerHost } from "../types.js";
 import { listInTime, serverWords } from "./listing.js";
 import { providerName } from "./names.js";
@@ -73,13 +75,17 @@ export class Toolbox {
 
   readonly resultCharacters?: number;
 
-  private constructor(servers: Servers, { resultCharacters }: ToolboxOptions) {
+  #called: string[];
+
+  private constructor(servers: Servers, { resultCharacters }: ToolboxOptions, called: string[]) {
+    this.#called = called;
     this.resultCharacters = resultCharacters;
     this.hosts = hostsOf(servers);
   }
 
-  static async open(servers: Servers, options: ToolboxOptions): Promise<Toolbox> {
-    const box = new Toolbox(servers, options);
+  /** `called` are the names of the tools that the conversation has calls of. */
+  static async open(servers: Servers, options: ToolboxOptions, called: string[] = []): Promise<Toolbox> {
+    const box = new Toolbox(servers, options, called);
     const lists = await Promise.all([...box.hosts].map(([key, host]) => box.#toolsOf(key, host, options)));
     for (const tool of lists.flat()) box.tools.set(tool.name, tool);
     box.notes.sort();
@@ -98,8 +104,18 @@ export class Toolbox {
     const { onError, waitMs = 5000, resultCharacters } = options;
     const inside = insideOf(host);
     inside.names = [...inside.names.filter((name) => name !== (key ?? "")), key ?? ""].slice(-MOST_NAMES);
-    const { tools, error } = await listInTime(host, key, waitMs);
-    if (error) {
+    const { tools: listed, error } = await listInTime(host, key, waitMs);
+    const isSignedOut = needsSignIn(error);
+    // Once it has been called it stays, so that its call can go on and later requests extend this one.
+    const hasOffer =
+      isSignedOut || (inside.account && this.#called.includes(await providerName(key, SIGN_IN_TOOL)));
+    const offer = hasOffer ? [signInToolFor(host.server?.name ?? "the server")] : [];
+    const tools = isSignedOut ? offer : [...offer, ...listed];
+    if (isSignedOut) {
+      this.notes.push(
+        `${serverWords(host, key)} needs the user to sign in, so its tools are missing from this turn.`,
+      );
+    } else if (error) {
       if (onError) onError(error, key);
       else if (error.code === "list-late") host.report(error);
       else throw error;

@@ -1,0 +1,55 @@
+// One encrypted value in the store, which several instances may change at once.
+import { decrypt, encrypt, type Encrypted } from "../../shared/cipher.js";
+import { storeFailed } from "../store/guarded.js";
+import type { Store } from "../store/types.js";
+
+const VERSION = 1;
+/** Counted from the last change. A refresh of the token is one. */
+const KEPT_MS = 400 * 24 * 3_600_000;
+const MOST_TRIES = 16;
+
+type Envelope = Encrypted & { version: number; key: string };
+export type VaultKey = { id: string; signs: string };
+
+export class Vault<Value extends object> {
+  #store: Store;
+  #name: string;
+  #keys: VaultKey[];
+
+  /** The first key encrypts, and any of them opens. */
+  constructor(store: Store, name: string, keys: VaultKey[]) {
+    this.#store = store;
+    this.#name = name;
+    this.#keys = keys;
+  }
+
+  async read(): Promise<Partial<Value>> {
+    return this.#open(await this.#store.get(this.#name));
+  }
+
+  /** `next` may run again, and gives nothing to leave the value as it is. Resolves to the value that it replaced. */
+  async change(
+    next: (value: Partial<Value>) => Partial<Value> | undefined,
+  ): Promise<Partial<Value> | undefined> {
+    const { id, signs } = this.#keys[0] as VaultKey;
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const seen = await this.#store.get(this.#name);
+      const before = await this.#open(seen);
+      const after = next(before);
+      if (!after) return undefined;
+      const envelope: Envelope = { version: VERSION, key: id, ...(await encrypt(after, signs)) };
+      const text = JSON.stringify(envelope);
+      if (await this.#store.compareAndSet(this.#name, seen, text, Date.now() + KEPT_MS)) return before;
+    }
+    throw storeFailed(new Error("compareAndSet keeps refusing the value that get gives."));
+  }
+
+  /** What is under a secret that has been retired counts as empty. */
+  async #open(text: string | undefined): Promise<Partial<Value>> {
+    if (text === undefined) return {};
+    const envelope: Envelope = JSON.parse(text);
+    if (envelope.version !== VERSION) throw storeFailed(new Error("It holds a later version's sign-in."));
+    const key = this.#keys.find(({ id }) => id === envelope.key);
+    return key ? decrypt(envelope, key.signs) : {};
+  }
+}

@@ -1,0 +1,91 @@
+// A call that a server refuses for want of a sign-in has not run. Here that refusal becomes a question
+// for the user, so the call waits, is recorded and goes on as it does for any other question.
+import type { SealedQuestion } from "./types/elicit.js";
+import type { AnsweringCall, RequestOptions, ToolResult } from "./types/mcp.js";
+
+/** The query parameter that names a step of signing in, at the route of `createHosts`. */
+export const OAUTH_PARAMETER = "oauth";
+/** Marks the schema of the question. Its value is a `SignInStage`. */
+const SIGN_IN_MARK = "casement/sign-in";
+const STAGES = ["needed", "waiting", "failed"] as const;
+export type SignInStage = (typeof STAGES)[number];
+/** The tool that a turn offers in place of those of a server that wants a sign-in. */
+export const SIGN_IN_TOOL = "request_sign_in";
+
+/** Both are true while a call needs a wider scope than the user has given. */
+export interface SignInState {
+  isSignedIn: boolean;
+  isNeeded: boolean;
+}
+
+const PREFIX = "casement/signing-in:";
+
+export const needsSignIn = (error: unknown): boolean => Object(error).code === "sign-in-needed";
+
+export const stageOf = (request: object | undefined): SignInStage | undefined =>
+  STAGES.find((stage) => stage === Object(Object(request).requestedSchema)[SIGN_IN_MARK]);
+
+export const isSignIn = (question: SealedQuestion | undefined): boolean =>
+  !!stageOf(question?.inputRequests?.signIn?.params);
+
+export const signInRequest = (stage: SignInStage, message = "Sign in to this server to go on.") => ({
+  mode: "form" as const,
+  message,
+  requestedSchema: { type: "object", properties: {}, [SIGN_IN_MARK]: stage },
+});
+
+export const SIGN_IN_QUESTION = { signIn: { method: "elicitation/create", params: signInRequest("needed") } };
+
+export function notSignedIn(hadBegun: boolean): ToolResult {
+  const effect = hadBegun ? "was left unfinished. Part of it may have run" : "did not run";
+  const text = `The user chose not to sign in to this server, so the call ${effect}.`;
+  return { isError: true, content: [{ type: "text", text }] };
+}
+
+/** The question's state holds what the call was answering, if anything, to send that again. */
+export async function callOrAsk(
+  given: AnsweringCall,
+  options: RequestOptions,
+  send: (call: AnsweringCall) => Promise<ToolResult>,
+): Promise<ToolResult> {
+  let call = given;
+  if (given.requestState?.startsWith(PREFIX)) {
+    const { requestState, inputResponses, ...plain } = given;
+    // A server could write this state too, so it gives no more than a server's own state would.
+    const earlier: AnsweringCall = JSON.parse(requestState.slice(PREFIX.length));
+    call = { ...plain, requestState: earlier.requestState, inputResponses: earlier.inputResponses };
+    if (inputResponses?.signIn?.action !== "accept") return notSignedIn(call.requestState !== undefined);
+  }
+  try {
+    return await send(call);
+  } catch (error) {
+    if (!needsSignIn(error) || !options.allowInputRequired) throw error;
+    const { requestState, inputResponses } = call;
+    return {
+      resultType: "input_required",
+      inputRequests: SIGN_IN_QUESTION,
+      requestState: PREFIX + JSON.stringify({ requestState, inputResponses }),
+    };
+  }
+}
+
+/** A host lets only a listed tool be called, so the last list stands in until the user has signed in again. */
+export class LastTools {
+  #pages = new Map<unknown, object>();
+
+  async list<Page extends object>({ cursor }: { cursor?: string }, ask: () => Promise<Page>): Promise<Page> {
+    try {
+      const page = await ask();
+      if (cursor === undefined) this.forget();
+      this.#pages.set(cursor, page);
+      return page;
+    } catch (error) {
+      if (!needsSignIn(error) || !this.#pages.has(cursor)) throw error;
+      return { ...this.#pages.get(cursor), ttlMs: 0 } as Page;
+    }
+  }
+
+  forget(): void {
+    this.#pages.clear();
+  }
+}
