@@ -1,9 +1,11 @@
 // The README's programs as they are typed there, and those of the last release.
 import { pathToFileURL } from "node:url";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { getRequestListener } from "@hono/node-server";
 import { build } from "esbuild";
 import { root } from "../../scripts/tools.mjs";
 import { blocksOf } from "./doc-examples.js";
+import { hostSite, sendFile } from "./servers.js";
 
 const RELEASED = "tests/support/released-readme.md";
 
@@ -52,4 +54,14 @@ export async function readmePage(sample = sampleOf("README.md", "useChat"), firs
     logLevel: "error",
   });
   return outputFiles[0].text;
+}
+
+/** Serves a page's script and the wasm, and gives what is under `/api/` to `handle`. */
+export function readmeSite(script, handle) {
+  const listener = getRequestListener(handle, { overrideGlobalObjects: false });
+  return hostSite({
+    "/page.js": script,
+    "/casement.wasm": (_, response) => sendFile(response, `${root}dist/casement.wasm`),
+    "/api/": (request, response) => listener(request, response),
+  });
 }

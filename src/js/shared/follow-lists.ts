@@ -1,4 +1,4 @@
-// Since protocol 2026-07-28, a server sends news of its lists only while it is asked to.
+// A server sends news of its lists over a stream, and what changes while that is cut goes unheard.
 import type { Offers } from "./adapter.js";
 import { pause } from "./pause.js";
 import { retryWait } from "./retry.js";
@@ -12,17 +12,27 @@ const UNKNOWN_METHOD = -32601;
 
 export interface ListeningClient {
   getProtocolEra?(): string | undefined;
+  onerror?(error: Error): void;
   getServerCapabilities?(): object | undefined;
   listen?(filter: object, options: { signal: AbortSignal }): Promise<{ closed: Promise<unknown> }>;
 }
 
-/** Listens until `signal` aborts. `onMissed` runs when it listens again after a gap. It never rejects. */
+/** Before protocol 2026-07-28 the client keeps the stream itself, and only its errors tell of a cut. */
+function hearOfCuts(client: ListeningClient, onMissed: () => void): void {
+  const { onerror } = client;
+  client.onerror = (error) => {
+    if (/^(SSE stream disconnected|Failed to reconnect)/.test(error?.message)) onMissed();
+    onerror?.(error);
+  };
+}
+
+/** Listens until `signal` aborts. `onMissed` runs at each end of a gap. It never rejects. */
 export async function followLists(
   client: ListeningClient,
   signal: AbortSignal,
   onMissed: () => void,
 ): Promise<void> {
-  if (client.getProtocolEra?.() !== "modern" || !client.listen) return;
+  if (client.getProtocolEra?.() !== "modern" || !client.listen) return hearOfCuts(client, onMissed);
   const offers = (client.getServerCapabilities?.() ?? {}) as Offers;
   const changing = LISTS.filter((list) => offers[list]?.listChanged);
   const filter = Object.fromEntries(changing.map((list) => [`${list}ListChanged`, true]));
@@ -32,6 +42,7 @@ export async function followLists(
       const openedAt = Date.now();
       if (isAgain) onMissed();
       await closed;
+      onMissed();
       if (Date.now() - openedAt > STEADY_MS) failures = 0;
     } catch (error) {
       if (Object(error).code === UNKNOWN_METHOD) return;

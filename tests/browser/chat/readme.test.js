@@ -1,20 +1,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { getRequestListener } from "@hono/node-server";
 import { Key } from "selenium-webdriver";
-import { root } from "../../../scripts/tools.mjs";
 import { account, SECRETS, withSessions } from "../../support/account-server.js";
 import { openBrowser, until } from "../../support/browser.js";
 import { standInProvider } from "../../support/provider.js";
 import {
   readmePage,
   readmeServer,
+  readmeSite,
   releasedSample,
   releasedServer,
   sampleOf,
 } from "../../support/readme-server.js";
-import { hostSite, sendFile } from "../../support/servers.js";
 import { puppetScript } from "../../support/stage.js";
 
 const README = {
@@ -43,12 +41,7 @@ async function chatWorks(t, { prefix, page: sample, serve }) {
   for (const server of [mcp, provider]) t.after(server.close);
   const { app, server } = await serve(mcp, provider);
   t.after(server.close);
-  const listener = getRequestListener(app.fetch);
-  const site = await hostSite({
-    "/page.js": await readmePage(sample, `document.cookie = "user=ada"`),
-    "/casement.wasm": (_, response) => sendFile(response, `${root}dist/casement.wasm`),
-    "/api/": (request, response) => listener(request, response),
-  });
+  const site = await readmeSite(await readmePage(sample, `document.cookie = "user=ada"`), app.fetch);
   t.after(site.close);
   const browser = await openBrowser();
   t.after(browser.close);

@@ -3,19 +3,16 @@ import assert from "node:assert/strict";
 import { after, mock, test } from "node:test";
 import { inspect } from "node:util";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { getRequestListener } from "@hono/node-server";
 import { streamText } from "ai";
 import { aiRoute } from "casement/ai";
 import { createHosts, sqlStore } from "casement/server";
 import Database from "libsql";
 import { Key } from "selenium-webdriver";
-import { root } from "../../../scripts/tools.mjs";
 import { openBrowser } from "../../support/browser.js";
 import { protectedServer, signInAtTab } from "../../support/protected-server.js";
 import { standInProvider } from "../../support/provider.js";
 import { questionForm } from "../../support/questions.js";
-import { readmePage } from "../../support/readme-server.js";
-import { hostSite, sendFile } from "../../support/servers.js";
+import { readmePage, readmeSite } from "../../support/readme-server.js";
 import { puppetScript } from "../../support/stage.js";
 
 const [notes, provider] = [await protectedServer({ html: await puppetScript() }), await standInProvider()];
@@ -35,20 +32,12 @@ const instances = [0, 1].map(() => {
 /** All that the pages were sent. */
 const answers = [];
 const served = { chat: 0, widgets: 0 };
-const listener = getRequestListener(
-  async (request) => {
-    const route = request.url.includes("/api/chat") ? "chat" : "widgets";
-    const { chat, hosts } = instances[served[route]++ % 2];
-    const response = await (route === "chat" ? chat : hosts.handle)(request);
-    answers.push([...response.headers], response.clone().text().catch(String));
-    return response;
-  },
-  { overrideGlobalObjects: false },
-);
-const site = await hostSite({
-  "/page.js": await readmePage(),
-  "/casement.wasm": (_, response) => sendFile(response, `${root}dist/casement.wasm`),
-  "/api/": (request, response) => listener(request, response),
+const site = await readmeSite(await readmePage(), async (request) => {
+  const route = request.url.includes("/api/chat") ? "chat" : "widgets";
+  const { chat, hosts } = instances[served[route]++ % 2];
+  const response = await (route === "chat" ? chat : hosts.handle)(request);
+  answers.push([...response.headers], response.clone().text().catch(String));
+  return response;
 });
 
 async function userNamed(name) {

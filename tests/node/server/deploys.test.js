@@ -169,6 +169,19 @@ test("a stream of changes that is cut is opened again, and what was kept is drop
   assert.equal(mcp.streams, 2);
 });
 
+test("a server with sessions that is deployed again has its lists asked for anew, before any call fails", async (t) => {
+  const state = account();
+  const mcp = await withSessions(state);
+  t.after(mcp.close);
+  const host = await hostWith(t, { url: mcp.origin });
+  await host.tools();
+  // The handshake, its notice, the stream and the list.
+  await until(() => mcp.requests.length === 4);
+  state.tools = [tool("deployed")];
+  mcp.restart();
+  await until(async () => names(await host.tools()).join() === "deployed");
+});
+
 /** A tool of the 2025 era that gives up its question when `patience` aborts. */
 async function impatient(t, options) {
   const [patience, audits, codes] = [new AbortController(), [], []];
