@@ -10,7 +10,7 @@ import { type Event, type Ledger, questionKeyOf, recordedCall, type Seen, UNWRIT
 import { isTaskId } from "./tasks/client.js";
 
 type Step = "isApproved" | "open" | "claim" | "seal" | "stop";
-type CoreCall = { name: string; arguments?: unknown; byModel: boolean };
+type CoreCall = { name: string; arguments?: unknown; byModel: boolean; isReadOnly?: boolean };
 type Round = { taskId?: unknown; withdraw?: { parkAs(id: string): void } };
 
 export interface CallNames {
@@ -44,6 +44,7 @@ export class CallRecord {
   failure?: CasementError;
   #ledger: Ledger;
   #id: string;
+  #isNamed: boolean;
   #isApproved: boolean;
   #seen?: Seen;
   #answering?: string;
@@ -52,6 +53,7 @@ export class CallRecord {
   constructor(ledger: Ledger, { id, isApproved = false, seen }: CallNames = {}) {
     this.#ledger = ledger;
     this.#id = id ?? newCallId();
+    this.#isNamed = id !== undefined;
     this.#isApproved = isApproved;
     this.#seen = seen ?? (isApproved ? undefined : UNWRITTEN);
   }
@@ -82,10 +84,10 @@ export class CallRecord {
     this.#seen = await this.#ledger.apply(this.#id, event, this.#seen);
   }
 
-  async #claim({ name, arguments: input, byModel }: CoreCall): Promise<void> {
+  async #claim({ name, arguments: input, byModel, isReadOnly }: CoreCall): Promise<void> {
     const key = this.#answering;
-    // A widget's call is one request, which nothing can send again in its name.
-    if (!byModel && !key) return;
+    // A widget may poll a tool that only reads, and a second run of that does no harm.
+    if (!byModel && !key && (isReadOnly || !this.#isNamed)) return;
     const call = await recordedCall(name, input, byModel);
     if (key) await this.#apply({ answer: { call, key } });
     else await this.#apply(this.#isApproved ? { approve: call } : { start: call });

@@ -4,7 +4,7 @@ import { SERVER_PARAMETER, type ServerList } from "../shared/route.js";
 import { OAUTH_PARAMETER } from "../shared/sign-in.js";
 import { reporterOf } from "./host.js";
 import { Pool } from "./pool.js";
-import { baseHeaders, corsOriginOf, NOT_SIGNED_IN, turnAway } from "./responses.js";
+import { baseHeaders, corsOriginOf, NOT_SIGNED_IN, statusOf, turnAway } from "./responses.js";
 import { secretsOf } from "./secrets.js";
 import { answerPage, clientDocument, finishSignIn, userWhoBegan } from "./sign-in/route.js";
 import { guardedStore } from "./store/guarded.js";
@@ -82,12 +82,6 @@ function idOf(user: unknown): string {
   const { code, message, hint } = NOT_SIGNED_IN;
   throw Object.assign(new CasementError(code, message, hint), { status: 401 });
 }
-
-const STATUS_OF_CODE: Record<string, number> = {
-  "client-unauthorized": 401,
-  "server-unknown": 404,
-  "hosts-full": 503,
-};
 
 /** Makes a host for each user and server when it is needed, and closes it when it is idle. */
 export function createHosts(options: HostsOptions): Hosts {
@@ -179,7 +173,7 @@ export function createHosts(options: HostsOptions): Hosts {
       try {
         return await route(request);
       } catch (cause) {
-        const status = cause instanceof CasementError ? STATUS_OF_CODE[cause.code] : undefined;
+        const status = statusOf(cause);
         if (status) return turnAway(request, status, cause as CasementError, allowedOrigins);
         const failure = makeError(
           "route-failed",

@@ -1,4 +1,5 @@
 import { shortDigest } from "../shared/bytes.js";
+import { CasementError } from "../shared/error.js";
 import { exactOrigin } from "../shared/origin.js";
 import {
   type Answer,
@@ -65,6 +66,17 @@ export function turnAway(
     ? preflight(request, headers)
     : refusal(status, problem, headers);
 }
+
+const STATUS_OF_CODE: Record<string, number> = {
+  "client-unauthorized": 401,
+  "server-unknown": 404,
+  "limit-exceeded": 413,
+  "hosts-full": 503,
+};
+
+/** Nothing, unless the error is a refusal that the page may read. */
+export const statusOf = (error: unknown): number | undefined =>
+  error instanceof CasementError ? STATUS_OF_CODE[error.code] : undefined;
 
 export const NOT_SIGNED_IN: Diagnostic = {
   code: "client-unauthorized",

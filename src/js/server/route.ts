@@ -1,7 +1,9 @@
 // The HTTP side of the widgets' route. The core decides what is admitted and what is answered.
 import type { ServerCore } from "#server-core";
+import { shortDigest } from "../shared/bytes.js";
 import {
   type Answer,
+  CALL_HEADER,
   FATE,
   type RouteMessage,
   LINES,
@@ -82,8 +84,10 @@ export async function serveRecorded(
   { core, ledger }: Pick<Route, "core" | "ledger">,
   text: string,
   options: { signal?: AbortSignal; onProgress?(progress: Progress): void },
+  callName?: string | null,
 ): Promise<Answer> {
-  const record = new CallRecord(ledger);
+  const id = callName ? (await shortDigest(await ledger.keyFor("widget", callName))).slice(0, 24) : undefined;
+  const record = new CallRecord(ledger, { id });
   const answer: Answer = await core.serve(text, options, record.step);
   await record.finish(answer.error ? "fail" : "succeed");
   if (!record.failure) return answer;
@@ -138,7 +142,7 @@ export async function exchange(route: Route, request: Request, cancel: AbortCont
         serveRecorded(route, rpc(method, params), { signal });
       const answer: RouteMessage = await (isGet
         ? show(new URL(request.url).searchParams, ask)
-        : serveRecorded(route, text, { signal, onProgress }));
+        : serveRecorded(route, text, { signal, onProgress }, request.headers.get(CALL_HEADER)));
       if (method === "tools/list") answer.caller = await route.caller();
       const isSound = !signal.aborted && !CONNECTION_FAULTS.includes(answer.problem?.code ?? "");
       return isSound ? { ...answer, lists: await lists.versions() } : answer;

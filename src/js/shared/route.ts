@@ -12,6 +12,9 @@ export const LISTS_HEADER = "casement-lists";
 /** The `ttlMs` of a read by GET, which is newer than that of a body from the browser's cache. */
 export const TTL_HEADER = "casement-ttl";
 
+/** Names a widget's call, so that it runs once though a browser or a proxy sends its request again. */
+export const CALL_HEADER = "casement-call";
+
 /** The page has withdrawn a question. Its `requestState` is the start of that question's. */
 export const WITHDRAW = "casement/withdraw";
 

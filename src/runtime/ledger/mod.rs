@@ -174,7 +174,7 @@ impl Refusal {
             }
             Self::Used => Problem::new(
                 "approval-used",
-                "This approval was used before, so the call was not made again. It may already have run.",
+                "This call was sent before, so it was not made again. It may already have run.",
                 ANEW,
             ),
             Self::Denied => {

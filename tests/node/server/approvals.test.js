@@ -68,8 +68,8 @@ test("an approval runs the model's own call, with its own arguments, once", asyn
   }
   assert.deepEqual(state.calls, []);
   assert.equal((await answer(page, part, { input: { sum: 1, to: "ada" } })).state, "output-available");
-  assert.match((await answer(page, part)).errorText, /used before/);
-  assert.match((await answer(page, { ...part, approval: { id: "fresh" } })).errorText, /used before/);
+  assert.match((await answer(page, part)).errorText, /sent before/);
+  assert.match((await answer(page, { ...part, approval: { id: "fresh" } })).errorText, /sent before/);
   assert.deepEqual(state.calls, ["model-only"]);
 });
 
@@ -98,7 +98,7 @@ test("another host takes an approval only once the first has closed, or from a s
   assert.deepEqual(state.calls, []);
   assert.equal((await answer(page, shared)).state, "output-available");
   host = sharing[0];
-  assert.match((await answer(page, shared)).errorText, /used before/);
+  assert.match((await answer(page, shared)).errorText, /sent before/);
   await first.close();
   host = second;
   assert.equal((await answer(page, own)).state, "output-available");
@@ -114,7 +114,7 @@ test("an honest approval runs on a route that converts its messages with the SDK
   }));
   const part = await ask(page);
   assert.equal((await answer(page, part)).state, "output-available");
-  assert.match((await answer(page, part)).errorText, /used before/);
+  assert.match((await answer(page, part)).errorText, /sent before/);
   assert.equal(state.calls.length, 1);
 });
 

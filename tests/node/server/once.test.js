@@ -43,7 +43,7 @@ test("an approval that was denied, typed past, used or left for a week runs noth
   for (const [spend, said, runs] of [
     [(page) => page.decide(false), /the user denied it/, 0],
     [(page) => page.goOn(), /it was stopped/, 0],
-    [(page) => page.decide(true), /used before/, 1],
+    [(page) => page.decide(true), /sent before/, 1],
     [(page) => page.decide(true).then(() => wait(400)), /too old/, 1],
     [() => wait(408), /too old/, 0],
   ]) {

@@ -153,6 +153,20 @@ test(
           refuse: (page) => withdraw(page, question),
         };
       },
+      async widgetPlain(page, input) {
+        let sent;
+        const keeping = (url, init) => ((sent = init), fetch(url, init));
+        const client = remoteClient(`${page.origin}/widgets`, {
+          headers: { "x-user": page.user },
+          fetch: keeping,
+        });
+        await client.listTools();
+        await client.callTool({ name: "note", arguments: input }).catch(() => {});
+        // Anyone may make a call of their own, so only its owner's request comes again.
+        const again = ({ origin }) =>
+          fetch(`${origin}/widgets`, sent).then((answer) => answer.text(), String);
+        return { go: again };
+      },
       widgetApproval: (page, input) => widgetCalls(page, "pay", input),
       widgetAnswer: (page, input) => widgetCalls(page, "delete", input),
     };

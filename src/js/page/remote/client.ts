@@ -1,5 +1,6 @@
 import { CasementError, makeError } from "../../shared/error.js";
 import {
+  CALL_HEADER,
   EXPECT,
   FATE,
   type Fate,
@@ -124,6 +125,9 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return get({ uri });
     headers.set("content-type", "application/json");
     headers.set("accept", method === "tools/call" ? LINES : "application/json");
+    // A route of the product's own, which gives no names, may not allow this header.
+    if (method === "tools/call" && names)
+      headers.set(CALL_HEADER, crypto.getRandomValues(new Uint32Array(4)).join());
     // The token only asks for progress: each call has a response of its own to carry it.
     const asked = onprogress && { _meta: { progressToken: 0, ...(params as ToolCall)._meta } };
     const body = JSON.stringify({

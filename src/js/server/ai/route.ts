@@ -1,10 +1,9 @@
 import * as ai from "ai";
-import { unknownOptions, warn } from "../../shared/options.js";
 import type { Hosts } from "../hosts.js";
-import { chatRoute, isForUsers, type Route, type RouteOptions, toldToUser } from "../turn/route.js";
-import { hostsOf, type Servers } from "../turn/toolbox.js";
+import { chatRoute, type Route, type RouteOptions, toldToUser } from "../turn/route.js";
+import type { Servers } from "../turn/toolbox.js";
 import type { Chunk } from "./relay.js";
-import { type AiRequest, aiTurn, type AiTurnOptions, type Generate, TURN_OPTIONS } from "./turn.js";
+import { type AiRequest, aiTurn, type AiTurnOptions, type Generate } from "./turn.js";
 import { checkVersion } from "./version.js";
 
 export interface AiRouteOptions extends RouteOptions, Pick<AiTurnOptions, "tools"> {}
@@ -13,10 +12,7 @@ export interface AiRouteOptions extends RouteOptions, Pick<AiTurnOptions, "tools
 export function aiRoute(servers: Servers | Hosts, generate: Generate, options: AiRouteOptions = {}): Route {
   checkVersion();
   const { errorText, tools, uploads, waitMs, resultCharacters, onError } = options;
-  const [anyHost] = isForUsers(servers) ? [] : hostsOf(servers).values();
-  for (const unknown of unknownOptions("aiRoute", options, [...TURN_OPTIONS, "bodyBytes", "errorText"]))
-    (anyHost?.report ?? warn)(unknown);
-  return chatRoute(servers, options, async (hosts, body, signal) => {
+  return chatRoute("aiRoute", servers, options, async (hosts, body, signal) => {
     const turn = await aiTurn(hosts, body as AiRequest, generate, {
       tools,
       uploads,

@@ -5,10 +5,18 @@ import { unknownOptions } from "../../shared/options.js";
 import { isToolPart, originOf, type ToolPart } from "../../shared/tool-part.js";
 import { find } from "../turn/finder.js";
 import { UNAVAILABLE } from "../turn/history.js";
+import { outletOf } from "../turn/outlet.js";
 import { approvedInVain } from "../turn/prepare.js";
 import { tellOperator } from "../turn/route.js";
 import { type Servers, toolNameOf } from "../turn/toolbox.js";
-import { type Answered, MOST_STEPS, Turn, type TurnOptions, type TurnRequest } from "../turn/turn.js";
+import {
+  type Answered,
+  MOST_STEPS,
+  Turn,
+  TURN_OPTIONS,
+  type TurnOptions,
+  type TurnRequest,
+} from "../turn/turn.js";
 import type { ToolDefinition } from "../turn/types.js";
 import { asPrompt, converted, fromPrompt, type Message, withDenialsAsLater } from "./messages.js";
 import { type Chunk, Relay } from "./relay.js";
@@ -38,7 +46,6 @@ export interface AiTurnOptions extends TurnOptions {
   tools?: ai.ToolSet;
 }
 
-export const TURN_OPTIONS = ["tools", "uploads", "waitMs", "resultCharacters", "onError"] as const;
 const PAUSED = { type: "finish", finishReason: "tool-calls" } as Chunk;
 
 async function definitionsOf(tools: ai.ToolSet): Promise<ToolDefinition[]> {
@@ -99,12 +106,9 @@ export async function aiTurn(
   for (const unknown of unknownOptions("aiTurn", options, [...TURN_OPTIONS, "signal"]))
     reportOnce(unknown, turn.toolbox);
   if (!options.tools) checkOwnTools(turn);
-  const [pause, hangUp] = [new AbortController(), new AbortController()];
-  const stopped = AbortSignal.any([hangUp.signal, options.signal ?? hangUp.signal]);
+  const pause = new AbortController();
   const { readable, writable } = new TransformStream<Chunk, Chunk>();
-  const writer = writable.getWriter();
-  writer.closed.catch(() => hangUp.abort());
-  const emit = (chunk: Chunk): void => void writer.write(chunk).catch(() => {});
+  const { signal: stopped, write: emit, close } = outletOf(writable, options.signal);
   const relay = new Relay(turn.toolbox, emit);
   let isAsking = false;
 
@@ -175,7 +179,7 @@ export async function aiTurn(
 
   void run()
     .catch(fail)
-    .finally(() => writer.close())
+    .finally(close)
     .catch(() => {});
   return { stream: readable, tools };
 }

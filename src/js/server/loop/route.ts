@@ -1,4 +1,5 @@
 import type { Hosts } from "../hosts.js";
+import { outletOf } from "../turn/outlet.js";
 import { chatRoute, type Route, type RouteOptions, toldToUser } from "../turn/route.js";
 import type { Servers } from "../turn/toolbox.js";
 import type { ChatMessage } from "../turn/types.js";
@@ -18,14 +19,11 @@ export function turnRoute(
   loop: (turn: LoopTurn, signal: AbortSignal) => Promise<unknown>,
   options: RouteOptions & Pick<LoopOptions, "tools"> = {},
 ): Route {
-  return chatRoute(servers, options, async (hosts, body, requestSignal) => {
-    const hangUp = new AbortController();
-    const signal = AbortSignal.any([requestSignal, hangUp.signal]);
+  return chatRoute("turnRoute", servers, options, async (hosts, body, requestSignal) => {
     const { readable, writable } = new TextEncoderStream();
-    const writer = writable.getWriter();
-    writer.closed.catch(() => hangUp.abort());
+    const { signal, write, close } = outletOf(writable, requestSignal);
     function send(chunks: object[]): void {
-      for (const chunk of chunks) writer.write(`data: ${JSON.stringify(chunk)}\n\n`).catch(() => {});
+      for (const chunk of chunks) write(`data: ${JSON.stringify(chunk)}\n\n`);
     }
 
     const turn = await startTurn(hosts, body, {
@@ -46,7 +44,7 @@ export function turnRoute(
       }
     }
     run()
-      .finally(() => writer.close())
+      .finally(close)
       .catch(() => {});
     return new Response(readable, { headers: HEADERS });
   });

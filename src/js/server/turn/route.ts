@@ -1,13 +1,15 @@
 // The HTTP side of a chat's route, whichever loop answers it.
 import { CasementError } from "../../shared/error.js";
+import { unknownOptions, warn } from "../../shared/options.js";
 import { refusalOf } from "../admission.js";
 import { readBody } from "../body.js";
 import type { Hosts } from "../hosts.js";
+import { statusOf } from "../responses.js";
 import { Transfers } from "../transfers.js";
 import { watched } from "../watched.js";
 import { foldersOf } from "./files.js";
 import { hostsOf, type Servers } from "./toolbox.js";
-import type { TurnOptions, TurnRequest } from "./turn.js";
+import { TURN_OPTIONS, type TurnOptions, type TurnRequest } from "./turn.js";
 
 export interface RouteOptions extends Omit<TurnOptions, "signal"> {
   /** The largest request. Default: 32 MiB. */
@@ -18,17 +20,12 @@ export interface RouteOptions extends Omit<TurnOptions, "signal"> {
 
 export type Route = (request: Request) => Promise<Response>;
 
-const STATUS_OF_CODE: Record<string, number> = {
-  "invalid-option": 400,
-  "client-unauthorized": 401,
-  "limit-exceeded": 413,
-  "hosts-full": 503,
-};
+const OPTIONS = [...TURN_OPTIONS, "bodyBytes", "errorText"] as const;
 
 const refuse = (status: number, text: string): Response =>
   new Response(text, { status, headers: { "x-content-type-options": "nosniff" } });
 
-export const isForUsers = (servers: Servers | Hosts): servers is Hosts =>
+const isForUsers = (servers: Servers | Hosts): servers is Hosts =>
   typeof (servers as Partial<Hosts> | undefined)?.of === "function";
 
 export function tellOperator(error: unknown, { onError }: Pick<TurnOptions, "onError">): void {
@@ -44,13 +41,15 @@ export function toldToUser(error: unknown, options: RouteOptions): string {
 
 /** `answer` gets a request that is from this site, from a user, and within the limit. */
 export function chatRoute(
+  name: string,
   servers: Servers | Hosts,
-  options: RouteOptions,
+  options: RouteOptions & { tools?: object },
   answer: (hosts: Servers, body: TurnRequest, signal: AbortSignal) => Promise<Response>,
 ): Route {
-  const { bodyBytes = 32 * 2 ** 20, errorText } = options;
+  const { bodyBytes = 32 * 2 ** 20 } = options;
   // A wrong option is reported now, and not at the first request.
-  if (!isForUsers(servers)) hostsOf(servers);
+  const [anyHost] = isForUsers(servers) ? [] : hostsOf(servers).values();
+  for (const unknown of unknownOptions(name, options, OPTIONS)) (anyHost?.report ?? warn)(unknown);
   foldersOf(options.uploads);
   const transfersByHost = new WeakMap<object, Transfers>();
 
@@ -83,10 +82,10 @@ export function chatRoute(
       return await admit(request);
     } catch (error) {
       if (error instanceof RangeError) return refuse(400, "The request is nested too deeply.");
-      const status = error instanceof CasementError ? STATUS_OF_CODE[error.code] : undefined;
+      const status =
+        error instanceof CasementError && error.code === "invalid-option" ? 400 : statusOf(error);
       if (status) return refuse(status, (error as CasementError).message);
-      if (!request.signal.aborted) tellOperator(error, options);
-      return refuse(500, errorText?.(error) ?? "An error occurred.");
+      return refuse(500, request.signal.aborted ? "" : toldToUser(error, options));
     }
   };
 }

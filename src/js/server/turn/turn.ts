@@ -36,6 +36,7 @@ export interface TurnOptions extends Omit<ToolboxOptions, "widgetTools"> {
   uploads?: string[];
 }
 
+export const TURN_OPTIONS = ["tools", "uploads", "waitMs", "resultCharacters", "onError"] as const;
 export const MOST_STEPS = 10;
 const MOST_ANSWERS = 32;
 

@@ -66,7 +66,11 @@ impl Job {
             .request()
             .params()
             .only(&["name", "arguments"])
-            .with("byModel", asker.widget.is_none().into());
+            .with("byModel", asker.widget.is_none().into())
+            .with(
+                "isReadOnly",
+                self.host.catalog.known_tool(asker.name).is_some_and(|tool| tool.is_read_only).into(),
+            );
         let (mut rounds, mut has_come_for_task) = (0, false);
         if brought.request_state.is_some() || brought.input_responses.is_some() {
             let opened = self.call_record("open", &brought.request_state, &call).await;
