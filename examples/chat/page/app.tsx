@@ -71,7 +71,7 @@ export function App({
       <header>
         <h1>Example chat</h1>
         <span id="model" className="badge">
-          {session.modelName ?? "Scripted model"}
+          {session.modelName ?? "Demo"}
         </span>
         <Chats chats={chats} currentId={id} onRemove={remove} />
         <Servers

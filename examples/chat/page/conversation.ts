@@ -27,9 +27,9 @@ export interface OpenChat {
 }
 
 /** The product's own servers. Three.js runs the code that the model writes, and the PDF viewer starts a worker from its own text. */
-const FEATURES: Record<string, ("eval" | "data-scripts")[]> = {
+const FEATURES: Record<string, ("eval" | "data-scripts" | "blob-scripts")[]> = {
   budget: [],
-  pdf: ["data-scripts"],
+  pdf: ["data-scripts", "blob-scripts"],
   scenes: ["eval"],
   monitor: [],
   cohorts: [],
@@ -119,7 +119,8 @@ export async function openChat(id: string, signal: AbortSignal, onTurn: () => vo
     servers: trustIn,
     dialects: [openai, mcpUi],
     widgetTools: true,
-    strings: { inPanel: "It is in the panel" },
+    // A widget's own title is its tool's, such as "Get Budget Data". The server's name says more to a user.
+    strings: { widgetFromServer: "{server}" },
     onRequestDisplayMode: (mode, widget) => mode !== "fullscreen" || panel.show(widget),
     context: { styles: defaultStyles, availableDisplayModes: ["inline", "fullscreen"] },
     viewState: {

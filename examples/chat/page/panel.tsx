@@ -43,7 +43,7 @@ export function SidePanel({ panel }: { panel: Panel }): ReactElement {
     <aside className="panel" aria-labelledby="panel-title" hidden={!widget}>
       <div className="row">
         <h2 id="panel-title">
-          <bdi>{widget?.title}</bdi> <small>{widget?.server?.name}</small>
+          <bdi>{widget?.server?.name ?? widget?.title}</bdi>
         </h2>
         <button id="close-panel" onClick={() => (void widget?.present(null), focusComposer())}>
           Close

@@ -50,7 +50,7 @@ export function Thread({ open, session }: { open: OpenChat; session: Session }):
               <h2>What would you like to see?</h2>
               <p>
                 {isScripted
-                  ? "The replies follow a script, since no model is set. The servers and their widgets are real."
+                  ? "Pick one to try it. The replies in this demo are scripted, and what they open is live."
                   : "Answers can be live widgets from MCP servers."}
               </p>
               <div className="suggestions">

@@ -27,10 +27,10 @@ const widgetCall =
     text && (
       <details className="used" open={state === "failed"}>
         <summary>
-          In the widget: {title}
-          {isEarlier && state === "done" && ". It has started anew since, and may not show this."}
+          {state === "failed" ? "This step did not work" : "What the assistant did"}
+          {isEarlier && state === "done" && ". The widget has started anew since, and may not show this."}
         </summary>
-        {text}
+        {title}: {text}
       </details>
     );
 

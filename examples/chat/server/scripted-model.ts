@@ -1,7 +1,6 @@
 // Stands in for a model, so that the example runs with no key. A real product has no need of this file.
 import type { LanguageModel } from "ai";
 import { simulateReadableStream } from "ai";
-import { HANDBOOK } from "./servers.js";
 
 type Model = Extract<LanguageModel, { specificationVersion: "v4" }>;
 type Call = Parameters<Model["doStream"]>[0];
@@ -22,7 +21,7 @@ renderer.render(scene, camera);`;
 
 const SCRIPT = [
   { cue: /budget/i, tool: "get-budget-data", input: {} },
-  { cue: /handbook|pdf/i, tool: "display_pdf", input: { url: HANDBOOK } },
+  { cue: /handbook|pdf/i, tool: "display_pdf", input: { url: "file://examples/chat/server/handbook.pdf" } },
   { cue: /3d|knot/i, tool: "show_threejs_scene", input: { height: 320, code: SCENE } },
   { cue: /machine|system/i, tool: "get-system-info", input: {} },
   { cue: /retention|cohort/i, tool: "get-cohort-data", input: { cohortCount: 8 } },
@@ -76,9 +75,8 @@ function call(toolName: string, value: object): Chunk[] {
 
 function reply({ prompt, tools = [] }: Call): Chunk[] {
   const last = prompt.at(-1);
-  if (last?.role === "tool" && /"toolName":"widget_/.test(JSON.stringify(last)))
-    return say("I used the open widget for that.");
-  if (last?.role !== "user") return say("That is the tool’s answer.");
+  if (last?.role === "tool" && /"toolName":"widget_/.test(JSON.stringify(last))) return say("That is done.");
+  if (last?.role !== "user") return say("Here you are.");
   const said = last.content.findLast((part) => part.type === "text")?.text ?? "";
   const named = tools.find(({ name }) => said.split(/\s+/).includes(name.replace(/^.*?__/, "")));
   if (named) return call(named.name, {});

@@ -6,6 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { mcpUi, openai } from "casement/dialects";
 import type { ServerOptions } from "casement/server";
 import type { ServerInfo } from "../shared.js";
+import { PdfClient } from "./pdf-client.js";
 
 export interface McpServer extends ServerInfo {
   transport(): Transport;
@@ -18,7 +19,7 @@ function example(id: string, name: string, npmName: string, ...more: string[]): 
   return { id, name, isAdded: false, transport };
 }
 
-export const HANDBOOK = resolve("examples/chat/server/handbook.pdf");
+const HANDBOOK = resolve("examples/chat/server/handbook.pdf");
 
 export const BUILT_IN = [
   example("budget", "Budget", "budget-allocator"),
@@ -46,7 +47,7 @@ export function optionsFor({ id, name, isAdded, transport }: McpServer): ServerO
     async connect({ capabilities }) {
       // On protocol 2026-07-28, a tool's question outlasts this connection. A server over stdio would be started twice to find out.
       const versionNegotiation = { mode: isAdded ? "auto" : "legacy" } as const;
-      const client = new Client(
+      const client = new (id === "pdf" ? PdfClient : Client)(
         { name: "Example chat", version: "1.0.0" },
         { capabilities, versionNegotiation },
       );

@@ -20,7 +20,7 @@ const shows = (name, percent) =>
     percent,
   );
 const inPanel = (name) =>
-  browser.until((name) => document.querySelector(".panel:not([hidden]) small").innerText === name, name);
+  browser.until((name) => document.querySelector(".panel:not([hidden]) h2").innerText === name, name);
 const frames = () => browser.run(() => document.querySelectorAll("[data-tool] iframe").length);
 
 test("the model changes the open budget, and reads what the user then changes", async () => {
@@ -71,6 +71,8 @@ test("the model turns the page in the panel while the user types", async () => {
   await page.say("Open the handbook");
   await inPanel("PDF viewer");
   await pdf.until(() => /of \d/.test(document.querySelector("#total-pages").textContent));
+  assert.equal(await pdf.run(() => document.querySelector("#pdf-title").textContent), "handbook.pdf");
+  assert.equal(await browser.run(() => document.querySelector(".blocked")?.textContent), undefined);
   await page.say("Go to page 3");
   await browser.driver.actions().sendKeys("and then").perform();
   await pdf.until(() => document.querySelector("#page-input").value === "3");

@@ -21,9 +21,9 @@ async function newChat() {
 
 test("the model's code draws a scene", async () => {
   await newChat();
-  assert.equal(await browser.run(() => document.querySelector("#model").innerText), "Scripted model");
+  assert.equal(await browser.run(() => document.querySelector("#model").innerText), "Demo");
   await page.say("Draw a 3D knot");
-  await page.shows("That is the tool’s answer.");
+  await page.shows("Here you are.");
   await page.widget("show_threejs_scene").until(() => !!document.querySelector("canvas"));
   assert.deepEqual(await page.states(), ["done"]);
 });

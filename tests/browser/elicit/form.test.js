@@ -175,7 +175,8 @@ test("axe finds nothing in a form or an address, in a dialog or in place, in lig
     await form.armed();
     for (const scheme of ["light", "dark"]) {
       const { violations, passes } = await browser.run(async (scheme) => {
-        document.documentElement.style.colorScheme = scheme;
+        // Axe takes a page with no background for white, and a form in place lets the page show through.
+        Object.assign(document.documentElement.style, { colorScheme: scheme, background: "Canvas" });
         const { violations, passes } = await axe.run("casement-elicit");
         return { violations: violations.map(({ id }) => id), passes: passes.map(({ id }) => id) };
       }, scheme);

@@ -2,7 +2,7 @@ export const STRINGS = {
   title: "{server} has a question",
   fromTool: "It comes from the tool “{tool}”.",
   fromWidget: "It comes from the tool “{tool}”, which the widget “{widget}” called.",
-  fromUnknown: "It does not say which call it is about.",
+  fromUnknown: "It does not say what it is for.",
   note: "Your answer goes to {server}. Enter no password or card number here.",
   optional: "(optional)",
   choose: "Choose…",
@@ -19,7 +19,7 @@ export const STRINGS = {
   open: "Open in a new tab",
   proceed: "Continue",
 
-  approvalTitle: "Run {tool}?",
+  approvalTitle: "Allow the use of “{tool}”?",
   allow: "Allow",
   deny: "Deny",
 

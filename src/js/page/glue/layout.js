@@ -3,18 +3,19 @@ import { focusedElement, isEscape, makeOthersInert, raise } from "./page.js";
 import { followBox } from "./panel.js";
 import { BACKGROUND, BORDER, FILL, FONT, PAGE_TEXT, RADIUS, TEXT } from "./tokens.js";
 
-export const SURFACE = `font:${FONT};color:${TEXT};background:${BACKGROUND};`;
-export const EDGE = `border:1px solid ${BORDER};border-radius:${RADIUS};`;
-const BUTTON = `flex:none;font:inherit;padding:5px 12px;${EDGE}border-radius:calc(${RADIUS}*2/3);color:inherit;background:none;cursor:pointer`;
+const EDGE = `border:1px solid ${BORDER};border-radius:${RADIUS};`;
+export const LIFTED = `${EDGE}box-shadow:0 8px 32px #0005;`;
+const BUTTON = `flex:none;font:inherit;padding:5px 12px;border:1px solid ${BORDER};border-radius:calc(${RADIUS}*2/3);color:inherit;background:none;cursor:pointer`;
 const FLOATING = `position:fixed;box-sizing:border-box;margin:0;padding:0;border:0;max-width:none;max-height:none;overflow:hidden;`;
-const RAISED = `${FLOATING}display:flex;flex-direction:column;color:CanvasText;background:Canvas;`;
+export const RAISED = `${FLOATING}font:${FONT};color:${TEXT};background:${BACKGROUND};display:flex;flex-direction:column;`;
 /** A phone's notch and rounded corners, on a page with `viewport-fit=cover`. @type {(side: string) => string} */
 const inset = (side) => `env(safe-area-inset-${side},0px)`;
 const PLACES = {
+  panel: "",
   fullscreen: `inset:0;width:100%;height:100%;padding:${["top", "right", "bottom", "left"].map(inset).join(" ")}`,
-  pip: `${EDGE}inset:auto calc(16px + ${inset("right")}) calc(16px + ${inset("bottom")}) auto;width:min(420px,100% - 32px);height:min(360px,100% - 32px);box-shadow:0 8px 32px #0005`,
+  pip: `${LIFTED}inset:auto calc(16px + ${inset("right")}) calc(16px + ${inset("bottom")}) auto;width:min(420px,100% - 32px);height:min(360px,100% - 32px)`,
 };
-const ROW = `${SURFACE}display:flex;align-items:center;gap:8px 12px;padding:10px 14px;`;
+export const ROW = `display:flex;align-items:center;justify-content:end;gap:8px;padding:10px 14px;`;
 
 /**
  * Styles go through the CSSOM, which a strict `style-src` allows.
@@ -28,7 +29,7 @@ export function element(tag, style, part, ...children) {
   return made;
 }
 
-/** @type {(label: string, onclick: () => void) => HTMLElement} */
+/** @type {(label: string, onclick: () => void) => HTMLElement & { disabled?: boolean }} */
 export const button = (label, onclick) =>
   Object.assign(element("button", BUTTON, "button", label), { type: "button", onclick });
 
@@ -115,8 +116,11 @@ export class Layout {
     this.#height = height;
     const room = this.#isBlank ? 0 : height;
     this.slot.style.minHeight = this.#raised && this.box ? "" : this.#withBorder(room);
-    const [flex, visibility] = [this.#raised ? "1 1 0" : "", this.#isBlank ? "hidden" : ""];
-    Object.assign(this.#frame.style, { height: `${room}px`, flex, visibility });
+    Object.assign(this.#frame.style, {
+      height: `${room}px`,
+      flex: this.#raised ? "1 1 0" : "",
+      visibility: this.#isBlank ? "hidden" : "",
+    });
   }
 
   /** Keeps a browser's error page from the user. @param {boolean} isBlank */
@@ -169,9 +173,12 @@ export class Layout {
       const end = new AbortController();
       // The page stays in use beside a panel, so where the focus was is soon out of date.
       this.#raised = { end, focusedBefore: mode === "panel" ? undefined : focusedBefore };
-      panel.style.cssText = RAISED + (mode === "panel" ? "" : PLACES[mode]);
-      const role = mode === "panel" ? "region" : "dialog";
-      Object.assign(panel, { popover: "manual", role, ariaLabel: words.title });
+      panel.style.cssText = RAISED + PLACES[mode];
+      Object.assign(panel, {
+        popover: "manual",
+        role: mode === "panel" ? "region" : "dialog",
+        ariaLabel: words.title,
+      });
       // The top layer escapes any clipping or transform around the container.
       raise(panel);
       if (mode === "panel") this.#addCard(words, end.signal);
@@ -186,11 +193,15 @@ export class Layout {
     this.panel.style.cssText = this.#inlineStyle;
   }
 
-  /** @type {(style: string, part: string, text: string, buttons: Node[], signal: AbortSignal) => HTMLElement} */
+  /** @type {(style: string, part: string, text: string, buttons: Node, signal: AbortSignal) => HTMLElement} */
   #row = (style, part, text, buttons, signal) => {
-    const title = element("span", "flex:1 1 10em;overflow:hidden;white-space:nowrap;text-overflow:ellipsis");
-    title.textContent = text;
-    const row = element("div", ROW + style, part, title, ...buttons);
+    const title = element(
+      "div",
+      "flex:auto;overflow:hidden;white-space:nowrap;text-overflow:ellipsis",
+      "",
+      text,
+    );
+    const row = element("div", ROW + style, part, title, buttons);
     signal.addEventListener("abort", () => row.remove());
     return row;
   };
@@ -199,8 +210,14 @@ export class Layout {
   #addCard({ inPanel, goToPanel, exit }, signal) {
     const box = /** @type {Element} */ (this.box);
     const goThere = () => (box.scrollIntoView({ block: "nearest" }), this.#frame.focus());
-    const buttons = [button(goToPanel, goThere), button(exit, this.#leave)];
-    const look = `color:${PAGE_TEXT};background:${FILL};border-radius:${RADIUS};flex-wrap:wrap`;
+    const buttons = element(
+      "div",
+      "display:flex;gap:8px",
+      "",
+      button(goToPanel, goThere),
+      button(exit, this.#leave),
+    );
+    const look = `flex-wrap:wrap;font:${FONT};color:${PAGE_TEXT};background:${FILL};border-radius:${RADIUS};`;
     this.slot.prepend(this.#row(look, "card", inPanel, buttons, signal));
     followBox(this.panel, box, this.#leave, signal);
   }
@@ -211,8 +228,8 @@ export class Layout {
    */
   #addBar(words, isFullscreen, signal) {
     const exit = button(words.exit, this.#leave);
-    const line = `border-bottom:1px solid ${BORDER}`;
-    this.panel.prepend(this.#row(line, "bar", words.title, [exit], signal));
+    const line = `border-bottom:1px solid ${BORDER};`;
+    this.panel.prepend(this.#row(line, "bar", words.title, exit, signal));
     document.addEventListener("keydown", (event) => isEscape(event) && this.#leave(), { signal });
     if (!isFullscreen || !this.#raised) return;
     if (focusedElement() !== this.#frame) exit.focus();

@@ -9,7 +9,7 @@ const occupants = new WeakMap();
 /** How many points of a box are tried for an overlay in each frame. */
 const PROBES = 4;
 /** Steps that spread those points evenly, however many have been tried. */
-const [STEP_X, STEP_Y] = [0.7548776662, 0.569840291];
+const [STEP_X, STEP_Y] = [0.75488, 0.56984];
 
 /** @type {(node: any) => Element | undefined} */
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;

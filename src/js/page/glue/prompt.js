@@ -1,10 +1,10 @@
 // Asks the user whether to open a link or save a file, outside the widget's frame.
-import { button, EDGE, element, SURFACE } from "./layout.js";
+import { button, element, LIFTED, RAISED, ROW } from "./layout.js";
 import { focusedElement, isEscape, raise } from "./page.js";
 
 /** Fixed to the viewport, so that a widget cannot move it under the pointer by resizing. */
-const BOX = `display:flex;flex-wrap:wrap;justify-content:end;gap:8px;position:fixed;inset:auto 0 24px;box-sizing:border-box;width:min(480px,100% - 24px);margin:auto;padding:14px 16px;box-shadow:0 8px 32px #0005;pointer-events:auto;visibility:visible`;
-const SUBJECT = `width:100%;max-height:4.2em;overflow:auto;overflow-wrap:anywhere;font-family:ui-monospace,monospace;direction:ltr`;
+const BOX = `${RAISED}${LIFTED}${ROW}flex-flow:wrap;width:min(480px,100% - 32px);margin:auto;pointer-events:auto;visibility:visible`;
+const SUBJECT = `width:100%;max-height:4.4em;overflow:auto;overflow-wrap:anywhere;font-family:monospace;direction:ltr`;
 const ROW_PX = 168;
 
 /** @type {(Element | undefined)[]} The widget that asks in each row. No prompt moves under the pointer. */
@@ -22,19 +22,21 @@ export async function confirm(panel, { question, subject, yes, no }, deafMs, sig
   if (rows.includes(panel)) return false;
   const row = [...rows, undefined].indexOf(undefined);
   rows[row] = panel;
-  const box = element("div", SURFACE + EDGE + BOX, "prompt");
+  const bottom = 24 + (row % Math.max(1, Math.floor(innerHeight / ROW_PX))) * ROW_PX;
+  const box = element("div", `${BOX};inset:auto 0 ${bottom}px`, "prompt");
   Object.assign(box, { popover: "manual", role: "alertdialog", ariaLabel: question });
-  box.style.bottom = `${24 + (row % Math.max(1, Math.floor(innerHeight / ROW_PX))) * ROW_PX}px`;
   const before = /** @type {HTMLElement | null} */ (focusedElement());
   // Someone who is typing elsewhere keeps the focus.
   const inWidget = panel.contains(before) ? before : null;
 
   const hasAgreed = await new Promise((answer) => {
     const [cancel, agree] = [button(no, () => answer(false)), button(yes, () => answer(true))];
-    const enabled = agree.style.cssText;
-    agree.toggleAttribute("disabled");
-    agree.style.cssText += ";opacity:.5;pointer-events:none";
-    setTimeout(() => (agree.removeAttribute("disabled"), (agree.style.cssText = enabled)), deafMs);
+    agree.disabled = true;
+    Object.assign(agree.style, { opacity: ".5", pointerEvents: "none" });
+    setTimeout(() => {
+      agree.disabled = false;
+      Object.assign(agree.style, { opacity: "", pointerEvents: "" });
+    }, deafMs);
     box.onkeydown = (event) => void (isEscape(event) && (event.preventDefault(), answer(false)));
     signal.addEventListener("abort", () => answer(false));
     const shown = Object.assign(element("div", SUBJECT, "", subject), { tabIndex: 0 });

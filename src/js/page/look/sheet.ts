@@ -8,7 +8,7 @@ import { BUTTON, CONTROL_RADIUS, FOCUS_RING, PRIMARY } from "./controls.js";
  * CSS reset: one tag name, or for a button one class, since resets select `[type=button]`.
  */
 const STYLES = `
-div:where(.casement-notice, .casement-line, .casement-progress, .casement-result), :is(div, details):where(.casement-bar) {
+div:where(.casement-notice:not(.casement-status *, .casement-result *), .casement-status, .casement-line, .casement-progress, .casement-result), :is(div, details):where(.casement-bar) {
   font: ${FONT}; color: ${PAGE_TEXT}; overflow-wrap: anywhere;
 }
 div:where(.casement-notice:not([hidden])) {
@@ -26,9 +26,11 @@ div:where(.casement-notice:not([hidden]) ~ .casement-result:not(:empty)) { margi
 div:where(.casement-result > .casement-notice) { margin-block-end: 8px }
 bdi:where(.casement-name) { font-weight: 600 }
 
+/* The buttons come after all that they agree to. */
+div:where(.casement-text:has(> dl)) { flex-basis: 100% }
 dl:where(.casement-values) {
   display: grid; grid-template-columns: fit-content(40%) minmax(0, 1fr); gap: 2px 12px;
-  max-height: 12em; margin: 6px 0 0; overflow: auto;
+  margin: 6px 0 0;
 }
 dt:where(.casement-values *) { color: ${MUTED}; font-weight: inherit }
 dd:where(.casement-values *) { margin: 0; white-space: pre-wrap }
@@ -44,7 +46,7 @@ summary:where(.casement-bar:not([open]) > *) { overflow: hidden; text-overflow: 
   margin: 0; padding: 4px 0; border: 0; font: ${FONT}; color: ${MUTED}; background: none;
   text-decoration: underline; cursor: pointer;
 }
-:is(.casement-button, .casement-link, .casement-values):focus-visible { ${FOCUS_RING} }
+:is(.casement-button, .casement-link):focus-visible { ${FOCUS_RING} }
 `;
 
 /** A constructed sheet belongs to one document, and React may draw in a frame's or a pop-up's. */

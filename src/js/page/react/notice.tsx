@@ -12,13 +12,13 @@ export interface NoticeAction {
 interface Props {
   children: ReactNode;
   actions?: NoticeAction[];
-  /** A quiet line with no fill, for what needs no answer. */
+  /** A line with no fill, for what needs no answer. */
   isPlain?: boolean;
 }
 
 export function Notice({ children, actions = [], isPlain }: Props): ReactElement {
   return (
-    <div className={isPlain ? "casement-line" : "casement-notice"} data-part="notice" ref={adoptLook}>
+    <div className={isPlain ? undefined : "casement-notice"} data-part="notice" ref={adoptLook}>
       <div className="casement-text">{children}</div>
       {actions.length > 0 && (
         <div className="casement-actions" data-part="actions">

@@ -70,14 +70,12 @@ function Values({ input }: { input: unknown }): ReactNode {
   const entries = isObject || input === undefined ? Object.entries(input ?? {}) : [["", input] as const];
   if (entries.length === 0) return null;
   return (
-    <dl className="casement-values" data-part="arguments" tabIndex={0}>
+    <dl className="casement-values" data-part="arguments">
       {entries.map(([name, value]) => (
         <Fragment key={name}>
           <dt>{visible(name)}</dt>
           <dd dir="auto">
-            {visible(
-              typeof value === "string" && value.trim() ? value : String(JSON.stringify(value, null, 2)),
-            )}
+            {visible(typeof value === "string" && value.trim() ? value : String(JSON.stringify(value)))}
           </dd>
         </Fragment>
       ))}
@@ -100,7 +98,12 @@ export function Status({ view: { state, tool, title, part }, labels, onApproval 
   const isAsking = state === "approval";
   // One tree for every state, since a screen reader announces only a change to a status that was there before.
   return (
-    <div data-part="status" hidden={state === "done"} ref={line}>
+    <div
+      className={isAsking ? "casement-status" : "casement-line"}
+      data-part="status"
+      hidden={state === "done"}
+      ref={line}
+    >
       <Notice isPlain={!isAsking} actions={isAsking ? actions : undefined}>
         <div role="status">{withName(label, title === tool ? inWords(tool) : title)}</div>
         {isAsking && <Values input={part.input} />}
