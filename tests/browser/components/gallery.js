@@ -32,6 +32,9 @@ const page = await bundle(`
   const resource = (ui) => ({ uri: "ui://note", mimeType: "text/html;profile=mcp-app", text: html, _meta: { ui } });
 
   call("running", { state: "input-available" });
+  const progress = Object.assign(document.createElement("div"), { textContent: "Saving the pictures, 2 of 5" });
+  const wired = { subscribe: () => () => {}, hostOf: () => ({}), stateOf: () => "running", isRestored: () => false, placeOf: () => progress };
+  call("task", { state: "output-available", output: { content: [], "casement/question": { requestState: "task" } }, toolMetadata: { casement: { tool: "create_note", key: "k" } } }, { chat: wired });
   call("stopped", { state: "input-available" }, { stopped: true });
   call("failed", { state: "output-error", errorText: "The notebook is full." });
   call("approval", ...asking);
@@ -57,11 +60,11 @@ const page = await bundle(`
   elicitForm(form, { server, tool: adding, container: place("form") });
   window.dialogs = {
     grant: (signal) => dialog({ kind: "grant", server, widget, grant, signal }),
-    call: (signal) => dialog({ kind: "call", action: "tool", server, widget, tool: adding, arguments: input, signal }),
+    call: (signal) => dialog({ kind: "call", action: "tool", server, widget, tool: adding, arguments: { title: input.title }, signal }),
     form: (signal) => elicitForm(form, { server, tool: adding, signal }),
     visit: (signal) => elicitForm({ mode: "url", message: "Connect your calendar.", url: "https://notes.example/connect" }, { server, tool: adding, signal }),
   };
-  window.isDrawn = () => !!window.widget && ["#card [part=card]", "#react-failure button", "#element-failure [state=error]", "#form casement-elicit"].every((one) => document.querySelector(one));
+  window.isDrawn = () => !!window.widget && ["#task [data-part=progress]", "#card [part=card]", "#react-failure button", "#element-failure [state=error]", "#form casement-elicit"].every((one) => document.querySelector(one));
 `);
 
 /** `?css=` is the page's own stylesheet. With `?strict`, only what has the page's nonce may style it. */
