@@ -69,7 +69,7 @@ test("Stop ends a turn that the page has joined", async () => {
   await hasStates("running");
   await browser.click("#stop");
   await until(() => state.aborted.includes("stopped"));
-  await page.shows("may have run");
+  await page.shows("may have gone through");
 });
 
 for (const end of ["stop", "kill"]) {
@@ -78,7 +78,7 @@ for (const end of ["stop", "kill"]) {
     await chat[end]();
     chat = await chat.again();
     await reload();
-    await page.shows("may have run");
+    await page.shows("may have gone through");
     await browser.click("#retry");
     await page.shows("Done.");
     assert.match(last(), /may have run/);
