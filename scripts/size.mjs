@@ -15,7 +15,8 @@ export const gzipped = (files) => files.reduce((sum, bytes) => sum + gzipSync(by
  */
 export async function filesOf(contents, external = [], isSplit = false) {
   const { outputFiles, metafile } = await build({
-    stdin: { contents, resolveDir: root },
+    stdin: { contents, resolveDir: root, loader: "tsx" },
+    jsx: "automatic",
     absWorkingDir: root,
     outdir: root,
     external,
@@ -35,18 +36,20 @@ export async function filesOf(contents, external = [], isSplit = false) {
 
 export async function downloads() {
   const script = await filesOf('export * from "./dist/index.js"');
-  const chat = 'export { CasementToolPart, useWiredChat } from "./dist/react.js";';
+  const [, chat = ""] =
+    /```tsx\n(.*?useWiredChat.*?)```/s.exec(readFileSync(join(root, "README.md"), "utf8")) ?? [];
+  if (!chat) throw new Error("The README has no chat to measure.");
   return [
     {
       name: "The core: wasm and JavaScript",
       budget: 212_000,
       files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
     },
-    { name: "The core's JavaScript alone", budget: 21_000, files: script },
+    { name: "The core's JavaScript alone", budget: 21_100, files: script },
     {
       name: "The README's chat before its first widget",
-      budget: 22_500,
-      files: await filesOf(chat, ["react", "ai"], true),
+      budget: 25_000,
+      files: await filesOf(chat, ["react", "ai", "@ai-sdk/react"], true),
     },
   ];
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { engine } from "../support/browser.js";
-import { median } from "./ratios.js";
+import { median, roundsOr } from "./ratios.js";
 
-const RUNS = 7;
+const RUNS = roundsOr(7);
 const MOST_RATIO = 15;
 
 const rounded = (value) => Number(value.toFixed(1));

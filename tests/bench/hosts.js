@@ -8,7 +8,7 @@ import { openBrowser } from "../support/browser.js";
 import { bundleFile } from "../support/bundle.js";
 import { send, serve } from "../support/servers.js";
 import { inlineScript, runSandbox, runSandboxOf } from "../support/stage.js";
-import { ratioOf, short } from "./ratios.js";
+import { ratioOf, roundsOr, short } from "./ratios.js";
 
 const LABELS = {
   cold: "Cold start",
@@ -19,7 +19,7 @@ const LABELS = {
   restored: "Restored conversation",
 };
 const MEASURES = process.env.MEASURES?.split(",") ?? Object.keys(LABELS);
-const ROUNDS = Number(process.env.ROUNDS ?? 8);
+const ROUNDS = roundsOr(8);
 const other = process.env.AGAINST && resolve(process.env.AGAINST);
 const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "firefox", "webkit"];
 

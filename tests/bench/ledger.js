@@ -6,9 +6,9 @@ import { createHosts, createServerHost, memoryStore, sqlStore } from "casement/s
 import Database from "libsql";
 import { text, tool } from "../support/account-server.js";
 import { startPostgres } from "../support/postgres.js";
-import { median } from "./ratios.js";
+import { median, roundsOr } from "./ratios.js";
 
-const [ROUNDS, CALLS_IN_ROUND, USERS] = [9, 200, 1000];
+const [ROUNDS, CALLS_IN_ROUND, USERS] = [roundsOr(9), 200, 1000];
 const call = { name: "echo", arguments: { city: "Oslo" } };
 const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: call });
 const turn = () => new Promise(setImmediate);

@@ -7,11 +7,11 @@ import { serve } from "../support/servers.js";
 import { buildPages } from "./link/files.js";
 import { openProduct } from "./link/product.js";
 import { SERVERS } from "./link/servers.js";
-import { slowLink } from "./link/slow-link.js";
-import { ratioOf, short } from "./ratios.js";
+import { requestSpans, slowLink } from "./link/slow-link.js";
+import { ratioOf, roundsOr, short } from "./ratios.js";
 
-const TYPING_MS = 1000;
-const ROUNDS = Number(process.env.ROUNDS ?? 9);
+const BETWEEN_KEYS_MS = 500;
+const ROUNDS = roundsOr(9);
 const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "firefox", "webkit"];
 
 const PAGES = {
@@ -20,6 +20,8 @@ const PAGES = {
   "ag-ui": { title: "AG-UI", page: "ag-ui" },
   call: { title: "`callFromModel`", page: "plain" },
   mount: { title: "`createHost` and `mount`", page: "plain" },
+  "element-head": { title: "The element, with `headTags`", page: "element", hasHead: true },
+  "wired-head": { title: "The wired chat, with `headTags`", page: "wired", hasHead: true },
   warmed: { title: "`AppBridge`, warmed by hand", page: "warmed", isPeer: true },
   appbridge: { title: "`AppBridge`", page: "appbridge", isPeer: true },
 };
@@ -37,7 +39,7 @@ const SCENARIOS = {
     server: "one",
     isSaved: true,
     waits: ["First visit", "Return visit"],
-    pages: ["element", "mount", "wired"],
+    pages: ["element", "element-head", "mount", "wired", "wired-head"],
   },
 };
 
@@ -53,25 +55,15 @@ async function open(browser, origin) {
   await browser.goto(origin);
 }
 
-async function printRequests(browser, page, time) {
-  const spans = await browser.run(() =>
-    performance
-      .getEntriesByType("resource")
-      .map(
-        ({ name, startTime, responseEnd }) =>
-          `${name.split("/").pop().slice(0, 28)} ${startTime | 0}-${responseEnd | 0}`,
-      ),
-  );
-  console.log(page, Math.round(time), spans.join(", "));
-}
-
 async function liveWait(browser, origin, isFirst) {
   if (isFirst) {
     await open(browser, origin);
     await browser.until(() => !!window.ask);
   }
-  await browser.type("input", "S");
-  if (isFirst) await pause(TYPING_MS);
+  for (const key of isFirst ? "Sh" : "S") {
+    await browser.type("input", key);
+    await pause(BETWEEN_KEYS_MS);
+  }
   return browser.run(() => window.ask());
 }
 
@@ -86,7 +78,7 @@ async function measure(browser, product, { waits, isSaved }, page) {
   const times = [];
   while (times.length < waits.length) {
     times.push(await (isSaved ? savedWait : liveWait)(browser, site.origin, times.length === 0));
-    if (process.env.WATERFALL) await printRequests(browser, page, times.at(-1));
+    if (process.env.WATERFALL) console.log(page, Math.round(times.at(-1)), await browser.run(requestSpans));
   }
   site.close();
   return times;

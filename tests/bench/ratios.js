@@ -17,3 +17,6 @@ export function ratioOf(ours, theirs) {
   const ratios = ours.map((time, round) => time / theirs[round]);
   return `${short(ratios, 0.5)} (${short(ratios, 0.25)}–${short(ratios, 0.75)})`;
 }
+
+/** How often a benchmark repeats. `ROUNDS` overrides it. */
+export const roundsOr = (usual) => Number(process.env.ROUNDS ?? usual);

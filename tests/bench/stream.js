@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { engine, openBrowser } from "../support/browser.js";
 import { hostSite } from "../support/servers.js";
-import { median } from "./ratios.js";
+import { median, roundsOr } from "./ratios.js";
 
-const RUNS = 5;
+const RUNS = roundsOr(5);
 const SIZES = [50_000, 500_000];
 const SHAPES = {
   cards: ["", (n) => `<div class="card"><h3>Item ${n}</h3><p>Some <b>bold</b> text &amp; more.</p></div>\n`],

@@ -1,5 +1,6 @@
 export { CasementError } from "../shared/error.js";
 export { clientCapabilities } from "../shared/capabilities.js";
+export { type HeadOptions, headTags } from "./head.js";
 export { createServerHost } from "./host.js";
 export { createHosts, type Hosts, type HostsOptions, type ServerOptions } from "./hosts.js";
 export { type AnthropicRequest, fromAnthropic, toAnthropic } from "./loop/anthropic.js";

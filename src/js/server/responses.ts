@@ -9,6 +9,7 @@ import {
   LISTS_HEADER,
   type ListVersions,
   TTL_HEADER,
+  VERSION_PARAMETER,
 } from "../shared/route.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { bodyOf, Outbox } from "./outbox.js";
@@ -97,7 +98,8 @@ export const withLists = (headers: HeaderValues, lists: ListVersions | undefined
 
 /**
  * The browser must ask each time, and the tag is a hash of what this user would get. So a copy that
- * another user left in the same browser is used only if it is identical.
+ * another user left in the same browser is used only if it is identical. An address that holds the
+ * hash needs no asking: a page gets it from `headTags`, which has just asked as this user.
  */
 export async function revalidated(
   request: Request,
@@ -109,7 +111,12 @@ export async function revalidated(
   const { ttlMs, ...lasting } = answer.result as { ttlMs?: unknown };
   const hash = await shortDigest(JSON.stringify({ ...answer, result: lasting }));
   const ttl = typeof ttlMs === "number" && { [TTL_HEADER]: String(ttlMs) };
-  const headers = { ...given, ...ttl, etag: `"${hash}"`, "cache-control": "private, no-cache" };
+  const headers: HeaderValues = { ...given, ...ttl, etag: `"${hash}"`, "cache-control": "private, no-cache" };
+  if (new URL(request.url).searchParams.get(VERSION_PARAMETER) === hash) {
+    headers["cache-control"] = "private, max-age=604800, immutable";
+    // From the browser's cache, these would look like a change.
+    delete headers[LISTS_HEADER];
+  }
   // A compressing proxy may have marked the tag as weak, or given it a suffix.
   if (request.headers.get("if-none-match")?.includes(hash))
     return new Response(null, { status: 304, headers });

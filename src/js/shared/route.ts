@@ -1,6 +1,7 @@
 // What `remoteClient` and `handle` agree on. docs/server.md describes the whole exchange.
 import type { OnElicit } from "./types/elicit.js";
-import type { Progress } from "./types/mcp.js";
+import type { Host, HostOptions } from "./types/host.js";
+import type { Progress, Tool } from "./types/mcp.js";
 import type { Diagnostic } from "./types/widget.js";
 
 /** A request that accepts this gets one line of JSON for each step of progress, then its answer. */
@@ -38,6 +39,24 @@ export interface ServerList {
   servers: { key: string; id: string; name: string }[];
 }
 
+/** Beside `tool`: the hash that the widget is expected to have. A browser may keep such an answer for good. */
+export const VERSION_PARAMETER = "version";
+
+export const withQuery = (address: string, query: object): string =>
+  `${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ ...query })}`;
+
+/** On the script that holds `HeadData`. */
+export const HEAD_ATTRIBUTE = "data-casement-head";
+export type HeadAnswer = { body: string; headers: [string, string][] };
+/** What `headTags` tells the page, each by the address that the page would ask. */
+export interface HeadData {
+  version: 1;
+  servers: Record<string, HeadAnswer>;
+  tools: Record<string, HeadAnswer>;
+  /** The same address, with its `VERSION_PARAMETER`. */
+  widgets: Record<string, string>;
+}
+
 /** Whom the route serves. `keys` open the private parts of their results, by each key's id. */
 export type RouteUser = { user?: string; keys?: Record<string, string> };
 
@@ -56,7 +75,30 @@ export const ROUTE_NAMES = Symbol.for("casement.routeNames");
 export const EXPECT = Symbol.for("casement.expect");
 /** On `remoteClient`: it makes an `onElicit` open a sign-in that the user accepts. */
 export const OFFERING_SIGN_IN = Symbol.for("casement.offeringSignIn");
+/** How many tools' widgets are asked for before the list has come. Tools can share one, which is then read twice. */
+export const MOST_EXPECTED = 4;
+
+/** On `remoteClient`: reads what no widget needs yet, and keeps it for the host. What fails gives nothing. */
+export const AHEAD = Symbol.for("casement.ahead");
+export interface Ahead {
+  tools(): Promise<Tool[]>;
+  widget(which: { tool: string; uri: string }): Promise<RouteMessage | undefined>;
+  forget(): void;
+}
+/** On `remoteClient`: gives a host that warms itself. So the core holds none of that code. */
+export const WITH_WARMING = Symbol.for("casement.withWarming");
+/** On such a host: the model is at work. */
+export const WARM = Symbol.for("casement.warm");
+/** On a policy function that can be called ahead of need. It holds that function, so a wrapper's copy is right. */
+export const ASKS_NOBODY = Symbol.for("casement.asksNobody");
+
 export type KnowsRoute = {
+  [AHEAD]?: Ahead;
+  [WITH_WARMING]?: (
+    host: Host,
+    options: HostOptions,
+    loadCore: () => Promise<(options: HostOptions) => Promise<Host>>,
+  ) => Host;
   [OFFERING_SIGN_IN]?: (onElicit: OnElicit) => OnElicit;
   [ROUTE_NAMES]?: (isFresh: boolean) => Promise<HostNames | undefined>;
   [ROUTE_USER]?: () => Promise<RouteUser & { liveKeyOf?(id: string): Promise<string | undefined> }>;

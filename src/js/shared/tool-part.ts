@@ -1,4 +1,5 @@
 // Reads a tool part of the AI SDK's UI messages, in any framework.
+import { MOST_EXPECTED } from "./route.js";
 import { QUESTION, type ToolOrigin, type ToolOutput } from "./tool-output.js";
 import type { SealedQuestion } from "./types/elicit.js";
 
@@ -49,10 +50,21 @@ export function isCleared(part: ToolPart): boolean {
   return part.state === "output-available" || originOf(part)?.isCleared === true;
 }
 
+export type CalledTool = { tool: string; server?: string };
+
 /** The tool's name on its MCP server, and that server's key in `aiTools({ … })`. */
-export function toolOf(part: ToolPart): { tool: string; server?: string } {
+export function toolOf(part: ToolPart): CalledTool {
   const { tool = part.toolName ?? part.type.replace(/^tool-/, ""), server } = originOf(part) ?? {};
   return { tool, server };
+}
+
+/** The tools of the last few widgets in a conversation, which is opened at its end. The last comes first. */
+export function lastWidgetCalls(messages: readonly { parts: readonly { type: string }[] }[]): CalledTool[] {
+  const shown = messages
+    .flatMap(({ parts }) => parts.filter(isToolPart))
+    .filter((part) => originOf(part)?.hasWidget && isFinished(part));
+  const calls = shown.map(toolOf).toReversed();
+  return [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()].slice(0, MOST_EXPECTED);
 }
 
 /** An approval's id opens its result, so only 32 bits of a hash of it go into a key. */

@@ -8,7 +8,7 @@ import { DefaultChatTransport, streamText } from "ai";
 import { aiRoute } from "../../../dist/ai.js";
 import { PlainChat } from "../../../dist/chat.js";
 import { sandboxHandler } from "../../../dist/sandbox.js";
-import { createHosts } from "../../../dist/server.js";
+import { createHosts, headTags } from "../../../dist/server.js";
 import { standInProvider } from "../../support/provider.js";
 import { serve } from "../../support/servers.js";
 
@@ -40,12 +40,12 @@ const theirProxy = () =>
   });
 
 /** `server` is one of `SERVERS`, and `built` is from `buildPages`. */
-export async function openProduct({ client, tool, policy, close }, { files, tags }, link) {
+export async function openProduct({ client, connect, tool, policy, close }, { files, tags }, link) {
   const provider = await standInProvider();
   const model = createOpenAICompatible({ name: "stand-in", baseURL: provider.origin })("stand-in");
   const hosts = createHosts({
     user: () => "ada",
-    servers: { shop: { client } },
+    servers: { shop: connect ? { connect } : { client } },
     secret: crypto.randomUUID(),
   });
   const turn = aiRoute(hosts, (options) => streamText({ model, ...options }));
@@ -54,32 +54,30 @@ export async function openProduct({ client, tool, policy, close }, { files, tags
   const uri = uriOf(tools.find(({ name }) => name === tool));
   const call = { tool, uri, result: await client.callTool({ name: tool, arguments: {} }) };
 
-  function takeTurn(request, called = tool) {
-    provider.replies.push({ tool: `shop__${called}` });
+  function takeTurn(request, isScripted) {
+    if (!isScripted) provider.replies.push({ tool: `shop__${tool}` });
     return turn(request);
   }
 
-  /** A stored conversation in which the model called these tools. */
-  async function converse(called) {
-    const waiting = [...called];
-    const fetch = (_, init) => takeTurn(new Request("http://chat/", init), waiting.shift());
-    const chat = new PlainChat({ transport: new DefaultChatTransport({ fetch }) });
-    while (waiting.length > 0 && !chat.error) await chat.sendMessage({ text: "Show it" });
-    if (chat.error) throw chat.error;
-    return chat.messages;
-  }
-  const messages = await converse([tool]);
+  const fetch = (_, init) => takeTurn(new Request("http://chat/", init));
+  const stored = new PlainChat({ transport: new DefaultChatTransport({ fetch }) });
+  await stored.sendMessage({ text: "Show it" });
+  if (stored.error) throw stored.error;
+  const { messages } = stored;
 
-  function html({ page, isSaved, more }, sandboxUrl) {
+  async function html({ page, isSaved, hasHead, more }, sandboxUrl, request) {
+    const shown = page === "wired" ? { messages } : { calls: [{ tool }] };
+    const starts = { route: "/api/widgets", wasm: "/casement.wasm", sandboxUrl, ...shown };
+    const head = hasHead ? await headTags(hosts, request, starts) : "";
     const setup = JSON.stringify({ sandboxUrl, policy, saved: isSaved && { call, messages }, ...more });
-    return `<!doctype html><link rel="icon" href="data:,">${tags[page]}<body><input><main id="chat"></main><script id="setup" type="application/json">${setup}</script>`;
+    return `<!doctype html><link rel="icon" href="data:,">${head}${tags[page]}<body><input><main id="chat"></main><script id="setup" type="application/json">${setup}</script>`;
   }
 
   /** A build's files are kept for good. The peer's route revalidates a widget by its tag. */
   async function respond(request, variant, sandboxUrl) {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname === "/api/widgets") return hosts.handle(request);
-    if (pathname === "/api/chat") return pause(THINKING_MS).then(() => takeTurn(request));
+    if (pathname === "/api/chat") return pause(THINKING_MS).then(() => takeTurn(request, variant.isScripted));
     if (pathname === "/api/call") return pause(THINKING_MS, Response.json(call));
     if (pathname === "/resources") return Response.json(tools.map(uriOf));
     if (pathname === "/resource") {
@@ -93,7 +91,10 @@ export async function openProduct({ client, tool, policy, close }, { files, tags
   }
 
   return {
-    converse,
+    /** A stored turn with one widget. */
+    messages,
+    /** What the model does next, on a page that `isScripted`. */
+    replies: provider.replies,
     /** Serves one page on new ports. They are new origins, of which the browser has kept nothing. */
     async deploy(variant) {
       const [sitePort, proxyPort] = [await link.open(() => site.port), await link.open(() => proxy.port)];

@@ -48,3 +48,10 @@ export function slowLink({ roundTripMs, megabits }) {
     close: () => servers.forEach((server) => server.close()),
   };
 }
+
+/** Runs in the page, and gives each of its requests with its start and end. */
+export function requestSpans() {
+  const spanOf = ({ name, startTime, responseEnd }) =>
+    `${name.split("/").pop().slice(0, 28)} ${startTime | 0}-${responseEnd | 0}`;
+  return performance.getEntriesByType("resource").map(spanOf).join(", ");
+}

@@ -48,14 +48,12 @@ async function chatWorks(t, { prefix, page: sample, serve }) {
 
   await browser.goto(site.origin);
   await browser.until(() => !!document.querySelector("input"));
+  const warmed = () => site.requests.filter((url) => /wasm|widgets\?/.test(url));
+  assert.deepEqual(warmed(), [], "nobody has written yet");
   provider.replies.push({ tool: `${prefix}model-only` });
   await browser.type("input", `Show my card${Key.ENTER}`);
   await browser.until(() => chat.innerText.includes("Done.") && chat.innerText.includes("model-only for"));
-  assert.deepEqual(
-    site.requests.filter((url) => /wasm|widgets\?/.test(url)),
-    [],
-    "no widget has come yet",
-  );
+  await until(() => warmed().includes("/casement.wasm"));
   provider.replies.push({ tool: `${prefix}card` });
   await browser.type("input", Key.ENTER);
   const widget = browser.frame();

@@ -1,10 +1,12 @@
 // Keeps one <casement-widget> for each call of a conversation that has a widget.
 import { CasementError } from "../../shared/error.js";
 import { unknownOptions, warn } from "../../shared/options.js";
+import { WARM } from "../../shared/route.js";
 import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { widgetUriOf } from "../../shared/widget-uri.js";
 import type { CasementWidgetElement, ShownCall } from "../element/index.js";
+import type { WarmHost } from "../warm/warming.js";
 import { callsOf, type StreamCall, type StreamMessage } from "./calls.js";
 import type { WidgetContext } from "./to-model.js";
 
@@ -138,6 +140,7 @@ export function streamWidgets(options: StreamWidgetsOptions): StreamWidgets {
 
   return {
     async show(messages, { running = false } = {}) {
+      if (running) for (const host of hosts.values()) (host as WarmHost)[WARM]?.();
       const calls = (latest = callsOf(messages));
       for (const { key, isPast } of calls) if (running && !isPast) live.add(key);
       const declared = await Promise.all(calls.map(declaredBy));

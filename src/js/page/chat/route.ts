@@ -1,15 +1,11 @@
 // The option `route`: the user's servers, as the route of `createHosts` lists them.
 import { CasementError, makeError } from "../../shared/error.js";
-import { SERVER_PARAMETER, type ServerList } from "../../shared/route.js";
+import { EXPECT, type KnowsRoute, SERVER_PARAMETER, type ServerList, withQuery } from "../../shared/route.js";
+import type { CalledTool } from "../../shared/tool-part.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { httpError } from "../remote/answer.js";
-import {
-  headersOf,
-  type RemoteClient,
-  remoteClient,
-  type RemoteClientOptions,
-  withQuery,
-} from "../remote/client.js";
+import { headersOf, type RemoteClient, remoteClient, type RemoteClientOptions } from "../remote/client.js";
+import { listFromHead } from "../remote/head.js";
 import type { HostState } from "./hosts.js";
 
 export type Route = string | URL | (RemoteClientOptions & { url: string | URL });
@@ -23,13 +19,15 @@ const partsOf = (route: Route): RemoteClientOptions & { url: string | URL } =>
 async function fetchList(route: Route): Promise<ServerList> {
   const { url, ...options } = partsOf(route);
   const { fetch: transmit = fetch, credentials } = options;
-  const response = await transmit(String(url), { headers: await headersOf(options), credentials });
+  const response =
+    listFromHead("servers", String(url)) ??
+    (await transmit(String(url), { headers: await headersOf(options), credentials }));
   const list: ServerList | undefined = response.ok ? await response.json().catch(() => undefined) : undefined;
   if (Array.isArray(list?.servers)) return list;
   throw httpError(response);
 }
 
-export function clientFor(route: Route, key: string): RemoteClient {
+function clientFor(route: Route, key: string): RemoteClient {
   const { url, ...options } = partsOf(route);
   return remoteClient(withQuery(String(url), { [SERVER_PARAMETER]: key }), options);
 }
@@ -44,6 +42,8 @@ export class RouteServers {
   #known = new Map<string, string>();
   #missed = new Set<string>();
   #loads = 0;
+  /** Clients that began to read before the list came. */
+  #early = new Map<string, RemoteClient & KnowsRoute>();
 
   constructor(
     route: () => Route,
@@ -71,7 +71,21 @@ export class RouteServers {
     if (load !== this.#loads) return;
     if (outcome instanceof Error) this.#fail(outcome);
     else this.#take(outcome);
+    this.#early.clear();
     this.#onChange();
+  }
+
+  /** Asks for these calls' widgets beside the list, and not after it. */
+  readEarly(calls: CalledTool[]): void {
+    for (const { server, tool } of calls) {
+      if (server === undefined) continue;
+      if (!this.#early.has(server)) this.#early.set(server, clientFor(this.#route(), server));
+      this.#early.get(server)?.[EXPECT]?.(tool);
+    }
+  }
+
+  clientOf(key: string): RemoteClient {
+    return this.#early.get(key) ?? clientFor(this.#route(), key);
   }
 
   /** The user may have added one of these since, as in another tab. */

@@ -1,18 +1,29 @@
-import { isToolPart, stateOf, type ToolPart, toolOf, widgetKeyOf } from "../../shared/tool-part.js";
+import { WARM } from "../../shared/route.js";
+import {
+  isToolPart,
+  lastWidgetCalls,
+  stateOf,
+  type ToolPart,
+  toolOf,
+  widgetKeyOf,
+} from "../../shared/tool-part.js";
 import type { OnElicit } from "../../shared/types/elicit.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { WidgetMessage } from "../../shared/types/widget.js";
 import { toUiMessage } from "../../shared/widget-message.js";
 import type { ShownCall } from "../element/presenter.js";
+import { loadCoreAhead } from "../lazy/host.js";
 import type { Account } from "../remote/account.js";
 import { placementOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
+import { mayWarm, standBy } from "../warm/standby.js";
+import type { WarmHost } from "../warm/warming.js";
 import { Asking } from "./asking.js";
 import { Driver } from "./driver.js";
 import { Hosts } from "./hosts.js";
 import { answersOf, awaitsTask, hasRoom, isOpenQuestion, lastCalls, mayFinish } from "./machine.js";
 import type { ChatOfParts } from "./parts.js";
-import { clientFor, type ListedServer, type Route, RouteServers } from "./route.js";
+import { type ListedServer, type Route, RouteServers } from "./route.js";
 import type { ChatClass, ChatInit } from "./sdk.js";
 import { WidgetTools } from "./widget-tools.js";
 
@@ -100,18 +111,28 @@ export function createWiring<Chat>(
       for (const part of calls()) everShown.add(widgetKeyOf(part));
       listed?.expect(calls().flatMap((part) => toolOf(part).server ?? []));
     }
+    if (state.requests > 0) for (const [, host] of hosts.started()) (host as WarmHost)[WARM]?.();
     for (const listener of listeners) listener();
   }
 
+  /** A saved chat's widgets need not wait for the list of servers, nor for the page to draw their parts. */
+  function startSavedWidgets(): void {
+    const saved = lastWidgetCalls(chat.messages);
+    if (saved.length === 0 || !mayWarm(common)) return;
+    if (listed?.pending) listed.readEarly(saved);
+    standBy(common);
+    loadCoreAhead(common).catch(() => {});
+  }
+
   function onListed(key: string, server: ListedServer | undefined, user: string): void {
-    if (!server || route === undefined) return void wired.setServer(key);
+    if (!server || !listed) return void wired.setServer(key);
     const own = typeof servers === "function" ? servers(server) : servers?.[key];
     const usual = {
       server: { id: server.id, name: server.name },
       user,
       onElicit: common.onElicit ?? readyForm,
     };
-    void wired.setServer(key, { ...usual, client: clientFor(route, key), ...own });
+    void wired.setServer(key, { ...usual, client: listed.clientOf(key), ...own });
   }
 
   async function pageState(): Promise<object> {
@@ -206,6 +227,7 @@ export function createWiring<Chat>(
       if (typeof document !== "undefined") {
         void hosts.run(true);
         void listed?.load();
+        startSavedWidgets();
       }
       driver.dispatch({ type: "start" });
     },

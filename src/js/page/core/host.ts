@@ -1,6 +1,6 @@
 import { Core, lossOf } from "#core";
 import { adapterFor } from "../../shared/client-options.js";
-import { EXPECT, type KnowsRoute, OFFERING_SIGN_IN } from "../../shared/route.js";
+import { EXPECT, type KnowsRoute, OFFERING_SIGN_IN, WITH_WARMING } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
 import { consentStoreOf, otherTabs } from "./consents.js";
 import { namesOf } from "./names.js";
@@ -15,6 +15,16 @@ function withSignIn(options: HostOptions): HostOptions {
 
 /** Makes the host for one MCP connection. */
 export async function createHost(options: HostOptions): Promise<Host> {
+  const host = await makeHost(options);
+  return (
+    (options.client as KnowsRoute | undefined)?.[WITH_WARMING]?.(host, options, async () => makeHost) ?? host
+  );
+}
+
+export { init };
+
+/** A host that does not warm itself. */
+export async function makeHost(options: HostOptions): Promise<Host> {
   await init(options?.wasm);
   const [adapter, connection] = adapterFor(
     options,

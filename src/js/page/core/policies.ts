@@ -1,12 +1,9 @@
+import { ASKS_NOBODY } from "../../shared/route.js";
 import type { Policy, Requested, SandboxFlag } from "../../shared/types/policy.js";
 
 const FLAGS: SandboxFlag[] = ["allow-forms", "allow-modals", "allow-downloads"];
 
-/**
- * The policy for a server that you trust: all that a resource declares, and the features that
- * widgets commonly need and cannot declare.
- */
-export const approveDeclared = ({ requested }: { requested: Requested }): Policy => ({
+const approve = ({ requested }: { requested: Requested }): Policy => ({
   connect: requested.connectDomains,
   script: requested.resourceDomains,
   frame: requested.frameDomains,
@@ -14,4 +11,12 @@ export const approveDeclared = ({ requested }: { requested: Requested }): Policy
   permissions: requested.permissions,
   sandbox: FLAGS,
   features: ["eval", "wasm", "blob-scripts", "data-scripts", "blob-media", "forms"],
+});
+
+/**
+ * The policy for a server that you trust: all that a resource declares, and the features that
+ * widgets commonly need and cannot declare.
+ */
+export const approveDeclared: typeof approve = /* @__PURE__ */ Object.assign(approve, {
+  [ASKS_NOBODY]: approve,
 });

@@ -11,8 +11,8 @@ function defaultUrl(): string {
 }
 
 /** Starts the download, unless the page already has the module or is getting it. */
-export function fetchWasm(): void {
-  if (!isTaken) (download ??= (async () => fetch(defaultUrl()))()).catch(() => {});
+export function fetchWasm(priority?: RequestPriority): void {
+  if (!isTaken) (download ??= (async () => fetch(defaultUrl(), { priority }))()).catch(() => {});
 }
 
 /** The module's source, for one attempt to load it. `own` is the embedder's. */

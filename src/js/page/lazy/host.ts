@@ -4,19 +4,31 @@ import type { Host, HostOptions } from "../../shared/types/host.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { DEFERS, namesOf } from "../core/names.js";
 import { fetchWasm } from "../core/wasm-file.js";
+import type { MakeHost } from "../warm/blank.js";
+import { withWarming } from "../warm/warming.js";
 
 export interface LazyHost extends Host {
   /** Loads the core now. It rejects as `createHost` does, and can then be called again. */
   load(): Promise<void>;
 }
 
-async function importCore(options: HostOptions): Promise<typeof import("../core/host.js")> {
+async function importCore(
+  options: HostOptions,
+  priority?: RequestPriority,
+): Promise<typeof import("../core/host.js")> {
   // The module and its script come side by side.
-  if (!options.wasm && typeof document !== "undefined") fetchWasm();
+  if (!options.wasm && typeof document !== "undefined") fetchWasm(priority);
   return import("../core/host.js").catch((cause) => {
     const hint = "Check the network. If the site has been deployed anew, reload the page.";
     throw makeError("wasm-unavailable", "Casement's script could not be loaded.", hint, cause);
   });
+}
+
+/** Loads the core before it is needed. A failure is not the host's, which tries again when it does need it. */
+export async function loadCoreAhead(options: HostOptions, priority?: RequestPriority): Promise<MakeHost> {
+  const { init, makeHost } = await importCore(options, priority);
+  await init(options.wasm);
+  return makeHost;
 }
 
 /** Failures to load that the host's owner has heard of. It reports them, so a component need not. */
@@ -34,7 +46,7 @@ export function createLazyHost(
   let context: Parameters<Host["setContext"]>[0] = {};
 
   async function start(): Promise<Host> {
-    const made = await (await importCore(options)).createHost(options);
+    const made = await (await importCore(options)).makeHost(options);
     try {
       made.setContext(context);
     } catch (error) {
@@ -59,7 +71,7 @@ export function createLazyHost(
     return loading;
   }
 
-  return {
+  const lazy: LazyHost = {
     ...names,
     load: async () => void (await loaded()),
     mount: async (container, given) =>
@@ -89,4 +101,9 @@ export function createLazyHost(
           ),
         )),
   };
+  return withWarming(lazy, options, async () => {
+    const makeHost = await loadCoreAhead(options, "low");
+    await loaded();
+    return makeHost;
+  });
 }

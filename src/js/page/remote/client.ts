@@ -1,5 +1,6 @@
 import { CasementError, makeError } from "../../shared/error.js";
 import {
+  AHEAD,
   CALL_HEADER,
   EXPECT,
   FATE,
@@ -16,12 +17,17 @@ import {
   type RouteUser,
   TASK,
   type TaskStatus,
+  WITH_WARMING,
   WITHDRAW,
+  withQuery,
 } from "../../shared/route.js";
 import { callOrAsk, LastTools, needsSignIn } from "../../shared/sign-in.js";
 import { isTask } from "../../shared/tool-part.js";
 import type { SealedQuestion } from "../../shared/types/elicit.js";
 import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
+import { gently } from "../warm/allowance.js";
+import { withWarming } from "../warm/warming.js";
+import { listFromHead, widgetAddress } from "./head.js";
 import { Prefetcher, SHOW } from "./prefetcher.js";
 import { type Account, RouteAccount } from "./account.js";
 import { readAnswer } from "./answer.js";
@@ -60,9 +66,6 @@ const nameOf = ({ requestState }: SealedQuestion): object => ({
 export const headersOf = async ({ headers }: RemoteClientOptions): Promise<Headers> =>
   new Headers(typeof headers === "function" ? await headers() : headers);
 
-export const withQuery = (address: string, query: object): string =>
-  `${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ ...query })}`;
-
 function checkOptions(url: unknown, options: RemoteClientOptions): void {
   if (typeof url !== "string" && !(url instanceof URL)) {
     throw new CasementError("invalid-option", "remoteClient needs a URL.", "Give the widgets' route.");
@@ -79,7 +82,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const address = String(url).replace(/#.*/, "");
   const listeners = new Set<Listener>();
   const changes = new Changes();
-  const prefetcher = new Prefetcher((method, params) => exchange(method, params, {}));
+  const prefetcher = new Prefetcher((method, params, isAhead) => exchange(method, params, {}, isAhead));
   const lastTools = new LastTools();
   const account = new RouteAccount(address, post, forgetServer);
   let names: HostNames | undefined;
@@ -111,14 +114,18 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     method: string,
     params: object,
     { signal, caller: sender, onprogress, allowInputRequired }: RequestOptions,
+    more?: RequestInit,
   ): Promise<Response> {
+    const given = method === "tools/list" && listFromHead("tools", address);
+    if (given) return given;
     const headers = await headersOf(options);
     const { fetch: transmit = fetch, credentials } = options;
     // Stop is often followed by a reload, which must not cancel the word of it.
-    const init = { headers, signal, credentials, ...(method === WITHDRAW && { keepalive: true }) };
+    const init = { headers, signal, credentials, ...(method === WITHDRAW && { keepalive: true }), ...more };
     const widget = typeof sender === "object" ? sender : undefined;
     const { uri } = params as { uri?: string };
-    const get = (query: object): Promise<Response> => transmit(withQuery(address, query), init);
+    const get = (query: object): Promise<Response> =>
+      transmit(widgetAddress(withQuery(address, query)), init);
     // A widget's HTML comes by GET, which the browser can revalidate.
     if (method === SHOW) return get(params);
     if (method === "resources/read" && !widget && uri?.startsWith("ui://") && uri.length < 1000)
@@ -145,8 +152,12 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     method: string,
     params: object,
     requestOptions: RequestOptions,
+    isAhead = false,
   ): Promise<RouteMessage> {
-    const response = await send(method, params, requestOptions);
+    const start = (more?: RequestInit): Promise<Response> => send(method, params, requestOptions, more);
+    const response = await (isAhead ? gently(start) : start());
+    // What was read for a user who has since signed out is not shown.
+    if (response.status === 401) prefetcher.forget();
     const named = response.headers.get(HOST_HEADER);
     if (named) names = JSON.parse(decodeURIComponent(named));
     const line = await readAnswer(response, requestOptions.onprogress);
@@ -206,6 +217,8 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return { ...caller, liveKeyOf };
     },
     [EXPECT]: (tool) => prefetcher.expect(tool),
+    [AHEAD]: prefetcher,
+    [WITH_WARMING]: withWarming,
     [OFFERING_SIGN_IN]: account.offeredBy,
     account,
     listTools: (params = {}, given) => lastTools.list(params, () => request("tools/list")(params, given)),

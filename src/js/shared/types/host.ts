@@ -110,6 +110,8 @@ export interface HostOptions {
   stableSalt?: string;
   /** Default true. */
   cacheResources?: boolean;
+  /** Default true: once the user writes, a lazy host or one with a `remoteClient` gets ready for a widget. */
+  warm?: boolean;
   /** Block types that widgets may send in messages and model context. Default `["text"]`. */
   contentTypes?: ("text" | "image" | "audio" | "resource" | "resource_link")[];
   /** Default true. */

@@ -179,8 +179,8 @@ impl Settings {
     }
 
     pub(crate) fn of(options: &Options) -> Self {
-        // JavaScript reads the first two, and a page's host the others.
-        for name in ["wasm", "user", "hostInfo", "sandboxUrl"] {
+        // JavaScript reads the first three, and a page's host the others.
+        for name in ["wasm", "user", "warm", "hostInfo", "sandboxUrl"] {
             options.json(name);
         }
         let (client, policy, consent) =
