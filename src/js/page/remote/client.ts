@@ -160,9 +160,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     if (response.status === 401) prefetcher.forget();
     const named = response.headers.get(HOST_HEADER);
     if (named) names = JSON.parse(decodeURIComponent(named));
-    const line = await readAnswer(response, requestOptions.onprogress);
-    if (method === "tools/list" && line.result) caller = line.caller ?? {};
-    return line;
+    return readAnswer(response, requestOptions.onprogress);
   }
 
   const request =
@@ -181,6 +179,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
         throw makeError("route-failed", "The request to the widgets' route did not complete.", hint, cause);
       }
       const { result, error, problem, lists } = answer;
+      if (method === "tools/list" && result) caller = answer.caller ?? {};
       for (const list of lists ? changes.in(lists, method === "tools/list") : []) tellChanged(list);
       // The host reports the problem to the embedder, and gives the widget the reply.
       if (problem)
@@ -213,8 +212,9 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return names;
     },
     async [ROUTE_USER]() {
-      if (!caller) await (prefetcher.listing ?? askAnew());
-      return { ...caller, liveKeyOf };
+      // A list that no host has taken counts only while it is kept, since the user may change.
+      if (!caller && !prefetcher.listing) await askAnew();
+      return { ...(caller ?? (await prefetcher.listing)?.caller), liveKeyOf };
     },
     [EXPECT]: (tool) => prefetcher.expect(tool),
     [AHEAD]: prefetcher,

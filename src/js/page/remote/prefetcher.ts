@@ -71,7 +71,7 @@ export class Prefetcher implements Ahead {
   };
 
   /** The list of tools, if it has been asked for and not yet taken. */
-  get listing(): Promise<unknown> | undefined {
+  get listing(): Promise<RouteMessage | undefined> | undefined {
     return this.#kept.get(LIST)?.line;
   }
 
