@@ -134,7 +134,8 @@ test(
     async function hasActedAfter(heights, ending) {
       await until(async () => {
         await touch(heights);
-        await widget.run(() => new Promise(requestAnimationFrame));
+        // The page's frame, since a widget that has glided out of view gets none.
+        await browser.run(() => new Promise(requestAnimationFrame));
         return widget.run((ending) => window.ending === ending, ending);
       }, ending);
       await widget.run(() => app.sendMessage({ role: "user", content: [{ type: "text", text: "Hi" }] }));
