@@ -45,10 +45,10 @@ export async function downloads() {
       budget: 212_000,
       files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
     },
-    { name: "The core's JavaScript alone", budget: 21_300, files: script },
+    { name: "The core's JavaScript alone", budget: 21_400, files: script },
     {
       name: "The README's chat before its first widget",
-      budget: 26_500,
+      budget: 26_700,
       files: await filesOf(chat, ["react", "ai", "@ai-sdk/react"], true),
     },
   ];

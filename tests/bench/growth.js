@@ -24,5 +24,6 @@ export async function checkGrowth(shapes, time) {
   }
   console.log(`${engine}, medians of ${RUNS}`);
   console.table(rows);
-  for (const [name, { ratio }] of Object.entries(rows)) assert.ok(ratio <= MOST_RATIO, name);
+  // One round only shows that the benchmark runs.
+  if (RUNS > 1) for (const [name, { ratio }] of Object.entries(rows)) assert.ok(ratio <= MOST_RATIO, name);
 }

@@ -84,7 +84,9 @@ try {
   }
   console.log(`${engine}, medians of ${RUNS}, less ${Math.round(fixed)} ms for an empty widget`);
   console.table(rows);
-  for (const [name, row] of Object.entries(rows)) assert.ok(row.ratio <= 15 && !row["long tasks"], name);
+  // One round only shows that the benchmark runs.
+  if (RUNS > 1)
+    for (const [name, row] of Object.entries(rows)) assert.ok(row.ratio <= 15 && !row["long tasks"], name);
 } finally {
   await browser.close();
   site.close();

@@ -29,6 +29,26 @@ test("of 500 lazy widgets only those near the viewport run, and nothing moves", 
   }
 });
 
+test("the lazy widgets in view start before those around them", async () => {
+  await load();
+  await browser.run(async () => {
+    await start({ html: "<p>One" });
+    chat.style.marginTop = "5000px";
+    const widgets = await Promise.all(Array.from({ length: 30 }, () => mount({ lazy: true, height: 250 })));
+    const isInView = ({ top, bottom }) => bottom >= 0 && top <= innerHeight;
+    window.started = [];
+    new MutationObserver((changes) => {
+      const frames = changes
+        .flatMap(({ addedNodes }) => [...addedNodes])
+        .filter((node) => widgets.some(({ frame }) => frame === node));
+      started.push(...frames.map((frame) => (isInView(frame.getBoundingClientRect()) ? "in view" : "near")));
+    }).observe(chat, { childList: true, subtree: true });
+    scrollTo(0, 8100);
+  });
+  await browser.until(() => started.includes("near") && started.includes("in view"));
+  assert.match(await browser.run(() => started.join()), /^(in view,)+near(,near)*$/);
+});
+
 test("lazy widgets with no height do not all run", async () => {
   await load();
   await browser.run(async () => {

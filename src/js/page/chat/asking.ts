@@ -18,14 +18,18 @@ const clientOf = (state: HostState | undefined): Partial<RemoteClient> => Object
 export class Asking {
   #hostOf: (part: ToolPart) => HostState | undefined;
   #onEnd: (state: string, answer: SealedAnswer | "over") => void;
-  /** Both are by each question's `requestState`. */
+  #isLive: (part: ToolPart) => boolean;
+  /** These are by each question's `requestState`. */
   #asked = new Map<string, Asked>();
   #places = new Map<string, HTMLElement>();
+  #everAsked = new Set<string>();
 
   constructor(
     hostOf: (part: ToolPart) => HostState | undefined,
     onEnd: (state: string, answer: SealedAnswer | "over") => void,
+    isLive: (part: ToolPart) => boolean,
   ) {
+    this.#isLive = isLive;
     this.#hostOf = hostOf;
     this.#onEnd = onEnd;
   }
@@ -64,9 +68,12 @@ export class Asking {
     const { signal } = stop;
     this.#asked.set(question.requestState, { host, stop });
     let answer: SealedAnswer | "over" = "over";
+    // Nobody can have answered a question that has only just come, so the route need not be asked.
+    const isNew = this.#isLive(part) && !this.#everAsked.has(question.requestState);
+    this.#everAsked.add(question.requestState);
     try {
       const reasons = await Promise.all([
-        clientOf(state).isOver?.(question),
+        !isNew && clientOf(state).isOver?.(question),
         isOthers(part, host).catch(() => false),
       ]);
       let isOver = reasons.includes(true);

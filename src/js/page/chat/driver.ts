@@ -34,6 +34,8 @@ export interface Surroundings {
   callWidget(part: ToolPart, signal: AbortSignal): Promise<void>;
   /** The members that a call's part gained when it ran, if it has. */
   outcomeOf(part: ToolPart): object | undefined;
+  /** A reply has begun to come. */
+  onReply(): void;
   onStop(): void;
   onChange(): void;
 }
@@ -174,7 +176,13 @@ export class Driver {
         const casement = await this.#around.pageState();
         request.abortSignal?.throwIfAborted();
         const messages = withoutLargeSeals(request.messages);
-        return inner().sendMessages({ ...request, messages, body: { casement, ...request.body } });
+        const reply = await inner().sendMessages({
+          ...request,
+          messages,
+          body: { casement, ...request.body },
+        });
+        this.#around.onReply();
+        return reply;
       },
     };
   }

@@ -72,9 +72,9 @@ export interface Wiring<Chat> {
   suspend(): Promise<void>;
 }
 
-/** The form is downloaded with the first question. */
-const readyForm: OnElicit = async (request, context) =>
-  (await import("../elicit/ask.js")).elicitForm(request, context);
+const importForm = () => import("../elicit/ask.js");
+/** The form is downloaded with the first reply, or a saved chat's question. */
+const readyForm: OnElicit = async (request, context) => (await importForm()).elicitForm(request, context);
 
 /** `init` gives the options of the SDK's chat as they are now. */
 export function createWiring<Chat>(
@@ -90,6 +90,7 @@ export function createWiring<Chat>(
   const asking = new Asking(
     (part) => wired.hostOf(part).state,
     (state, answer) => driver.dispatch({ type: "question", state, answer }),
+    (part) => driver.liveCalls.has(part),
   );
   const driver = new Driver(Chat as unknown as ChatClass, {
     init: init as () => ChatInit,
@@ -98,6 +99,8 @@ export function createWiring<Chat>(
     outcomeOf: (part) => widgetTools.outcomeOf(part),
     onStop: () => lastCalls(chat.messages).forEach((part) => asking.withdraw(part)),
     onChange: changed,
+    // No sooner, since a browser remembers an import that failed, as one does offline.
+    onReply: () => void (listed && !common.onElicit && mayWarm(common) && importForm().catch(() => {})),
   });
   const { chat } = driver;
   const listed = route === undefined ? undefined : new RouteServers(() => route, onListed, changed);

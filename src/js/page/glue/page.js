@@ -91,15 +91,44 @@ export function watchSize(element, report) {
   return () => observer.disconnect();
 }
 
+/** Widgets share the processor, so one that has to start in view gets this long before those around it. */
+const HEAD_START_MS = 600;
+let othersStartAt = 0;
+
 /**
  * Reports whether `element` is about to be seen, in the page or a scroller. Returns the way to stop.
  * @type {(element: Element, report: (isNear: boolean) => void) => () => void}
  */
 export function watchNearness(element, report) {
-  const margins = { rootMargin: "600px 0px", scrollMargin: "600px 0px" };
-  const observer = new IntersectionObserver((entries) => report(!!entries.at(-1)?.isIntersecting), margins);
-  observer.observe(element);
-  return () => observer.disconnect();
+  let [isNear, timer] = [false, 0];
+  /** @type {(near: boolean) => void} */
+  const set = (near) => {
+    clearTimeout(timer);
+    report((isNear = near));
+  };
+  const awaitTurn = () => {
+    const left = othersStartAt - performance.now();
+    if (left > 0) timer = window.setTimeout(awaitTurn, left);
+    else set(true);
+  };
+  const around = new IntersectionObserver(
+    (entries) => {
+      clearTimeout(timer);
+      if (entries.at(-1)?.isIntersecting) timer = window.setTimeout(awaitTurn);
+      else set(false);
+    },
+    { rootMargin: "600px 0px", scrollMargin: "600px 0px" },
+  );
+  const inView = new IntersectionObserver((entries) => {
+    if (isNear || !entries.at(-1)?.isIntersecting) return;
+    othersStartAt = performance.now() + HEAD_START_MS;
+    set(true);
+  });
+  for (const observer of [around, inView]) observer.observe(element);
+  return () => {
+    clearTimeout(timer);
+    for (const observer of [around, inView]) observer.disconnect();
+  };
 }
 
 export const announceFreed = () => void dispatchEvent(new Event("casement-freed"));

@@ -36,7 +36,7 @@ function Chat({ id }) {
   const wired = useWiredChat(SdkChat, { ...options, route: ROUTE, widgetTools: true, onLog, context, chat });
   const { messages } = useChat({ chat: wired.chat });
   current = wired;
-  useLayoutEffect(() => scrollTo(0, document.body.scrollHeight), [id]);
+  useLayoutEffect(() => void scrollTo(0, document.body.scrollHeight), [id]);
   const draw = (part) =>
     isToolUIPart(part) &&
     createElement(CasementToolPart, {
@@ -51,7 +51,8 @@ function Chat({ id }) {
 }
 
 async function until(check) {
-  while (!check()) await new Promise(requestAnimationFrame);
+  for (const end = performance.now() + 30_000; !check(); await new Promise(requestAnimationFrame))
+    if (performance.now() > end) throw new Error(`Gave up waiting for ${check}`);
   return performance.now();
 }
 
@@ -88,12 +89,14 @@ window.waits = {
     await widget.present(null);
     return end - start;
   },
-  /** At a screen in ten frames, for at most ten screens. The time runs from where the scrolling stops. */
+  /** At 3,000 pixels a second, for two seconds. The time runs from where the scrolling stops. */
   async scroll() {
-    for (let frame = 0; frame < 100 && scrollY > 0; frame++) {
-      scrollBy(0, -innerHeight / 10);
-      await new Promise(requestAnimationFrame);
-    }
+    const [began, from] = [performance.now(), scrollY];
+    await until(() => {
+      const elapsed = performance.now() - began;
+      scrollTo(0, from - elapsed * 3);
+      return elapsed > 2000 || scrollY === 0;
+    });
     const start = performance.now();
     return (await until(hasDrawnView)) - start;
   },
