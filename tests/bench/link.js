@@ -16,6 +16,7 @@ const engines = process.argv.length > 2 ? process.argv.slice(2) : ["chromium", "
 
 const PAGES = {
   wired: { title: "The wired chat", page: "wired" },
+  cold: { title: "The wired chat, with `warm: false`", page: "wired", more: { warm: false } },
   element: { title: "The element", page: "element" },
   "ag-ui": { title: "AG-UI", page: "ag-ui" },
   call: { title: "`callFromModel`", page: "plain" },
@@ -30,7 +31,7 @@ const SCENARIOS = {
   one: {
     server: "one",
     waits: ["First widget", "A later one"],
-    pages: ["wired", "element", "ag-ui", "call", "warmed"],
+    pages: ["wired", "cold", "element", "ag-ui", "call", "warmed"],
   },
   thirty: { server: "thirty", ...FIRST },
   grants: { server: "grants", ...FIRST },

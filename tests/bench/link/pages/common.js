@@ -1,6 +1,6 @@
 // What each page shares: its setup, the way to the model, and the clock.
 export const hostInfo = { name: "Bench", version: "1" };
-export const { sandboxUrl, policy, saved } = JSON.parse(document.querySelector("#setup").text);
+export const { sandboxUrl, policy, saved, warm } = JSON.parse(document.querySelector("#setup").text);
 export const container = document.querySelector("#chat");
 export const ROUTE = "/api/widgets";
 
@@ -9,7 +9,7 @@ let repliedAt = 0;
 const nextDraw = () => new Promise((resolve) => (onDrawn = resolve));
 window.drawn = nextDraw();
 export const onLog = () => onDrawn(performance.now() - repliedAt);
-export const options = { hostInfo, sandboxUrl, policy, onLog };
+export const options = { hostInfo, sandboxUrl, policy, warm, onLog };
 
 /** The wait starts when this resolves, since the whole reply comes at once. */
 export async function fetchReply(...request) {
