@@ -13,7 +13,7 @@ import {
   VERSION_PARAMETER,
   withQuery,
 } from "../shared/route.js";
-import { STANDBY_ATTRIBUTE, STANDBY_MS, standbyUrl } from "../shared/standby.js";
+import { STANDBY_ATTRIBUTE, STANDBY_MS, standbyFrame } from "../shared/standby.js";
 import { type CalledTool, lastWidgetCalls } from "../shared/tool-part.js";
 import { rpc } from "./route.js";
 
@@ -48,9 +48,8 @@ const preload = (address: string): string =>
 
 /** As `standBy` in the page. An `<iframe>` tag would end the head. */
 function standbyScript({ sandboxUrl, nonce }: HeadOptions): string {
-  const src = standbyUrl(sandboxUrl);
-  if (!src) return "";
-  const frame = { sandbox: "allow-scripts allow-same-origin", referrerPolicy: "origin", src };
+  const frame = standbyFrame(sandboxUrl);
+  if (!frame) return "";
   return (
     `<script${nonce ? ` nonce="${attribute(nonce)}"` : ""}>{` +
     'const holder=document.documentElement.appendChild(document.createElement("div"));' +

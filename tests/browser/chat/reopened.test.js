@@ -170,7 +170,7 @@ for (const [how, given] of Object.entries({
   });
 }
 
-test("with no tags, the lists, the widget and the proxy are asked for side by side", async () => {
+test("with no tags, the lists and the widget are asked for side by side", async () => {
   setup.hasHead = false;
   gate = () => until(() => askedOfRoute().length === 3);
   await open();

@@ -253,5 +253,5 @@ test("a saved widget's proxy starts before the core, at the address that the cor
     window.mounting = host.mount(chat, { tool: "show" });
     return hiddenFrames()[0].src;
   });
-  assert.equal(early, `${await browser.run(async () => (await mounting).frame.src)}#standby`);
+  assert.equal(early, await browser.run(async () => (await mounting).frame.src));
 });

@@ -2,7 +2,6 @@
 import "../shell.js";
 import { splitDocument } from "../../shared/document.js";
 import { hostOriginsOf, isSiteFor, policyOf } from "../../shared/proxy-query.js";
-import { STANDBY_HASH } from "../../shared/standby.js";
 import { WRITTEN_SOURCE } from "../../shared/written-source.js";
 
 interface ResourceReady {
@@ -73,11 +72,6 @@ addEventListener("message", function takeResource({ source, origin, data }) {
   removeEventListener("message", takeResource);
   void show(data.params, origin);
 });
-
-if (url.hash === STANDBY_HASH)
-  document.body.append(
-    Object.assign(document.createElement("iframe"), { sandbox: "allow-scripts", srcdoc: "<p>" }),
-  );
 
 const isServed = document.documentElement.dataset.casement === "served";
 const params = isServed ? { casement: 1 } : { casement: 1, isStatic: true };

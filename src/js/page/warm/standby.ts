@@ -1,4 +1,4 @@
-import { STANDBY_ATTRIBUTE, STANDBY_MS, standbyUrl } from "../../shared/standby.js";
+import { STANDBY_ATTRIBUTE, STANDBY_MS, standbyFrame } from "../../shared/standby.js";
 import type { HostOptions } from "../../shared/types/host.js";
 
 export function mayWarm({ warm }: HostOptions): boolean {
@@ -16,10 +16,9 @@ export function hiddenPlace(): ShadowRoot {
 
 /** Starts the proxy for a widget that is about to be shown, while the core and the widget are on their way. */
 export function standBy(options: HostOptions): void {
-  const url = mayWarm(options) && standbyUrl(options.sandboxUrl);
-  if (!url || url.origin === origin || document.querySelector(`[${STANDBY_ATTRIBUTE}]`)) return;
+  const frame = mayWarm(options) && standbyFrame(options.sandboxUrl);
+  if (!frame || document.querySelector(`[${STANDBY_ATTRIBUTE}]`)) return;
   const place = hiddenPlace();
-  const frame = { sandbox: "allow-scripts allow-same-origin", referrerPolicy: "origin", src: url };
   place.append(Object.assign(document.createElement("iframe"), frame));
   setTimeout(() => place.host.remove(), STANDBY_MS);
 }
