@@ -77,6 +77,7 @@ export function App({
         <Servers
           session={session}
           hostOf={(id) => chat?.wired.hosts[id]}
+          accountOf={(id) => chat?.wired.accountOf(id)}
           onChange={() => loadServers().then(announce)}
         />
         <button id="new-chat" onClick={startNew}>

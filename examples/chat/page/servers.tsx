@@ -1,5 +1,6 @@
 import type { StoredConsent, Host } from "casement";
-import { type ReactElement, useEffect, useState } from "react";
+import type { Account } from "casement/remote";
+import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import { useFormStatus } from "react-dom";
 import type { Session } from "../shared.js";
 import { addServer, removeServer } from "./api.js";
@@ -31,6 +32,25 @@ function Allowed({ host }: { host: Host }): ReactElement {
   );
 }
 
+/** Nothing, for a server that has never asked for a sign-in. */
+function SignIn({ account, onProblem }: { account: Account; onProblem(text: string): void }): ReactNode {
+  const [state, setState] = useState({ isSignedIn: false, isNeeded: false });
+  useEffect(() => void account.state().then(setState, () => {}), [account]);
+  if (!state.isSignedIn && !state.isNeeded) return null;
+  const toggle = () =>
+    (state.isSignedIn ? account.signOut() : account.signIn())
+      .then(account.state)
+      .then(setState, (error) => onProblem(error.message));
+  return (
+    <div className="row account">
+      <small>{state.isSignedIn ? "You are signed in" : "You are not signed in"}</small>
+      <button className={state.isSignedIn ? undefined : "primary"} onClick={toggle}>
+        {state.isSignedIn ? "Sign out" : "Sign in"}
+      </button>
+    </div>
+  );
+}
+
 function AddButton(): ReactElement {
   const { pending } = useFormStatus();
   return (
@@ -43,10 +63,11 @@ function AddButton(): ReactElement {
 interface Props {
   session: Session;
   hostOf(id: string): Host | undefined;
+  accountOf(id: string): Account | undefined;
   onChange(): Promise<void>;
 }
 
-export function Servers({ session, hostOf, onChange }: Props): ReactElement {
+export function Servers({ session, hostOf, accountOf, onChange }: Props): ReactElement {
   const [isOpen, setIsOpen] = useState(false);
   const [url, setUrl] = useState("");
   const [problem, setProblem] = useState("");
@@ -93,6 +114,9 @@ export function Servers({ session, hostOf, onChange }: Props): ReactElement {
                   <small>Built in</small>
                 )}
               </div>
+              {isAdded && isOpen && accountOf(id) && (
+                <SignIn account={accountOf(id)!} onProblem={setProblem} />
+              )}
               {isAdded && isOpen && hostOf(id) && <Allowed host={hostOf(id)!} />}
             </li>
           ))}

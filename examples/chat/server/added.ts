@@ -28,6 +28,7 @@ export function addedRoutes(store: Store, hosts: Hosts): Hono {
     const url = store.addedUrls(user).find((one) => addedServer(one).id === id);
     if (!url) return;
     const host = (await hosts.of(user))[id];
+    await host?.signOut();
     store.removeUrl(user, url);
     await host?.close();
   }
@@ -39,7 +40,7 @@ export function addedRoutes(store: Store, hosts: Hosts): Hono {
       if (store.addedUrls(user).length >= MOST_ADDED) return c.text("Remove a server first.", 400);
       const { id } = addedServer(url);
       const isNew = store.addUrl(user, new URL(url).href);
-      const listing = (await hosts.of(user))[id]?.tools().catch(() => undefined);
+      const listing = (await hosts.of(user))[id]?.tools().catch((error) => error.code === "sign-in-needed");
       if (await Promise.race([listing, pause(ADDING_MS)])) return c.body(null, 204);
       if (isNew) await remove(user, id);
       return c.text("No MCP server answered at that address.", 400);

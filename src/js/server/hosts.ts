@@ -1,7 +1,7 @@
 import { CasementError, makeError } from "../shared/error.js";
 import { unknownOptions } from "../shared/options.js";
 import { SERVER_PARAMETER, type ServerList } from "../shared/route.js";
-import { OAUTH_PARAMETER } from "../shared/sign-in.js";
+import { needsSignIn, OAUTH_PARAMETER } from "../shared/sign-in.js";
 import { reporterOf } from "./host.js";
 import { Pool } from "./pool.js";
 import { baseHeaders, corsOriginOf, NOT_SIGNED_IN, statusOf, turnAway } from "./responses.js";
@@ -87,7 +87,9 @@ function idOf(user: unknown): string {
 export function createHosts(options: HostsOptions): Hosts {
   checkOptions(options);
   const { store, wasm, allowedOrigins, idleMs = 600_000, mostHosts = 10_000 } = options;
-  const onDiagnostic = reporterOf(options);
+  const report = reporterOf(options);
+  // That a user has yet to sign in is no news for whoever runs the product.
+  const onDiagnostic: typeof report = (diagnostic) => void (needsSignIn(diagnostic) || report(diagnostic));
   // An older secret that is no longer set leaves a gap in the list.
   const [newest, ...older] = [options.secret].flat();
   const secret = secretsOf([newest, ...older.filter(Boolean)]);

@@ -38,7 +38,7 @@ export const SIGN_IN_QUESTION = { signIn: { method: "elicitation/create", params
 
 export function notSignedIn(hadBegun: boolean): ToolResult {
   const effect = hadBegun ? "was left unfinished. Part of it may have run" : "did not run";
-  const text = `The user chose not to sign in to this server, so the call ${effect}.`;
+  const text = `The sign-in to this server was declined, so the call ${effect}.`;
   return { isError: true, content: [{ type: "text", text }] };
 }
 

@@ -58,6 +58,14 @@ export function chatPage(browser) {
       await idle();
       await browser.type("textarea", text + Key.ENTER);
     },
+    /** Takes a turn, and gives the start of the names of the added server's tools. */
+    async prefixFrom(provider) {
+      const before = provider.received.length;
+      await this.say("Hello");
+      await until(() => provider.received.length > before);
+      await this.shows("Done.");
+      return /s\w{20}__/.exec(provider.received.at(-1).body)[0];
+    },
     async addServer(url) {
       await browser.click("#show-servers");
       await browser.type("#servers input", url + Key.ENTER);

@@ -7,7 +7,7 @@ import { standInProvider } from "../../support/provider.js";
 import { questionForm } from "../../support/questions.js";
 import { chatPage, startChat } from "./example.js";
 
-const [mcp, provider] = [await askingServer(), await standInProvider()];
+const [mcp, provider] = [await askingServer(undefined, "stateless"), await standInProvider()];
 let chat = await startChat(["--only-added-servers"], {
   CHAT_BASE_URL: provider.origin,
   CHAT_MODEL: "stand-in",
@@ -24,9 +24,7 @@ let prefix;
 before(async () => {
   await page.open(chat.origin);
   await page.addServer(mcp.origin);
-  await page.say("Hello");
-  await page.shows("Done.");
-  prefix = /s\w{20}__/.exec(last())[0];
+  prefix = await page.prefixFrom(provider);
 });
 
 async function ask(folder) {

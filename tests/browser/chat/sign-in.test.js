@@ -124,6 +124,28 @@ test("a widget's call waits for a sign-in that is offered over it, also for a wi
   assert.deepEqual(notes.accountOf("bob").calls, ["card", "echo", "app-only", "publish"]);
 });
 
+test("the element offers the sign-in in place of a widget that cannot be loaded", async () => {
+  for (const { hosts } of instances) await (await hosts.of("ada")).notes.signOut();
+  const textContent = `
+    import "/dist/element.js";
+    import { createHost } from "/dist/index.js";
+    import { remoteClient } from "/dist/remote.js";
+    const [hostInfo, server] = [{ name: "Test", version: "1" }, { id: "notes", name: "Notes" }];
+    const host = await createHost({ hostInfo, server, client: remoteClient("/api/widgets") });
+    window.element = Object.assign(document.createElement("casement-widget"), { host, tool: "card" });
+    chat.replaceWith(element);`;
+  await ada.browser.run(
+    (members) => document.head.append(Object.assign(document.createElement("script"), members)),
+    { type: "module", textContent },
+  );
+  await ada.browser.until(() => element.shadowRoot.textContent.includes("Sign in to Notes to see this."));
+  await (
+    await ada.browser.driver.executeScript(`return element.shadowRoot.querySelector("[part=retry]")`)
+  ).click();
+  await signInAtTab(ada.browser, "ada");
+  await ada.browser.until(() => element.state === "ready");
+});
+
 test("no token was in a page, a log, an address or a provider's request", async () => {
   const inPages = await Promise.all(
     [ada, bob].map(({ browser }) =>
@@ -143,6 +165,6 @@ test("no token was in a page, a log, an address or a provider's request", async 
     { depth: 9, maxArrayLength: null, maxStringLength: null, breakLength: Infinity },
   );
   assert.match(known, /echo for ada.*oauth=callback/s);
-  assert.equal(notes.issued.filter(Boolean).length, 12);
+  assert.equal(notes.issued.filter(Boolean).length, 14);
   for (const token of notes.issued) assert.ok(!known.includes(token));
 });

@@ -31,9 +31,7 @@ let prefix;
 before(async () => {
   await page.open(chat.origin);
   await page.addServer(mcp.origin);
-  await page.say("Hello");
-  await page.shows("Done.");
-  prefix = /s\w{20}__/.exec(last())[0];
+  prefix = await page.prefixFrom(provider);
 });
 
 async function startSlowCall(hang) {

@@ -55,9 +55,7 @@ let family;
 before(async () => {
   await page.open(chat.origin);
   await page.addServer(mcp.origin);
-  await page.say("Hello");
-  await page.shows("Done.");
-  provider.replies.push({ tool: `${/s\w{20}__/.exec(last())[0]}card` });
+  provider.replies.push({ tool: `${await page.prefixFrom(provider)}card` });
   await page.say("Card");
   await widget.until(() => all("toolresult").length);
   await page.say("Ready");

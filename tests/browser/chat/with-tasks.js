@@ -16,9 +16,7 @@ export async function chatWithTasks() {
   const last = () => provider.received.at(-1).body;
   await page.open(chat.origin);
   await page.addServer(mcp.origin);
-  await page.say("Hello");
-  await page.shows("Done.");
-  const [tool] = /\w+__report/.exec(last());
+  const tool = `${await page.prefixFrom(provider)}report`;
   return {
     browser,
     page,

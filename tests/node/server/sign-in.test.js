@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
+import { wholeResult } from "casement/remote";
 import { memoryStore } from "casement/server";
+import { SECRETS } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
 import { protectedServer } from "../../support/protected-server.js";
 import { listener } from "../../support/servers.js";
@@ -156,7 +158,7 @@ test("the model is offered a sign-in in place of the tools, and the turn goes on
   page.at = two;
   provider.replies.push({ tool: "bank__echo" });
   await answer(page);
-  assert.match(provider.received.at(-1).body, /The user is signed in.*echo for ada/);
+  assert.match(provider.received.at(-1).body, /Signed in\..*echo for ada/);
   const told = provider.received.map(({ body }) => body).join();
   for (const secret of [...server.issued, server.auth.origin, server.mcp.origin])
     assert.ok(!told.includes(secret));
@@ -190,10 +192,20 @@ test("a user who declines, or types on, leaves a call that did not run, and the 
   await server.revoke("ada");
   await page.call("echo");
   await answer(page, "decline");
-  assert.match(provider.received.at(-1).body, /chose not to sign in to this server, so the call did not run/);
+  assert.match(provider.received.at(-1).body, /was declined, so the call did not run/);
   await page.call("echo");
   assert.match(await page.goOn(), /must sign in to this server/);
   assert.deepEqual(server.accountOf("ada").calls, ["echo"]);
+});
+
+test("a page learns whom the route serves though the server lists nothing", async (t) => {
+  const { one, signIn, post } = await setUp(t);
+  await signIn("ada");
+  const part = await pageOf("ada", one).call("card");
+  await post("ada", "end");
+  const { client } = pageOf("ada", one);
+  await assert.rejects(client.listTools(), NEEDED);
+  assert.equal((await wholeResult(part, client))._meta.token, SECRETS.meta);
 });
 
 test("a wider scope is asked for beside the one that the user has", async (t) => {

@@ -7,6 +7,9 @@ export const STRINGS = {
   retry: "Try again",
   failed: "This could not be shown.",
   stalled: "This is not responding.",
+  signInNeeded: "Sign in to {server} to see this.",
+  signIn: "Sign in",
+  unnamedServer: "its server",
   joined: "Shown in the view that is already open",
   // Silence promises nothing, and some browsers leave WebRTC open whatever the policy says.
   reachesNothing: "",
@@ -20,12 +23,22 @@ export const STRINGS = {
 };
 
 /** The words of the element and the React components. A name in braces is filled in. */
-export type WidgetStrings = Omit<typeof STRINGS, "joined" | "failed" | "stalled"> & Partial<typeof STRINGS>;
+export type WidgetStrings = Omit<typeof STRINGS, Optional> & Partial<typeof STRINGS>;
+type Optional = "joined" | "failed" | "stalled" | "signInNeeded" | "signIn" | "unnamedServer";
 
 /** What a user is told of a failure, above the error's own message. */
 export function summaryOf({ code }: Diagnostic, own?: Partial<WidgetStrings>): string {
   const key = code === "widget-unresponsive" ? "stalled" : "failed";
   return own?.[key] ?? STRINGS[key];
+}
+
+/** What a user is told in place of a failure that a sign-in mends, and the label of its button. */
+export function signInWords(
+  server: string | undefined,
+  own?: Partial<WidgetStrings>,
+): { summary: string; label: string } {
+  const { signInNeeded, signIn, unnamedServer } = { ...STRINGS, ...own };
+  return { summary: signInNeeded.replace("{server}", () => server ?? unnamedServer), label: signIn };
 }
 
 /** Read from the CSP in force, since a policy's own `csp` can allow more than was granted. */

@@ -2,7 +2,8 @@ import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic, Widget, WidgetEventMap } from "../../shared/types/widget.js";
 import { notice, noticeButton } from "../look/notice.js";
 import { adoptLook } from "../look/sheet.js";
-import { drawBar, STRINGS, summaryOf, type WidgetStrings } from "./bar.js";
+import { accountOf } from "../remote/account.js";
+import { drawBar, STRINGS, signInWords, summaryOf, type WidgetStrings } from "./bar.js";
 import {
   type FORWARDED_EVENTS,
   type ShownCall,
@@ -109,6 +110,9 @@ function define(): void {
     #summary = document.createElement("div");
     #error = slotted("error", "casement-detail", "alert");
     #retry = noticeButton("retry", () => {
+      const account = accountOf(this.error);
+      if (account)
+        return void account.signIn().catch((error) => (this.#error.slot.textContent = error.message));
       takeFocus(this.#container);
       this.retry();
     });
@@ -230,13 +234,15 @@ function define(): void {
       const hasOwnError = !!this.querySelector(":scope > [slot=error]");
       this.#notice.className = hasOwnError ? "" : "casement-notice";
       this.#error.box.className = hasOwnError ? "" : "casement-detail";
-      this.#summary.textContent = this.error && !hasOwnError ? summaryOf(this.error, strings) : "";
+      const offer = accountOf(this.error) && signInWords(this.#inputs.host?.server?.name, strings);
+      const summary = offer?.summary ?? (this.error && summaryOf(this.error, strings));
+      this.#summary.textContent = hasOwnError ? "" : (summary ?? "");
       this.#fallback.box.className = this.querySelector(":scope > [slot=fallback]") ? "" : "casement-result";
-      this.#error.slot.textContent = this.error?.message ?? "";
+      this.#error.slot.textContent = offer ? "" : (this.error?.message ?? "");
       // A page with its own content for a failure may have its own button there.
       this.#retry.hidden =
         !this.error || !!this.querySelector(":scope > [slot=error], :scope > [slot=fallback]");
-      this.#retry.textContent = strings?.retry ?? STRINGS.retry;
+      this.#retry.textContent = offer?.label ?? strings?.retry ?? STRINGS.retry;
       this.#fallback.box.hidden = !showsText(this.#view);
       this.#fallback.slot.textContent = showsText(this.#view) ? textOf(this.#inputs.result) : "";
     }

@@ -1,6 +1,9 @@
 // A line of text with its buttons. `look/notice.ts` draws the same markup for the element.
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { signInWords, type WidgetStrings } from "../element/bar.js";
 import { adoptLook } from "../look/sheet.js";
+import { type Account, accountOf } from "../remote/account.js";
+import { useProvided } from "./provider.js";
 
 export interface NoticeAction {
   label: string;
@@ -38,8 +41,38 @@ export function Notice({ children, actions = [], isPlain }: Props): ReactElement
   );
 }
 
+/** The widget is tried again by itself once the user has signed in. */
+function SignInOffer({
+  account,
+  strings,
+}: {
+  account: Account;
+  strings?: Partial<WidgetStrings>;
+}): ReactElement {
+  const { summary, label } = signInWords(useProvided().host?.server?.name, strings);
+  const [problem, setProblem] = useState("");
+  const onClick = (): void => void account.signIn().catch((error) => setProblem(error.message));
+  return (
+    <Notice actions={[{ label, onClick, isPrimary: true }]}>
+      <div data-part="summary">{summary}</div>
+      <div className="casement-detail" role="alert">
+        {problem}
+      </div>
+    </Notice>
+  );
+}
+
+interface FailureProps {
+  summary: string;
+  error: Error;
+  actions?: NoticeAction[];
+  strings?: Partial<WidgetStrings>;
+}
+
 /** Plain words first, since an error's own message is written for a developer. */
-export function Failure(props: { summary: string; error: Error; actions?: NoticeAction[] }): ReactElement {
+export function Failure(props: FailureProps): ReactElement {
+  const account = accountOf(props.error);
+  if (account) return <SignInOffer account={account} strings={props.strings} />;
   return (
     <Notice actions={props.actions}>
       <div data-part="summary">{props.summary}</div>

@@ -18,6 +18,7 @@ import { whenHealed } from "../element/healing.js";
 import { type ShownCall, textOf } from "../element/presenter.js";
 import { toldToOwner } from "../lazy/host.js";
 import { adoptLook } from "../look/sheet.js";
+import { accountOf } from "../remote/account.js";
 import { launchAgain } from "../remote/live.js";
 import { type Placement, placementOf } from "../remote/owner.js";
 import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
@@ -69,14 +70,15 @@ function useResult(part: ToolPart, host: Host | undefined, placement: Placement 
   const key = widgetKeyOf(part);
   const [opened, setOpened] = useState<Opened & { key: string }>();
   useEffect(() => {
-    let isCurrent = true;
-    const show = (outcome: Opened): void => void (isCurrent && setOpened({ key, ...outcome }));
+    const current = new AbortController();
+    const show = (outcome: Opened): void => void (current.signal.aborted || setOpened({ key, ...outcome }));
     async function open(launch?: Promise<void>): Promise<void> {
       try {
         await launch;
         show({ result: await wholeResult(latest.current, host) });
       } catch (thrown) {
         const error = thrown as Error & Diagnostic;
+        accountOf(error)?.whenSignedIn(() => void open(), current.signal);
         const mayLaunch = host && (launch || error.code === "result-expired");
         function retry(): void {
           // The button goes, so that a second click cannot call the tool again.
@@ -87,7 +89,7 @@ function useResult(part: ToolPart, host: Host | undefined, placement: Placement 
       }
     }
     void open();
-    return () => void (isCurrent = false);
+    return () => current.abort();
   }, [hasResult, key, latest, host, placement]);
   return hasResult && opened?.key === key ? opened : {};
 }
@@ -183,13 +185,15 @@ function Call(props: CallProps): ReactElement {
     textOf(
       result ?? (isFinished(part) || !originOf(part) ? (part.output as ToolResult | undefined) : undefined),
     );
+  // A call that waits offers the sign-in already, and one with no widget needs none.
+  const hasSomethingToShow = state !== "question" && originOf(part)?.hasWidget !== false;
   const view: ToolPartView = {
     state,
     tool,
     title: part.title ?? tool,
     text,
     result,
-    error,
+    error: accountOf(error) && !hasSomethingToShow ? undefined : error,
     retry: retry ?? reopen,
     part,
   };
@@ -199,6 +203,7 @@ function Call(props: CallProps): ReactElement {
         <Default
           view={own}
           labels={labels}
+          strings={props.strings}
           onApproval={placement?.startsWith("shared") ? undefined : onApproval}
         />
       );

@@ -1,8 +1,10 @@
 // What a tool part shows above its widget, and in place of it.
 import { Fragment, type ReactElement, type ReactNode, useRef } from "react";
-import { isCleared, type ToolPart, type ToolState } from "../../shared/tool-part.js";
+import { isSignIn } from "../../shared/sign-in.js";
+import { isCleared, questionOf, type ToolPart, type ToolState } from "../../shared/tool-part.js";
 import type { ToolResult } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
+import type { WidgetStrings } from "../element/bar.js";
 import { visible } from "../look/visible.js";
 import { Failure, Notice } from "./notice.js";
 
@@ -11,6 +13,7 @@ export const LABELS = {
   running: "Working on {tool}…",
   approval: "Allow the assistant to use {tool}?",
   question: "{tool} is waiting for your answer",
+  signingIn: "Waiting for you to sign in",
   done: "Used {tool}",
   failed: "{tool} did not work",
   denied: "{tool} was not allowed",
@@ -44,6 +47,7 @@ export interface ToolPartView {
 interface Props {
   view: ToolPartView;
   labels: Labels;
+  strings?: Partial<WidgetStrings>;
   onApproval?(response: { id: string; approved: boolean }): unknown;
 }
 
@@ -83,6 +87,11 @@ function Values({ input }: { input: unknown }): ReactNode {
   );
 }
 
+function labelOf(state: ToolState, part: ToolPart): keyof Labels {
+  if (isSignIn(questionOf(part))) return state === "question" ? "signingIn" : state;
+  return state === "stopped" && isCleared(part) ? "interrupted" : state;
+}
+
 export function Status({ view: { state, tool, title, part }, labels, onApproval }: Props): ReactElement {
   const line = useRef<HTMLDivElement>(null);
   const answer = (approved: boolean) => () => {
@@ -90,7 +99,7 @@ export function Status({ view: { state, tool, title, part }, labels, onApproval 
     line.current?.closest<HTMLElement>("[data-tool]")?.focus({ preventScroll: true });
     onApproval?.({ id: part.approval?.id ?? "", approved });
   };
-  const label = labels[state === "stopped" && isCleared(part) ? "interrupted" : state];
+  const label = labels[labelOf(state, part)];
   const actions = onApproval && [
     { label: labels.deny, onClick: answer(false) },
     { label: labels.approve, onClick: answer(true), isPrimary: true },
@@ -112,7 +121,11 @@ export function Status({ view: { state, tool, title, part }, labels, onApproval 
   );
 }
 
-export function Fallback({ view: { title, text, result, error, retry }, labels }: Props): ReactElement {
+export function Fallback({
+  view: { title, text, result, error, retry },
+  labels,
+  strings,
+}: Props): ReactElement {
   const blocks = Array.isArray(result?.content) ? result.content : [];
   const media = (type: string): string[] =>
     blocks.flatMap((block) =>
@@ -141,6 +154,7 @@ export function Fallback({ view: { title, text, result, error, retry }, labels }
         <Failure
           summary={labels.unavailable}
           error={error}
+          strings={strings}
           actions={
             retry && [
               { label: error.code === "result-expired" ? labels.relaunch : labels.retry, onClick: retry },

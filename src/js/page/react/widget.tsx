@@ -155,6 +155,7 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
           <Failure
             summary={summaryOf(view.error, strings)}
             error={view.error}
+            strings={strings}
             actions={[{ label: strings?.retry ?? STRINGS.retry, onClick: retryInPlace }]}
           />
         )}

@@ -63,6 +63,10 @@ const nameOf = ({ requestState }: SealedQuestion): object => ({
   requestState: String(requestState).slice(0, 32),
 });
 
+/** The route names its user even where the server lists nothing. One of the product's own names none. */
+const callerIn = (listed: RouteMessage | undefined): RouteUser | undefined =>
+  listed?.caller ?? (listed?.result && {});
+
 export const headersOf = async ({ headers }: RemoteClientOptions): Promise<Headers> =>
   new Headers(typeof headers === "function" ? await headers() : headers);
 
@@ -179,7 +183,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
         throw makeError("route-failed", "The request to the widgets' route did not complete.", hint, cause);
       }
       const { result, error, problem, lists } = answer;
-      if (method === "tools/list" && result) caller = answer.caller ?? {};
+      if (method === "tools/list") caller = callerIn(answer) ?? caller;
       for (const list of lists ? changes.in(lists, method === "tools/list") : []) tellChanged(list);
       // The host reports the problem to the embedder, and gives the widget the reply.
       if (problem)
@@ -213,8 +217,9 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     },
     async [ROUTE_USER]() {
       // A list that no host has taken counts only while it is kept, since the user may change.
-      if (!caller && !prefetcher.listing) await askAnew();
-      return { ...(caller ?? (await prefetcher.listing)?.caller), liveKeyOf };
+      const known = caller ?? callerIn(await prefetcher.listing);
+      if (!known) await askAnew().catch((error) => caller ?? Promise.reject(error));
+      return { ...(known ?? caller), liveKeyOf };
     },
     [EXPECT]: (tool) => prefetcher.expect(tool),
     [AHEAD]: prefetcher,

@@ -27,7 +27,7 @@ export async function requestSignIn(
   if (answer && answer.inputResponses?.signIn?.action !== "accept") return notSignedIn(false);
   const { isSignedIn, isNeeded } = await account.state();
   if (isSignedIn && (answer || !isNeeded))
-    return { content: [{ type: "text", text: "The user is signed in. Go on with this server's tools." }] };
+    return { content: [{ type: "text", text: "Signed in. This server can now be used." }] };
   if (!takesQuestions) throw signInNeeded();
   const requestState = await record.step("seal", {}, call);
   return { resultType: "input_required", inputRequests: SIGN_IN_QUESTION, requestState };
