@@ -1,6 +1,7 @@
 //! What an MCP client threw.
 
 use super::{Field, Handle, Json, RpcError, shapes, words};
+use crate::runtime::problem::mentions;
 
 shapes! {
     struct Thrown {
@@ -94,7 +95,8 @@ impl ClientError {
         let is_from_server = number.is_some_and(|number| !(-1..600).contains(&number))
             || name.is_absent()
             || SERVER_ERRORS.iter().any(|known| name.is(known));
-        let text = message.as_deref().unwrap_or_default().trim_start_matches(NEGOTIATION_FAILED);
+        let text = message.as_deref().unwrap_or_default();
+let text = text.strip_prefix(NEGOTIATION_FAILED).unwrap_or(text);
         let is_closed = number == Some(RpcError::REFUSED) && text.ends_with(": Connection closed");
         if let (Some(code), Some(message), true) = (number, &message, is_from_server && !is_closed) {
             let mut error = RpcError::new(code, message);
@@ -102,7 +104,7 @@ impl ClientError {
             return Self::Server(error);
         }
         // Each client quotes the response's body in its message.
-        let says = |words: &str| text.to_ascii_lowercase().contains(words);
+        let says = |words: &str| mentions(&text.to_ascii_lowercase(), words);
         match status.or(status_code).number().map(|status| status as i32).or(number) {
             Some(401) => Self::Unauthorized,
             Some(403) if says("scop") => Self::Scope,

@@ -7,7 +7,7 @@
 use super::Setup;
 use crate::Problem;
 use crate::runtime::policy::{Feature, Origin};
-use crate::runtime::problem::clip;
+use crate::runtime::problem::{clip, mentions};
 use crate::runtime::protocol::{Field, Json, Url, shapes};
 
 shapes! {
@@ -129,10 +129,12 @@ pub(super) fn file_name(address: &str, setup: &Setup) -> Option<String> {
 }
 
 pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
-    let is_withheld = report.message.given().is_some_and(|text| text == "Script error.");
-    // Each engine's words for reading another origin's window have this in them.
-    let is_about_another_frame = report.message.given().is_some_and(|text| text.contains("cross-origin"));
-    let is_about_address = report.message.given().is_some_and(|text| text.contains("URL"));
+    let said = report.message.given();
+let says = |words| said.as_ref().is_some_and(|text| mentions(text, words));
+let is_withheld = said.as_deref() == Some("Script error.");
+// Each engine's words for reading another origin's window have this in them.
+let is_about_another_frame = says("cross-origin");
+let is_about_address = says("URL");
     let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",
@@ -154,10 +156,7 @@ pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
         None => String::new(),
     };
     let place = line.map(|line| format!(" at line {line}")).unwrap_or_default() + &script;
-    let text = report
-        .message
-        .given()
-        .filter(|_| with_text && !is_withheld)
+    let text = said.filter(|_| with_text && !is_withheld)
         .map(|text| format!(": {}", clip(&text, 500)));
     let hint = match name {
         "SecurityError" if is_about_another_frame => {
