@@ -1,8 +1,8 @@
 //! Consent and audit. `docs/consent.md` describes both.
 
-use super::{Calls, Feature, Policy, argument, read, text};
+use super::{Calls, Feature, Policy, argument, read, text, withdrawable};
 use crate::runtime::host::{self, Store};
-use crate::runtime::protocol::{Callback, Handle, Json, shapes};
+use crate::runtime::protocol::{Callback, Handle, Json};
 use crate::runtime::web::js;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -62,12 +62,6 @@ pub trait ConsentStore: 'static {
     async fn set(&self, key: String, value: Option<String>) -> Result<(), String>;
 }
 
-shapes! {
-    struct Signalled {
-        signal: Handle = "signal",
-    }
-}
-
 #[must_use]
 pub struct Consent(pub(super) host::Consent);
 
@@ -81,9 +75,10 @@ impl Consent {
             let subject = Subject::deserialize(&whole).map_err(|_| Handle::absent())?;
             let widget_title =
                 whole.pointer("/widget/title").and_then(Value::as_str).unwrap_or_default().into();
-            let answer =
-                async move { Ok(Json::from(ask(Question { subject, widget_title }).await.name()).into()) };
-            Ok(js::promise_until(asked.shape::<Signalled>().signal, Box::pin(answer)))
+            Ok(withdrawable(
+                &asked,
+                async move { ask(Question { subject, widget_title }).await.name().into() },
+            ))
         });
         Self(host::Consent { ask, store: None, calls: Calls::default(), ceiling: None, features: Vec::new() })
     }

@@ -1,8 +1,7 @@
 //! A tool's questions. `docs/elicitation.md` describes them.
 
-use super::{HostBuilder, WidgetInfo, argument, read, to_json, try_read};
+use super::{HostBuilder, WidgetInfo, argument, read, to_json, try_read, withdrawable};
 use crate::runtime::protocol::{Callback, Handle, Json, shapes};
-use crate::runtime::web::js;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::rc::Rc;
@@ -38,7 +37,6 @@ shapes! {
     struct Context {
         tool: Json = "tool",
         widget: Handle = "widget",
-        signal: Handle = "signal",
     }
 }
 
@@ -48,11 +46,11 @@ impl HostBuilder {
         let ask = Rc::new(ask);
         self.settings.handlers.elicit = Some(Callback::new(move |arguments| {
             let request = try_read(&argument(arguments, 0).json());
-            let Context { tool, widget, signal } = argument(arguments, 1).shape();
+            let Context { tool, widget } = argument(arguments, 1).shape();
             let (ask, widget) = (ask.clone(), widget.is_some().then(|| WidgetInfo::read(&widget)));
             let asked =
                 Elicitation { request: request.ok_or_else(Handle::absent)?, tool: read(&tool), widget };
-            Ok(js::promise_until(signal, Box::pin(async move { Ok(to_json(&ask(asked).await).into()) })))
+            Ok(withdrawable(&argument(arguments, 1), async move { to_json(&ask(asked).await) }))
         }));
         self
     }

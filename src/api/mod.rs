@@ -27,7 +27,7 @@ pub use host::{Host, Outcome, Placement, ToolCall};
 pub use policy::Policy;
 pub use widget::{Widget, WidgetInfo, WidgetState};
 
-use crate::runtime::protocol::{Callback, Handle, Json};
+use crate::runtime::protocol::{Callback, Handle, Json, shapes};
 use crate::runtime::web::js;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -52,6 +52,18 @@ fn to_json(value: &impl Serialize) -> Json {
 
 fn argument(arguments: &[Handle], index: usize) -> Handle {
     arguments.get(index).cloned().unwrap_or_default()
+}
+
+shapes! {
+struct Signalled {
+signal: Handle = "signal",
+}
+}
+
+/// A promise of the user's answer. `asking` is dropped when the signal in `context` aborts.
+fn withdrawable(context: &Handle, asking: impl Future<Output = Json> + 'static) -> Handle {
+    let withdrawn = js::aborted(&[context.shape::<Signalled>().signal]);
+    js::promise(Box::pin(js::until(withdrawn, Box::pin(async { Ok(asking.await.into()) }))))
 }
 
 /// An async closure of a value and the widget that it came from.

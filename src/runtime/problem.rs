@@ -116,7 +116,7 @@ pub(crate) fn clip(text: &str, length: usize) -> String {
 
 /// Whether `words` is in an error's text. `str::contains` would add Unicode tables of 4 kB to the module.
 pub(crate) fn mentions(text: &str, words: &str) -> bool {
-(0..=text.len()).filter_map(|start| text.get(start..)).any(|rest| rest.starts_with(words))
+    (0..=text.len()).filter_map(|start| text.get(start..)).any(|rest| rest.starts_with(words))
 }
 
 /// Control characters, and the marks that hide or reorder the text around them.

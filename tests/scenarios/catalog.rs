@@ -1,5 +1,6 @@
 use super::*;
 use crate::runtime::host::ToolList;
+use crate::runtime::host::{CallOptions, Launch};
 use crate::runtime::protocol::{Listing, ServerRequest};
 
 impl Rig {
@@ -63,8 +64,9 @@ fn a_listing_that_failed_is_reported_and_read_again_for_the_next_mount() {
     let mut rig = Rig::new(in_page(json!({ "policy": { "connect": ["https://api.example"] } })));
     rig.meta = json!({});
     let mut mount = |listing| {
-        let launch = crate::runtime::host::Launch { tool_name: Some("show".into()), ..Default::default() };
-        let job = rig.start(async move |job| job.plan(launch).await);
+        let options = CallOptions { tool: Some("show".into()), ..Default::default() };
+        let launch = Launch { options, ..Default::default() };
+        let job = rig.start(async move |job| job.plan(&launch).await);
         while !matches!(
             requested(&rig.operations[0].1),
             Some(ServerRequest::List { listing: Listing::Resources, .. })
@@ -111,8 +113,9 @@ fn a_widget_that_is_not_found_is_looked_for_once_at_the_address_of_a_new_list() 
         rig.list(ToolList::All);
         rig.answer(rig.operations[0].0, listed("ui://old"));
         rig.pass(2000.0);
-        let launch = crate::runtime::host::Launch { tool_name: Some("show".into()), ..Default::default() };
-        let job = rig.start(async move |job| job.plan(launch).await.map(|plan| plan.profile.uri.clone()));
+        let options = CallOptions { tool: Some("show".into()), ..Default::default() };
+        let launch = Launch { options, ..Default::default() };
+        let job = rig.start(async move |job| job.plan(&launch).await.map(|plan| plan.profile.uri.clone()));
         rig.answer(rig.operations[0].0, not_found());
         rig.answer(rig.operations[0].0, listed(uri));
         if !is_there && reads == 2 {

@@ -9,8 +9,8 @@ use outside::{Fake, News, Waiter};
 use widgets::Mounted;
 
 use crate::runtime::host::{
-    self, Fault, Host, Initiator, Job, Launch, Offer, Outside, PermittedCall, Place, Plan, PolicySource,
-    ServerOffers, Settings, ToolList, read_call,
+    self, CallOptions, Fault, Host, Initiator, Job, Launch, Offer, Outside, PermittedCall, Place, Plan,
+    PolicySource, ServerOffers, Settings, ToolList, read_call,
 };
 use crate::runtime::protocol::{Callback, Change, Handle, Json, Listing, ServerRequest};
 use crate::runtime::session;
@@ -279,13 +279,16 @@ impl Rig {
     pub fn plan(&mut self) -> Started<Plan> {
         let launch = Launch {
             widget_id: format!("widget-{}", self.next_id()),
-            tool_name: Some("show".into()),
-            is_held: self.is_held,
+            options: CallOptions {
+                tool: Some("show".into()),
+                is_held: self.is_held,
+                ..CallOptions::default()
+            },
             salt: "salt".into(),
             server_offers: ServerOffers { tools: true, resources: true, prompts: false },
             ..Launch::default()
         };
-        let job = self.start(async move |job| job.plan(launch).await);
+        let job = self.start(async move |job| job.plan(&launch).await);
         self.settle();
         job
     }

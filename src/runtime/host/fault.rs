@@ -110,27 +110,29 @@ impl Fault {
             let code = code.map(|code| format!(" with code {code}")).unwrap_or_default();
             Problem::new("client-failed", &format!("{what} failed{code}."), "See this error's cause.")
         };
+        let explained =
+            |code, why: &str, hint| Problem::new(code, &format!("{what} failed, because {why}."), hint);
         let problem = match &error {
             ClientError::Server(error) | ClientError::Relayed(error) => failed(Some(error.code)),
             ClientError::Other { code } => failed(*code),
-            ClientError::Unauthorized => Problem::new(
+            ClientError::Unauthorized => explained(
                 "client-unauthorized",
-                &format!("{what} failed, because the server does not accept the user's sign-in."),
+                "the server does not accept the user's sign-in",
                 "Have the user sign in again.",
             ),
-            ClientError::Scope => Problem::new(
+            ClientError::Scope => explained(
                 "client-scope",
-                &format!("{what} failed, because the user's sign-in does not cover it."),
+                "the user's sign-in does not cover it",
                 "Have the user sign in again, with the scope that the server asks for.",
             ),
-            ClientError::SessionLost => Problem::new(
+            ClientError::SessionLost => explained(
                 "client-session-lost",
-                &format!("{what} failed, because the server no longer knows this session."),
+                "the server no longer knows this session",
                 "Check the server's URL, and connect again. A host that has connect in place of client does so itself.",
             ),
-            ClientError::Unreachable => Problem::new(
+            ClientError::Unreachable => explained(
                 "client-unreachable",
-                &format!("{what} failed, because there is no connection to the server."),
+                "there is no connection to the server",
                 "Check that the server is up and that this page may reach it, then connect again.",
             ),
             ClientError::EvalBlocked => Problem::new(

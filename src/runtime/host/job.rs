@@ -98,7 +98,8 @@ impl Job {
     ) -> Result<Json, Fault> {
         let deadline = self.deadline(wait_ms);
         let on_progress = wants_progress.then(|| self.on_progress_extending(deadline.clone()));
-        let answer = self.before(deadline, self.outside().send(permit, on_progress)).await;
+        let answer =
+            before(self.host.outside.clone(), deadline, self.outside().send(permit, on_progress)).await;
         let answer = answer.map(|result| result.json()).map_err(|failure| Fault::of_client(failure, what));
         if answer.as_ref().is_err_and(Fault::is_not_found) {
             self.host.catalog.doubt_tools(self.now());
@@ -107,13 +108,13 @@ impl Job {
     }
 
     /// See [`Outside::consult`].
-    pub(super) async fn consult(
+    pub(super) fn consult(
         &self,
         callback: &Callback,
         arguments: Vec<Handle>,
         context: Option<Json>,
-    ) -> Result<Handle, Failure> {
-        self.in_time(self.outside().consult(callback.clone(), arguments, context)).await
+    ) -> Wait<Result<Handle, Failure>> {
+        self.in_time(self.outside().consult(callback.clone(), arguments, context))
     }
 
     /// `None` on a page that is not a secure context.
@@ -121,8 +122,8 @@ impl Job {
         self.in_time(self.outside().digest(text)).await.ok()?.json().text()
     }
 
-    pub(super) async fn in_time(&self, answer: Wait<Answer>) -> Result<Handle, Failure> {
-        self.before(self.deadline(self.wait_ms), answer).await
+    pub(super) fn in_time(&self, answer: Wait<Answer>) -> Wait<Result<Handle, Failure>> {
+        Box::pin(before(self.host.outside.clone(), self.deadline(self.wait_ms), answer))
     }
 
     fn deadline(&self, wait_ms: Option<u32>) -> Option<Rc<Cell<Deadline>>> {
@@ -142,25 +143,25 @@ impl Job {
             }
         })
     }
+}
 
-    async fn before(
-        &self,
-        deadline: Option<Rc<Cell<Deadline>>>,
-        answer: Wait<Answer>,
-    ) -> Result<Handle, Failure> {
-        let Some(deadline) = deadline else { return answer.await.map_err(Failure::Threw) };
-        let passing = pin!(async {
-            // Progress may have moved it in the meantime.
-            while let Some(due) = deadline.get().due() {
-                self.outside().sleep_until(due).await;
-                if deadline.get().has_passed(self.now()) {
-                    break;
-                }
+async fn before(
+    outside: Rc<dyn Outside>,
+    deadline: Option<Rc<Cell<Deadline>>>,
+    answer: Wait<Answer>,
+) -> Result<Handle, Failure> {
+    let Some(deadline) = deadline else { return answer.await.map_err(Failure::Threw) };
+    let passing = pin!(async {
+        // Progress may have moved it in the meantime.
+        while let Some(due) = deadline.get().due() {
+            outside.sleep_until(due).await;
+            if deadline.get().has_passed(outside.now()) {
+                break;
             }
-        });
-        match select(answer, passing).await {
-            Either::Left((answer, _)) => answer.map_err(Failure::Threw),
-            Either::Right(_) => Err(Failure::TimedOut),
         }
+    });
+    match select(answer, passing).await {
+        Either::Left((answer, _)) => answer.map_err(Failure::Threw),
+        Either::Right(_) => Err(Failure::TimedOut),
     }
 }

@@ -4,14 +4,13 @@
 
 use super::consent::{Consent, Question};
 use super::elicit::Replies;
+use super::serve::declined_by_user;
 use super::{Fault, WidgetProfile};
 use crate::Problem;
 use crate::runtime::policy::vendors::ToolNames;
 use crate::runtime::policy::{Rule, Tool, Tools, is_ui_uri};
 use crate::runtime::problem::quote;
-use crate::runtime::protocol::{
-    Callback, Json, Listing, RpcError, ServerRequest, ToolCall, VendorMeta, object,
-};
+use crate::runtime::protocol::{Callback, Json, Listing, ServerRequest, ToolCall, VendorMeta, object};
 use std::rc::Rc;
 
 /// A request that may be sent. It owns the very value that was judged.
@@ -136,7 +135,7 @@ impl UserCheck {
     pub fn answered(self, verdict: Result<Rule, Rule>) -> Review {
         match verdict {
             Ok(rule) => Review::Allowed(self.permit, rule),
-            Err(rule) => Review::Refused(Fault::declined(RpcError::refused("The user declined")), rule),
+            Err(rule) => Review::Refused(declined_by_user(), rule),
         }
     }
 }

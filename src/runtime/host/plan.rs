@@ -4,7 +4,7 @@ use super::audit::Record;
 use super::calls::undeclared_widget;
 use super::catalog::Source;
 use super::consent::Question;
-use super::{Fault, Job, PolicySource, Settings, UserGrant};
+use super::{CallOptions, Fault, Job, PolicySource, Settings, UserGrant};
 use crate::Problem;
 use crate::runtime::link::Document;
 use crate::runtime::policy::vendors::TrustedPage;
@@ -32,20 +32,9 @@ pub struct ServerOffers {
 #[derive(Default)]
 pub struct Launch {
     pub widget_id: String,
-    pub tool_name: Option<String>,
+    pub options: CallOptions,
     /// The tool itself, where its call has already found it.
     pub tool: Option<Rc<Tool>>,
-    /// A `ui://` URI in place of the one that the tool names.
-    pub resource_uri: Option<String>,
-    /// A content item in place of the tool's resource.
-    pub resource: Json,
-    pub result: Json,
-    pub title: Option<String>,
-    pub height: Option<u32>,
-    pub is_lazy: bool,
-    pub is_held: bool,
-    pub is_restored: bool,
-    pub is_read_only: bool,
     /// Random. It names the widget's site unless `stableSalt` does.
     pub salt: String,
     pub server_offers: ServerOffers,
@@ -119,33 +108,25 @@ impl Job {
         Ok((self.settings().sandbox.is_none() && !source.page.is_some()).then(|| source.document.clone()))
     }
 
-    pub async fn plan(&self, launch: Launch) -> Result<Plan, Fault> {
-        let settings = self.settings();
-        let mut tool = self.tool_of(&launch).await?;
-        let mut found = self.source_of(&launch, tool.as_deref()).await;
+    pub async fn plan(&self, launch: &Launch) -> Result<Plan, Fault> {
+        let (settings, options) = (self.settings(), &launch.options);
+        let mut tool = self.tool_of(launch).await?;
+        let mut found = self.source_of(options, tool.as_deref()).await;
         if found.as_ref().is_err_and(Fault::is_not_found)
             && let Some(moved) = self.moved(tool.as_deref()).await
         {
-            found = self.source_of(&launch, Some(&moved)).await;
+            found = self.source_of(options, Some(&moved)).await;
             tool = Some(moved);
         }
         let (uri, source) = found?;
         let policy = self.policy_for(&uri, &source, tool.as_deref()).await?;
-        let titles = [
-            launch.title,
-            tool.as_ref().and_then(|tool| tool.title()),
-            tool.as_ref().map(|tool| tool.name.clone()),
-        ];
-        let title = titles.into_iter().flatten().find(|title| !title.is_empty());
-        let title = title.unwrap_or_else(|| settings.labels.widget.clone());
-        let profile = Rc::new(WidgetProfile {
-            id: launch.widget_id,
-            uri,
-            title,
-            tool,
-            policy,
-            allowed_since: Rc::default(),
-        });
+        let given = |title: Option<String>| title.filter(|title| !title.is_empty());
+        let title = given(options.title.clone())
+            .or_else(|| given(tool.as_ref()?.title()))
+            .or_else(|| given(Some(tool.as_ref()?.name.clone())))
+            .unwrap_or_else(|| settings.labels.widget.clone());
+        let (id, allowed_since) = (launch.widget_id.clone(), Rc::default());
+        let profile = Rc::new(WidgetProfile { id, uri, title, tool, policy, allowed_since });
         let (policy, resource) = (&profile.policy, &source.resource);
         let record = |verdict| Record::new(Action::Mount, verdict).url(&profile.uri);
         policy
@@ -153,11 +134,8 @@ impl Job {
             .check(resource)
             .inspect_err(|_| self.audit(&profile, record(Err(Rule::Policy))))?;
 
-        let mut problems = if matches!(settings.policy, PolicySource::Fixed(_)) {
-            Vec::new()
-        } else {
-            policy.ignored.clone()
-        };
+        let mut problems =
+            if settings.fixed_policy().is_some() { Vec::new() } else { policy.ignored.clone() };
         problems.extend(profile.tool.as_ref().and_then(|tool| tool.misplaced_meta()));
         let page = TrustedPage::choose(&source.page, policy, &settings.origin)
             .map_err(|problem| problems.push(problem));
@@ -180,25 +158,22 @@ impl Job {
             host_info: settings.host_info.clone(),
             offers: settings.offers(launch.server_offers, policy),
             limits: settings.limits.clone(),
-            granted: containment.capability(),
+            containment: containment.clone(),
             tool_info: profile.tool.as_ref().map(|tool| tool.info()).into(),
             modes: resource.modes.clone(),
             preferred_mode: resource.preferred_mode,
             // Lazy widgets with no height would all be in one place, and so all near the viewport.
-            height: launch.height.filter(|height| *height > 0 || !launch.is_lazy).unwrap_or(FIRST_HEIGHT),
-            has_proxy: matches!(containment.path, Path::Sandbox { .. } | Path::Site { .. }),
-            is_held: launch.is_held,
-            is_restored: launch.is_restored,
-            is_read_only: launch.is_read_only,
+            height: options.height.filter(|height| *height > 0 || !options.is_lazy).unwrap_or(FIRST_HEIGHT),
+            is_held: options.is_held,
+            is_restored: options.is_restored,
+            is_read_only: options.is_read_only,
             can_send_out: containment.grant.allowed.has_origins()
                 || policy.csp.is_some()
                 || matches!(containment.path, Path::Page(_))
                 || (matches!(containment.path, Path::Site { .. }) && settings.stable_salt.is_some()),
             script_error_text: settings.script_error_text,
             requested: resource.requested.clone(),
-            allowed: containment.grant.allowed.clone(),
             has_whole_csp: policy.csp.is_some(),
-            has_own_site: matches!(containment.path, Path::Site { .. } | Path::Page(_)),
         };
         let diagnostics =
             source.listing_fault.iter().cloned().chain(problems.into_iter().map(Fault::from)).collect();
@@ -222,31 +197,35 @@ impl Job {
         (listed.widget() != tool.widget()).then_some(listed)
     }
 
-    async fn tool_of(&self, launch: &Launch) -> Result<Option<Rc<Tool>>, Fault> {
-        match &launch.tool_name {
-            _ if launch.tool.is_some() => Ok(launch.tool.clone()),
-            Some(_) if launch.resource.is_some() && !self.settings().has_client => Ok(None),
+    async fn tool_of(&self, Launch { tool, options, .. }: &Launch) -> Result<Option<Rc<Tool>>, Fault> {
+        match &options.tool {
+            _ if tool.is_some() => Ok(tool.clone()),
+            Some(_) if options.resource.is_some() && !self.settings().has_client => Ok(None),
             Some(name) => match self.tools_with(name).await?.find(name) {
                 Ok(tool) => Ok(Some(tool.clone())),
                 // The server's route lists no model-only tool, and a restored call's tool may be gone.
                 Err(_)
-                    if launch.resource_uri.is_some()
-                        || self.settings().embedded_widget(None, &launch.result).is_some() =>
+                    if options.resource_uri.is_some()
+                        || self.settings().embedded_widget(None, &options.result).is_some() =>
                 {
                     Ok(None)
                 }
                 Err(unknown) => Err(unknown.into()),
             },
-            None if launch.resource.is_some() || launch.resource_uri.is_some() => Ok(None),
+            None if options.resource.is_some() || options.resource_uri.is_some() => Ok(None),
             None => Err(Problem::option("tool", "the name of a tool").into()),
         }
     }
 
-    async fn source_of(&self, launch: &Launch, tool: Option<&Tool>) -> Result<(String, Rc<Source>), Fault> {
-        if let Some(uri) = launch.resource_uri.as_ref().filter(|_| !launch.resource.is_some()) {
+    async fn source_of(
+        &self,
+        options: &CallOptions,
+        tool: Option<&Tool>,
+    ) -> Result<(String, Rc<Source>), Fault> {
+        if let Some(uri) = options.resource_uri.as_ref().filter(|_| !options.resource.is_some()) {
             return Ok((uri.clone(), self.source(uri).await?));
         }
-        let resource = launch.resource.clone().or(self.settings().embedded_widget(tool, &launch.result));
+        let resource = options.resource.clone().or(self.settings().embedded_widget(tool, &options.result));
         let Some(tool) = tool.filter(|_| !resource.is_some()) else {
             let uri = resource.shape::<ResourceItem>().uri.given().filter(|uri| is_ui_uri(uri));
             let uri = uri.ok_or_else(|| Problem::option("resource.uri", "a ui:// URI"))?;
@@ -255,7 +234,7 @@ impl Job {
             return Ok((uri, Rc::new(source)));
         };
         let Some(uri) = tool.resource_uri()? else {
-            undeclared_widget(tool, &launch.result)
+            undeclared_widget(tool, &options.result)
                 .into_iter()
                 .for_each(|problem| self.report(&problem.into()));
             let message = format!("The tool {} has no widget.", quote(&tool.name));

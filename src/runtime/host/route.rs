@@ -3,7 +3,7 @@
 use super::audit::Record;
 use super::cache::Kept;
 use super::serve::Serving;
-use super::{Fault, Host, Job, PolicySource, WidgetProfile};
+use super::{Fault, Host, Job, WidgetProfile};
 use crate::Problem;
 use crate::runtime::link::wire;
 use crate::runtime::policy::{Action, Rule};
@@ -160,10 +160,7 @@ impl Job {
         let profile = WidgetProfile {
             id: caller.widget_id.given().unwrap_or_default(),
             uri: caller.resource_uri.given().unwrap_or_default(),
-            policy: match &self.settings().policy {
-                PolicySource::Fixed(policy) => policy.clone(),
-                PolicySource::PerResource(..) => Default::default(),
-            },
+            policy: self.settings().fixed_policy().cloned().unwrap_or_default(),
             ..WidgetProfile::default()
         };
         let serving = Serving { job: self, profile: &profile, user_acted: false, relay };

@@ -91,15 +91,15 @@ impl Serving<'_> {
     }
 
     /// Calls a handler with a value, the widget and the circumstances.
-    async fn ask_about(
+    fn ask_about(
         &self,
         name: &str,
         callback: &Callback,
         value: Handle,
         tool: Option<&Rc<Tool>>,
-    ) -> Served {
+    ) -> impl Future<Output = Served> {
         let circumstances = object! { "tool": tool.map(|tool| tool.summary()), "userActed": self.user_acted };
-        self.call_embedder(name, callback, vec![value, self.job.widget()], Some(circumstances)).await
+        self.call_embedder(name, callback, vec![value, self.job.widget()], Some(circumstances))
     }
 
     /// A handler refuses by throwing or by returning `false`. One that is not given agrees.

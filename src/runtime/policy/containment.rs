@@ -4,8 +4,9 @@ use super::vendors::TrustedPage;
 use super::{Csp, Grant};
 use crate::runtime::protocol::{Json, object};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Path {
+    #[default]
     Srcdoc,
     /// Through a proxy that all widgets share. The widget's origin is opaque.
     Sandbox {
@@ -42,7 +43,7 @@ impl Path {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Containment {
     pub path: Path,
     pub grant: Grant,

@@ -17,7 +17,7 @@ const KEPT_DIRECTIVES: [&str; 8] = [
     "report-to",
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Csp {
     /// For the frame around the widget, where `frame-src` stops the widget from navigating.
     /// It has no `base-uri`, which the widget would inherit before our `<base>` is in place.

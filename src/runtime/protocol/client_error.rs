@@ -96,7 +96,7 @@ impl ClientError {
             || name.is_absent()
             || SERVER_ERRORS.iter().any(|known| name.is(known));
         let text = message.as_deref().unwrap_or_default();
-let text = text.strip_prefix(NEGOTIATION_FAILED).unwrap_or(text);
+        let text = text.strip_prefix(NEGOTIATION_FAILED).unwrap_or(text);
         let is_closed = number == Some(RpcError::REFUSED) && text.ends_with(": Connection closed");
         if let (Some(code), Some(message), true) = (number, &message, is_from_server && !is_closed) {
             let mut error = RpcError::new(code, message);

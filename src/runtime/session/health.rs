@@ -172,7 +172,7 @@ impl Session {
     /// A plain page needs no handshake.
     pub(super) fn note_late_handshake(&mut self, problem: Problem) {
         let document = &mut self.health.document;
-        if !self.setup.has_proxy || document.has_proxy {
+        if !self.setup.has_proxy() || document.has_proxy {
             document.hindrance =
                 document.hindrance.take().or(Some(problem).filter(|_| document.progress == State::Loading));
         }
@@ -193,7 +193,7 @@ impl Session {
     }
 
     fn note_missing_proxy(&mut self) {
-        if !self.setup.has_proxy || self.health.document.has_proxy {
+        if !self.setup.has_proxy() || self.health.document.has_proxy {
             return;
         }
         self.health.is_unreachable = true;

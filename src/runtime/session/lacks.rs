@@ -50,7 +50,7 @@ pub(super) fn lack(report: Lacking, setup: &Setup) -> Option<Problem> {
         Lack::Storage => (
             "storage-temporary",
             "What the widget keeps in storage or cookies lasts only as long as its document.",
-            if setup.has_own_site {
+            if setup.has_own_site() {
                 "The widget has a site of its own, but this browser is set to block storage in third-party frames."
             } else {
                 "To make it last, set a wildcard sandboxUrl and stableSalt."
@@ -112,12 +112,12 @@ fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
     };
     if !is_in(&setup.requested.permissions) {
         refused(&format!("Declare {name} in the resource's permissions and add it to policy.permissions."))
-    } else if !is_in(&setup.allowed.permissions) {
+    } else if !is_in(&setup.containment.grant.allowed.permissions) {
         refused(&format!(
             "The resource asks for {name}, but it is not approved. Add it to policy.permissions."
         ))
         .or_add("permissions", name)
-    } else if setup.has_own_site || permission == Lack::Clipboard {
+    } else if setup.has_own_site() || permission == Lack::Clipboard {
         refused("It is granted here. The user, the browser or the host page's Permissions-Policy refused it.")
     } else {
         refused("It is granted, but needs a site of the widget's own: set a wildcard sandboxUrl.")
@@ -136,7 +136,7 @@ pub(super) fn failed_load(FailedLoad { kind, url, relative }: FailedLoad, setup:
     let mut hint = "The policy did not block it. Check that its server is up and has the file, and that a \
                     module or an answer is served with CORS headers."
         .to_owned();
-    if !setup.has_own_site {
+    if !setup.has_own_site() {
         hint += " This frame has no origin, so it sends Origin: null and no Referer, which many APIs and map \
                  servers refuse. A wildcard sandboxUrl gives it both.";
     }

@@ -107,9 +107,7 @@ impl Session {
             Input::Present(is_presented) => self.present(is_presented),
             Input::Cancel(reason) => self.cancel(reason),
             Input::SavedModelContext(saved) => self.restore_model_context(&saved),
-            Input::Granted(held) => {
-                (self.setup.granted, self.setup.allowed) = (held.capability(), held.grant.allowed.clone())
-            }
+            Input::Granted(containment) => self.setup.containment = containment,
             Input::Context(context) => self.set_context(context),
             Input::Measured { width, height } => self.measured(width, height),
             Input::SetMode(mode) => self.choose_mode(mode),

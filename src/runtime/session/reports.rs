@@ -45,7 +45,7 @@ const DIRECTIVES: [&str; 11] = [
 
 /// A load from `origin`, with what would let it through `directive`.
 fn blocked_load(directive: &str, origin: Option<Origin>, setup: &Setup) -> Problem {
-    let Setup { requested, allowed, .. } = setup;
+    let (requested, allowed) = (&setup.requested, &setup.containment.grant.allowed);
     let name = origin.as_ref().map(Origin::to_string);
     let problem = |hint: &str| blocked(directive, name.as_deref().unwrap_or("a load"), hint);
     let (declared, granted, key, list) = match directive {
@@ -130,11 +130,11 @@ pub(super) fn file_name(address: &str, setup: &Setup) -> Option<String> {
 
 pub(super) fn script_error(report: ScriptError, setup: &Setup) -> Problem {
     let said = report.message.given();
-let says = |words| said.as_ref().is_some_and(|text| mentions(text, words));
-let is_withheld = said.as_deref() == Some("Script error.");
-// Each engine's words for reading another origin's window have this in them.
-let is_about_another_frame = says("cross-origin");
-let is_about_address = says("URL");
+    let says = |words| said.as_ref().is_some_and(|text| mentions(text, words));
+    let is_withheld = said.as_deref() == Some("Script error.");
+    // Each engine's words for reading another origin's window have this in them.
+    let is_about_another_frame = says("cross-origin");
+    let is_about_address = says("URL");
     let with_text = setup.script_error_text;
     const NAMES: [&str; 8] = [
         "TypeError",
@@ -156,17 +156,16 @@ let is_about_address = says("URL");
         None => String::new(),
     };
     let place = line.map(|line| format!(" at line {line}")).unwrap_or_default() + &script;
-    let text = said.filter(|_| with_text && !is_withheld)
-        .map(|text| format!(": {}", clip(&text, 500)));
+    let text = said.filter(|_| with_text && !is_withheld).map(|text| format!(": {}", clip(&text, 500)));
     let hint = match name {
         "SecurityError" if is_about_another_frame => {
             "No widget can reach the page around it, so it must do without."
         }
-        "SecurityError" if setup.has_own_site => {
+        "SecurityError" if setup.has_own_site() => {
             "The widget has a site of its own. If it uses storage or cookies, this browser is set to block them in third-party frames."
         }
         "SecurityError" => "IndexedDB and caches need a site of the widget's own: set a wildcard sandboxUrl.",
-        "TypeError" if is_about_address && !setup.has_own_site => {
+        "TypeError" if is_about_address && !setup.has_own_site() => {
             "The widget's own address is about:srcdoc, against which no URL resolves. It must use an absolute one. Or set a wildcard sandboxUrl, which gives it an address."
         }
         _ if is_withheld && file.is_some() => {

@@ -1,9 +1,10 @@
 //! What stays fixed for the life of a widget.
 
-use crate::runtime::policy::{Approval, Limits, Requested};
+use crate::runtime::policy::{Containment, Limits, Path, Requested};
 use crate::runtime::protocol::content::ContentTypes;
 use crate::runtime::protocol::{DisplayMode, Method};
 use crate::runtime::protocol::{Json, object};
+use std::rc::Rc;
 
 /// What the host can serve. A method is answered only if its capability is advertised.
 #[derive(Clone, Debug, Default)]
@@ -47,14 +48,13 @@ pub struct Setup {
     pub host_info: Json,
     pub offers: Offers,
     pub limits: Limits,
-    /// The `sandbox` capability: what was granted.
-    pub granted: Json,
+    pub containment: Rc<Containment>,
+
     pub tool_info: Json,
     /// The modes that the resource declares.
     pub modes: Option<Vec<DisplayMode>>,
     pub preferred_mode: Option<DisplayMode>,
     pub height: u32,
-    pub has_proxy: bool,
     /// Its call is not yet cleared.
     pub is_held: bool,
     /// Its call is from a saved conversation.
@@ -65,12 +65,18 @@ pub struct Setup {
     /// These only choose the words of a diagnostic.
     pub script_error_text: bool,
     pub requested: Requested,
-    pub allowed: Approval,
     pub has_whole_csp: bool,
-    pub has_own_site: bool,
 }
 
 impl Setup {
+    pub(super) fn has_proxy(&self) -> bool {
+        matches!(self.containment.path, Path::Sandbox { .. } | Path::Site { .. })
+    }
+
+    pub(super) fn has_own_site(&self) -> bool {
+        matches!(self.containment.path, Path::Site { .. } | Path::Page(_))
+    }
+
     pub(super) fn capabilities(&self, with_state: bool) -> Json {
         let Self { offers, limits, .. } = self;
         let when = |offered: bool, value: Json| if offered { value } else { Json::absent() };
@@ -88,7 +94,7 @@ impl Setup {
             "downloadFile": when(offers.downloads, object! {}),
             "sampling": when(offers.sampling, object! {}),
             "viewState": when(with_state, state),
-            "sandbox": &self.granted,
+            "sandbox": self.containment.capability(),
         }
     }
 }

@@ -5,11 +5,11 @@ use super::error::Report;
 use super::js::{self, Abort};
 use crate::Problem;
 use crate::runtime::host::{
-    CallOptions, Fault, Host, Initiator, Job, OnProgress, Outside, Permit, PermittedCall, PolicySource,
-    Settings, ToolList, Wait, read_call,
+    CallOptions, Fault, Host, Job, OnProgress, Outside, Permit, Settings, ToolList, Wait,
 };
 use crate::runtime::protocol::{Answer, Callback, Handle, Json};
-use futures::future::LocalBoxFuture;
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, select};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
@@ -55,7 +55,7 @@ impl Connection {
         let outside = Rc::new(JsOutside { settings: settings.clone(), client, closed: Abort::new() });
         let connection = Self { host: Host::new(settings, outside.clone()), outside };
         connection.note(&connection.settings().ignored);
-        if let PolicySource::Fixed(policy) = &connection.settings().policy {
+        if let Some(policy) = connection.settings().fixed_policy() {
             connection.note(&policy.ignored);
         }
         connection
@@ -77,39 +77,23 @@ impl Connection {
     }
 
     /// Waits for a job's work, which is dropped if a signal aborts or the connection closes.
-    pub async fn run<T>(
+    pub fn run<'a, T>(
         &self,
         signals: &[Handle],
-        work: LocalBoxFuture<'_, Result<T, Fault>>,
-    ) -> Result<T, Fault> {
+        work: LocalBoxFuture<'a, Result<T, Fault>>,
+    ) -> impl Future<Output = Result<T, Fault>> + use<'a, T> {
+        js::until(self.end_of_work(signals), work)
+    }
+
+    fn end_of_work(&self, signals: &[Handle]) -> Wait<Fault> {
         let closed = [self.outside.closed.signal()];
-        if js::any_aborted(&closed) && !js::any_aborted(signals) {
-            return Err(Fault::closed());
-        }
-        js::unless_aborted(&[signals, &closed].concat(), work).await.ok_or_else(Fault::aborted)?
+        let was_closed = js::any_aborted(&closed) && !js::any_aborted(signals);
+        let end = js::aborted(&[signals, &closed].concat());
+        Box::pin(end.map(move |_| if was_closed { Fault::closed() } else { Fault::aborted() }))
     }
 
     pub async fn tools(&self, list: ToolList, signals: &[Handle]) -> Result<Json, Fault> {
         self.run(signals, Box::pin(self.host.job().list_tools(list))).await
-    }
-
-    pub async fn judge(
-        &self,
-        initiator: Initiator,
-        call: &Json,
-        signals: &[Handle],
-    ) -> Result<Rc<PermittedCall>, Fault> {
-        self.run(signals, Box::pin(self.host.job().judge(initiator, read_call(call)?))).await.map(Rc::new)
-    }
-
-    pub async fn call(
-        &self,
-        call: &PermittedCall,
-        options: &CallOptions,
-        signals: &[Handle],
-    ) -> Result<Json, Fault> {
-        let job = self.job_with(options.on_progress.clone());
-        self.run(signals, Box::pin(job.call(call, options.wait_ms, Json::absent()))).await
     }
 
     /// Ends all work but that for a widget, whose session decides. So a view state is still stored.
@@ -147,10 +131,7 @@ impl Outside for JsOutside {
     }
 
     fn spawn(&self, work: Wait<()>) {
-        let closed = [self.closed.signal()];
-        js::spawn(Box::pin(async move {
-            js::unless_aborted(&closed, work).await;
-        }));
+        js::spawn(Box::pin(select(js::aborted(&[self.closed.signal()]), work).map(drop)));
     }
 
     fn send(&self, permit: Permit, on_progress: Option<OnProgress>) -> Wait<Answer> {

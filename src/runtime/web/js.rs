@@ -4,9 +4,11 @@ use crate::runtime::host::Wait;
 use crate::runtime::protocol::{Answer, Callback, Handle};
 use futures::FutureExt;
 use futures::channel::oneshot;
-use futures::future::{AbortHandle, Either, LocalBoxFuture, abortable, select};
+use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use gloo_timers::future::TimeoutFuture;
 use std::cell::Cell;
+use std::future::poll_fn;
+use std::task::Poll;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::AbortController;
@@ -65,12 +67,6 @@ pub fn nothing() -> Handle {
     promise(Box::pin(async { Ok(Handle::absent()) }))
 }
 
-/// The same as [`promise`], but the task is dropped when `signal` aborts.
-#[cfg(feature = "rust-api")]
-pub fn promise_until(signal: Handle, task: Wait<Answer>) -> Handle {
-    promise(Box::pin(async move { unless_aborted(&[signal], task).await.ok_or_else(Handle::absent)? }))
-}
-
 /// Waits for the first value that a listener is given. Unlike `JsFuture`, it keeps nothing once it
 /// is dropped, even if that value never comes.
 fn first_heard(subscribe: &dyn Fn(&JsValue) -> JsValue) -> Wait<Handle> {
@@ -94,13 +90,20 @@ pub fn settled(value: Handle) -> Wait<Answer> {
     Box::pin(heard.map(|pair| if pair.at(0).json().is_truthy() { Ok(pair.at(1)) } else { Err(pair.at(1)) }))
 }
 
-/// `None` if one of the signals aborts first. `work` is then dropped, and takes no further step.
-pub async fn unless_aborted<T>(signals: &[Handle], work: LocalBoxFuture<'_, T>) -> Option<T> {
-    let aborted = first_heard(&|listener| when_aborted(Handle::list(signals).js(), listener));
-    match select(aborted, work).await {
-        Either::Left(_) => None,
-        Either::Right((outcome, _)) => Some(outcome),
-    }
+/// The outcome of `work`, unless `end` comes first. `work` is then dropped, and takes no further step.
+pub fn until<T, E>(
+    mut end: Wait<E>,
+    mut work: LocalBoxFuture<'_, Result<T, E>>,
+) -> impl Future<Output = Result<T, E>> {
+    poll_fn(move |context| match end.poll_unpin(context) {
+        Poll::Ready(why) => Poll::Ready(Err(why)),
+        Poll::Pending => work.poll_unpin(context),
+    })
+}
+
+/// Waits until one of the signals has aborted.
+pub fn aborted(signals: &[Handle]) -> Wait<Handle> {
+    first_heard(&|listener| when_aborted(Handle::list(signals).js(), listener))
 }
 
 /// Waits for what `start` returns. The signal that it is given aborts if the wait is dropped first.

@@ -3,7 +3,7 @@
 
 use super::Asker;
 use crate::Problem;
-use crate::runtime::host::{Fault, Job, PolicySource};
+use crate::runtime::host::{Fault, Job};
 use crate::runtime::protocol::{Json, ToolCall, object};
 
 pub(super) fn declined() -> Problem {
@@ -25,12 +25,8 @@ impl Job {
 
     /// A check that throws or hangs has the user asked.
     pub(super) async fn needs_approval(&self, params: &Json, asker: &Asker<'_>) -> bool {
-        let check = match (asker.widget, &self.settings().policy) {
-            (Some(widget), _) => &widget.policy.needs_approval,
-            (None, PolicySource::Fixed(policy)) => &policy.needs_approval,
-            (None, PolicySource::PerResource(..)) => &None,
-        };
-        let Some(check) = check else { return false };
+        let policy = asker.widget.map(|widget| &widget.policy).or(self.settings().fixed_policy());
+        let Some(check) = policy.and_then(|policy| policy.needs_approval.as_ref()) else { return false };
         let context = self
             .context(asker)
             .with("caller", if asker.widget.is_some() { "widget" } else { "model" }.into());

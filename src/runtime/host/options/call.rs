@@ -17,7 +17,9 @@ pub struct CallOptions {
     pub on_progress: Option<Callback>,
     /// From here on they are `mount`'s.
     pub tool: Option<String>,
+    /// A `ui://` URI in place of the one that the tool names.
     pub resource_uri: Option<String>,
+    /// A content item in place of the tool's resource.
     pub resource: Json,
     pub arguments: Json,
     pub result: Json,

@@ -238,10 +238,12 @@ impl Settings {
         if self.server.is_none() && self.consent.as_ref().is_some_and(|consent| consent.store.is_some()) {
             return Err(Problem::option("server", "given with consent.store, as { id, name }"));
         }
-        match &self.policy {
-            PolicySource::Fixed(policy) => policy.check_host_name(&self.host_name),
-            PolicySource::PerResource(..) => Ok(()),
-        }
+        self.fixed_policy().map_or(Ok(()), |policy| policy.check_host_name(&self.host_name))
+    }
+
+    /// `None` where a function chooses one for each resource.
+    pub fn fixed_policy(&self) -> Option<&Rc<Policy>> {
+        if let PolicySource::Fixed(policy) = &self.policy { Some(policy) } else { None }
     }
 }
 

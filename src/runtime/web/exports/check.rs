@@ -2,7 +2,7 @@
 
 use super::promise;
 use crate::runtime::host::check::{Severity, visibility_problem};
-use crate::runtime::host::{Fault, Launch, Place, Settings, ToolList};
+use crate::runtime::host::{CallOptions, Fault, Launch, Place, Settings, ToolList};
 use crate::runtime::protocol::declarations::ToolDefinition;
 use crate::runtime::protocol::{Json, object};
 use crate::runtime::web::client::{adapt, transport};
@@ -20,10 +20,10 @@ pub fn check_tools(options: JsValue) -> JsValue {
         let mut checked = Vec::new();
         for definition in job.list_tools(ToolList::All).await?.items() {
             let name = definition.shape::<ToolDefinition>().name.text();
-            let launch = Launch { tool_name: name.clone(), ..Launch::default() };
+            let options = CallOptions { tool: name.clone(), ..CallOptions::default() };
             let (mut uri, mut findings) = (Json::absent(), Vec::new());
             let mut faults = Vec::from_iter(visibility_problem(&definition).map(Fault::from));
-            match job.plan(launch).await {
+            match job.plan(&Launch { options, ..Launch::default() }).await {
                 Ok(mut plan) => {
                     uri = plan.profile.uri.as_str().into();
                     faults.append(&mut plan.diagnostics);

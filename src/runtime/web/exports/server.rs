@@ -50,9 +50,10 @@ impl ServerCore {
             let (options, relay) = (options?, Json::from(relay).snapshot());
             connection.note(&options.diagnostics);
             let signals = signals_of(&options)?;
-            let permitted = connection.judge(Initiator::Model, &call.into(), &signals).await?;
-            let tool = &permitted.tool;
             let job = connection.job_with(options.on_progress).with_call_record(callback(record));
+            let judging = job.judge(Initiator::Model, read_call(&call.into())?);
+            let permitted = connection.run(&signals, Box::pin(judging)).await?;
+            let tool = &permitted.tool;
             let result =
                 connection.run(&signals, Box::pin(job.call(&permitted, options.wait_ms, relay))).await?;
             let seen = connection.settings().model_result(Some(tool), &result, tool.widget().is_some());

@@ -17,7 +17,6 @@ use crate::runtime::protocol::{Change, Handle, Json};
 use futures::future::LocalBoxFuture;
 use gloo_events::EventListener;
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 use web_sys::MediaQueryList;
 
@@ -32,7 +31,7 @@ struct Open {
     /// In order of their numbers.
     widgets: RefCell<Vec<Widget>>,
     /// Those that closed themselves and left the model a last word.
-    departed: RefCell<VecDeque<Widget>>,
+    departed: RefCell<Vec<Widget>>,
     given_context: RefCell<Json>,
     /// With the defaults filled in and the theme resolved.
     context: RefCell<HostContext>,
@@ -138,9 +137,10 @@ impl Host {
 
     /// What each widget last told the model, the oldest first.
     pub fn model_context(&self) -> Json {
-        let departed = self.state().map(|open| open.departed.borrow().clone()).unwrap_or_default();
+        let mut widgets = self.state().map(|open| open.departed.borrow().clone()).unwrap_or_default();
+        widgets.append(&mut self.widgets());
         let mut entries: Vec<(f64, Json)> = Vec::new();
-        for entry in departed.iter().chain(&self.widgets()).filter_map(Widget::model_context) {
+        for entry in widgets.iter().filter_map(Widget::model_context) {
             entries.insert(entries.partition_point(|(at, _)| *at <= entry.0), entry);
         }
         Json::list(entries.into_iter().map(|(_, entry)| entry)).snapshot()
@@ -148,12 +148,9 @@ impl Host {
 
     /// A widget that has closed itself already loses what it told the model.
     pub fn close_widget(&self, number: u32) {
-        let departed = self.state().map(|open| open.departed.borrow().clone()).unwrap_or_default();
-        departed
-            .into_iter()
-            .filter(|widget| widget.number() == number)
-            .chain(self.widget(number))
-            .for_each(|widget| widget.start_closing());
+        let departed =
+            || self.state()?.departed.borrow().iter().find(|widget| widget.number() == number).cloned();
+        self.widget(number).or_else(departed).iter().for_each(Widget::start_closing);
     }
 
     pub fn set_context(&self, changes: &Json) -> Result<(), Error> {
@@ -201,7 +198,7 @@ impl Host {
         })
     }
 
-    pub fn widgets(&self) -> Vec<Widget> {
+    fn widgets(&self) -> Vec<Widget> {
         self.state().map(|open| open.widgets.borrow().clone()).unwrap_or_default()
     }
 
@@ -218,8 +215,11 @@ impl Open {
     }
 
     /// Waits for work that only closing can end.
-    async fn run<T>(&self, work: LocalBoxFuture<'_, Result<T, Fault>>) -> Result<T, Fault> {
-        self.connection.run(&[self.closing.signal()], work).await
+    fn run<'a, T>(
+        &self,
+        work: LocalBoxFuture<'a, Result<T, Fault>>,
+    ) -> impl Future<Output = Result<T, Fault>> + use<'a, T> {
+        self.connection.run(&[self.closing.signal()], work)
     }
 
     fn spread_context(&self) {

@@ -2,7 +2,7 @@
 
 use super::{Host, Open};
 use crate::Problem;
-use crate::runtime::host::{CallOptions, Fault, Initiator, Launch, PermittedCall, keeps_widget};
+use crate::runtime::host::{CallOptions, Fault, Initiator, Launch, keeps_widget, read_call};
 use crate::runtime::link::{Document, blocked_by_host_csp};
 use crate::runtime::policy::{Path, Tool};
 use crate::runtime::protocol::{Handle, Json};
@@ -113,27 +113,31 @@ impl Host {
         if has_container {
             check_container(&options.container)?;
         }
+        let call = read_call(call)?;
         if initiator == Initiator::Model
-            && let Some(called) = Box::pin(open.call_widget(call, &signals)).await?
+            && let Some(called) = open.call_widget(&call, &signals).await?
         {
             return Ok(called);
         }
-        let permitted = open.connection.judge(initiator, call, &signals).await?;
+        let job = open.connection.job_with(options.on_progress.clone());
+        let permitted = open.connection.run(&signals, Box::pin(job.judge(initiator, call))).await?;
         let (showing, stop_showing) = (Rc::new(Showing::new()), Abort::new());
         let has_widget = has_container && !matches!(permitted.tool.resource_uri(), Ok(None));
         let show = |resource: Json| {
             let signals = [&signals[..], &[stop_showing.signal()]].concat();
-            let options = CallOptions { resource, ..options.clone() };
-            js::promise(Box::pin(open.clone().show_alongside(
-                permitted.clone(),
-                options,
-                signals,
-                showing.clone(),
-            )))
+            let options = CallOptions {
+                resource,
+                arguments: permitted.arguments.clone(),
+                result: Json::absent(),
+                ..options.clone()
+            };
+            let tool = permitted.tool.clone();
+            js::promise(Box::pin(open.clone().show_alongside(tool, options, signals, showing.clone())))
         };
         let mut shown = has_widget.then(|| show(Json::absent()));
 
-        let result = open.connection.call(&permitted, &options, &signals).await.map_err(Error::from);
+        let calling = job.call(&permitted, options.wait_ms, Json::absent());
+        let result = open.connection.run(&signals, Box::pin(calling)).await.map_err(Error::from);
         let is_kept = keeps_widget(result.as_ref().ok(), options.keeps_on_error);
         if !is_kept {
             stop_showing.abort();
@@ -173,14 +177,12 @@ impl Open {
     /// The model still gets its result if the widget cannot be shown.
     async fn show_alongside(
         self: Rc<Self>,
-        permitted: Rc<PermittedCall>,
+        tool: Rc<Tool>,
         options: CallOptions,
         signals: Vec<Handle>,
         showing: Rc<Showing>,
     ) -> Result<Handle, Handle> {
-        let options =
-            CallOptions { arguments: permitted.arguments.clone(), result: Json::absent(), ..options };
-        match self.show(Some(permitted.tool.clone()), options, &signals, Some(&showing.call_ended)).await {
+        match self.show(Some(tool), options, &signals, Some(&showing.call_ended)).await {
             Ok(widget) => {
                 showing.widget.replace(Some(widget.clone()));
                 showing.join();
@@ -201,26 +203,17 @@ impl Open {
     ) -> Result<Widget, Fault> {
         let number = LAST_NUMBER.get().wrapping_add(1);
         LAST_NUMBER.set(number);
-        let tool_name = tool.as_ref().map(|tool| tool.name.clone()).or(options.tool);
+        let tool_name = tool.as_ref().map(|tool| &tool.name).or(options.tool.as_ref()).cloned();
         let launch = Launch {
             widget_id: format!("widget-{number}"),
-            tool_name: tool_name.clone(),
             tool,
-            resource_uri: options.resource_uri,
-            resource: options.resource,
-            result: options.result.clone(),
-            title: options.title,
-            height: options.height,
-            is_lazy: options.is_lazy,
-            is_held: options.is_held,
-            is_restored: options.is_restored,
-            is_read_only: options.is_read_only,
+            options,
             salt: dom::random_word(),
             server_offers: self.connection.client().map(|client| client.offers()).unwrap_or_default(),
         };
-        let mut plan = self.connection.run(signals, Box::pin(self.job().plan(launch))).await?;
+        let mut plan = self.connection.run(signals, Box::pin(self.job().plan(&launch))).await?;
         if let Some(call_ended) = call_ended.filter(|_| plan.awaits_result) {
-            js::unless_aborted(signals, js::settled(call_ended.promise())).await;
+            let _ = js::until(js::aborted(signals), js::settled(call_ended.promise())).await;
         }
         if js::any_aborted(signals) {
             return Err(Fault::aborted());
@@ -228,7 +221,7 @@ impl Open {
         if matches!(plan.containment.path, Path::Srcdoc) {
             prepare_srcdoc(&plan.document)?;
         }
-        let diagnostics = std::mem::take(&mut plan.diagnostics);
+        let (diagnostics, options) = (std::mem::take(&mut plan.diagnostics), launch.options);
         let widget = Widget::new(self.parent(number, options.key, tool_name), plan);
         self.enrol(&widget);
         widget.send_call(options.arguments, options.result);
@@ -251,7 +244,7 @@ impl Open {
             let mut departed = open.departed.borrow_mut();
             departed.extend(closed.has_model_context().then(|| closed.clone()));
             if departed.len() > MOST_DEPARTED {
-                departed.pop_front();
+                departed.remove(0);
             }
         });
         Parent {

@@ -1,8 +1,8 @@
 //! Carries the model's requests to the widgets that the host chooses.
 
 use super::{Called, Host, Open};
-use crate::runtime::host::{Fault, WidgetGroup, WidgetPermit, read_call};
-use crate::runtime::protocol::{Handle, Json};
+use crate::runtime::host::{WidgetGroup, WidgetPermit};
+use crate::runtime::protocol::{Handle, Json, ToolCall};
 use crate::runtime::web::error::Error;
 use crate::runtime::web::js;
 use crate::runtime::web::widget::Widget;
@@ -35,13 +35,17 @@ impl Open {
     }
 
     /// `None` if the call is for no widget.
-    pub(super) async fn call_widget(&self, call: &Json, signals: &[Handle]) -> Result<Option<Called>, Error> {
-        let call = read_call(call)?;
-        let Some(group) = WidgetGroup::named_by(&call, self.groups()).transpose()? else { return Ok(None) };
+    pub(super) async fn call_widget(
+        &self,
+        call: &ToolCall,
+        signals: &[Handle],
+    ) -> Result<Option<Called>, Error> {
+        let Some(group) = WidgetGroup::named_by(call, self.groups()).transpose()? else { return Ok(None) };
         let Some(widget) = self.lead_of(&group) else { return Ok(None) };
-        let listed = js::unless_aborted(signals, js::settled(widget.offered_tools())).await;
-        let (job, listed) = (self.job(), listed.ok_or_else(Fault::aborted)?.unwrap_or_default().json());
-        let judged = self.connection.run(signals, Box::pin(job.judge_widget_call(&call, &group, &listed)));
+        let (job, listed) = (self.job(), js::settled(widget.offered_tools()));
+        let judging =
+            async { job.judge_widget_call(call, &group, &listed.await.unwrap_or_default().json()).await };
+        let judged = self.connection.run(signals, Box::pin(judging));
         let Some(permit) = judged.await? else { return Ok(None) };
         let result = widget.call_for_model(permit, signals).await?;
         let model_result = WidgetPermit::model_result(&result);

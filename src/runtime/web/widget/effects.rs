@@ -23,7 +23,7 @@ impl Widget {
             Effect::Refused(action, rule) => connection.host.refused(Some(&self.0.profile), action, rule),
             Effect::Settled(ticket, outcome) => {
                 if let Some(asker) = take(&self.0.asked, ticket) {
-                    let _ = asker.send(outcome);
+                    asker.settle(outcome.map(Handle::from).map_err(|problem| Error::from(problem).0));
                 }
             }
             Effect::Resize(height) => {

@@ -6,7 +6,6 @@ use crate::runtime::web::js::{self, Running};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-#[derive(Default)]
 pub(super) struct EventLoop {
     session: RefCell<Session>,
     inputs: RefCell<VecDeque<Input>>,
@@ -17,7 +16,8 @@ pub(super) struct EventLoop {
 
 impl EventLoop {
     pub fn new(session: Session) -> Self {
-        Self { session: RefCell::new(session), ..Self::default() }
+        let (inputs, effects, is_draining, timer) = Default::default();
+        Self { session: RefCell::new(session), inputs, effects, is_draining, timer }
     }
 
     /// `None` from inside a getter of the embedder's, which the session is in the middle of reading.

@@ -14,7 +14,6 @@ use super::error::Report;
 use super::frame::{self, Frame, FrameNews};
 use super::js::{self, Deferred, Running, Watch};
 use super::layout::Layout;
-use crate::Problem;
 use crate::runtime::host::{Labels, Plan, Server, UserGrant, WidgetProfile};
 use crate::runtime::link::{Document, Heard, Link};
 use crate::runtime::policy::{Allowance, Containment};
@@ -24,7 +23,6 @@ use crate::runtime::protocol::rpc::{Envelope, summarize};
 use crate::runtime::protocol::{Handle, Json, object};
 use crate::runtime::session::{Input, PROBE_ID, Session, Ticket};
 use event_loop::EventLoop;
-use futures::channel::oneshot;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -65,7 +63,7 @@ struct Inner {
     /// The widget's requests that the host is serving.
     serving: ByTicket<Running>,
     /// The host's requests to the widget.
-    asked: ByTicket<oneshot::Sender<Result<Json, Problem>>>,
+    asked: ByTicket<Deferred>,
     last_asked: Cell<Ticket>,
     /// Its last list for the model.
     known_tools: RefCell<Json>,

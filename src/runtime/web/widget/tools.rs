@@ -9,8 +9,7 @@ use crate::runtime::protocol::rpc::Named;
 use crate::runtime::protocol::{Handle, Json, object};
 use crate::runtime::session::{Input, WidgetRequest};
 use crate::runtime::web::error::Error;
-use crate::runtime::web::js;
-use futures::channel::oneshot;
+use crate::runtime::web::js::{self, Deferred};
 
 impl Widget {
     pub async fn list_tools(&self) -> Result<Json, Error> {
@@ -81,15 +80,18 @@ impl Widget {
 
     async fn ask(&self, request: WidgetRequest, params: Json, signals: &[Handle]) -> Result<Json, Error> {
         let ticket = self.0.last_asked.get().wrapping_add(1);
-        let (asker, answer) = oneshot::channel();
+        let answer = Deferred::new();
         self.0.last_asked.set(ticket);
-        self.0.asked.borrow_mut().push((ticket, asker));
+        self.0.asked.borrow_mut().push((ticket, answer.clone()));
         self.input(Input::Ask(ticket, request, params));
         self.run_if_needed();
-        let Some(Ok(outcome)) = js::unless_aborted(signals, Box::pin(answer)).await else {
-            self.input(Input::Withdraw(ticket));
-            return Err(Fault::aborted().into());
-        };
-        Ok(outcome?)
+        match js::until(js::aborted(signals), js::settled(answer.promise())).await {
+            Ok(result) => Ok(result.json()),
+            Err(_) if js::any_aborted(signals) => {
+                self.input(Input::Withdraw(ticket));
+                Err(Fault::aborted().into())
+            }
+            Err(error) => Err(Error(error)),
+        }
     }
 }
