@@ -1,13 +1,13 @@
 use super::client::RustClient;
 use super::{
     Client, Consent, ContentType, DisplayMode, Error, Host, Limits, ModelResult, Policy, Strings, argument,
-    read, to_json,
+    handler, read, to_json,
 };
 use crate::runtime::host::{self, ChosenPolicies, PolicySource, Server, Settings};
 use crate::runtime::protocol::content::ContentTypes;
 use crate::runtime::protocol::{Callback, Handle, Json, Word, object};
 use crate::runtime::web::client::{Transport, adapt, transport};
-use crate::runtime::web::{js, page};
+use crate::runtime::web::page;
 use serde_json::Value;
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
@@ -90,13 +90,9 @@ impl HostBuilder {
 
     /// Chooses a policy for each resource, from `{ uri, requested, tool, htmlHash }`.
     pub fn policy_for_each(mut self, choose: impl AsyncFn(Value) -> Policy + 'static) -> Self {
-        let (choose, chosen) = (Rc::new(choose), Rc::new(ChosenPolicies::default()));
+        let chosen = Rc::new(ChosenPolicies::default());
         let kept = chosen.clone();
-        let callback = Callback::new(move |arguments| {
-            let (choose, kept, resource) =
-                (choose.clone(), kept.clone(), read(&argument(arguments, 0).json()));
-            Ok(js::promise(Box::pin(async move { Ok(kept.keep(choose(resource).await.0)) })))
-        });
+        let callback = handler(read, async move |resource, _| kept.keep(choose(resource).await.0).json());
         self.settings.policy = PolicySource::PerResource(callback, chosen);
         self
     }

@@ -34,7 +34,7 @@ pub enum ClientError {
 
 impl ClientError {
     fn not_found() -> Self {
-        Self::Server { code: RpcError::UNKNOWN_METHOD, message: RpcError::unknown_method().message() }
+        Self::Server { code: RpcError::UNKNOWN_METHOD, message: RpcError::unknown_method().message }
     }
 
     fn thrown(self) -> Json {

@@ -1,14 +1,11 @@
 //! The handlers of a [`HostBuilder`]. `docs/api.md` says what happens without each.
 
 use super::{
-    AuditRecord, Diagnostic, DisplayMode, HostBuilder, WidgetInfo, argument, handler, listener, read, text,
-    to_json,
+    AuditRecord, Diagnostic, DisplayMode, HostBuilder, WidgetInfo, handler, listener, read, text, to_json,
 };
 use crate::runtime::protocol::content::Body;
-use crate::runtime::protocol::{Callback, Handle, Json, Leaf};
-use crate::runtime::web::js;
+use crate::runtime::protocol::{Json, Leaf};
 use serde_json::Value;
-use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
 macro_rules! deciders {
@@ -73,11 +70,10 @@ impl HostBuilder {
     }
 
     pub fn read_only_view_state(mut self, load: impl AsyncFn(WidgetInfo) -> Value + 'static) -> Self {
-        let load = Rc::new(load);
-        self.settings.handlers.load_state = Some(Callback::new(move |arguments| {
-            let (load, widget) = (load.clone(), WidgetInfo::read(&argument(arguments, 0)));
-            Ok::<Handle, _>(js::promise(Box::pin(async move { Ok(to_json(&load(widget).await).into()) })))
-        }));
+        // The widget is its only argument.
+        let read_widget = |widget: &Json| WidgetInfo::read(&widget.clone().into());
+        self.settings.handlers.load_state =
+            Some(handler(read_widget, async move |widget, _| to_json(&load(widget).await)));
         self
     }
 

@@ -109,7 +109,7 @@ pub struct Host(pub(super) page::Host);
 impl Host {
     /// The tools that the model may see.
     pub async fn model_tools(&self) -> Result<Vec<Value>, Error> {
-        Ok(read(&self.0.tools(ToolList::ForModel).await?))
+        Ok(read(&self.0.clone().tools(ToolList::ForModel).await?))
     }
 
     /// Calls a tool that the model may see, while its widget loads.
@@ -123,12 +123,12 @@ impl Host {
 
     /// Every tool, app-only ones too. It is not for the model.
     pub async fn tools(&self) -> Result<Vec<Value>, Error> {
-        Ok(read(&self.0.tools(ToolList::All).await?))
+        Ok(read(&self.0.clone().tools(ToolList::All).await?))
     }
 
     /// `{ type, tool }` for each tool that a user may launch.
     pub async fn entrypoints(&self) -> Result<Vec<Value>, Error> {
-        Ok(read(&self.0.tools(ToolList::Entrypoints).await?))
+        Ok(read(&self.0.clone().tools(ToolList::Entrypoints).await?))
     }
 
     pub async fn launch(&self, tool: &str, placement: Placement) -> Result<Outcome, Error> {
@@ -164,7 +164,7 @@ impl Host {
 
     /// The user's "always" answers for this server.
     pub async fn consents(&self) -> Result<Vec<StoredConsent>, Error> {
-        Ok(read(&self.0.consents().await?))
+        Ok(read(&self.0.clone().consents().await?))
     }
 
     /// Forgets one of those, or all. A widget that loses a grant starts again without it.

@@ -1,5 +1,6 @@
 use super::{DisplayMode, Error, ToolCall, read, to_json};
 use crate::runtime::protocol::{Field, Handle, Json, shapes};
+use crate::runtime::session::Input;
 use crate::runtime::web::widget;
 use serde_json::Value;
 use wasm_bindgen::JsCast;
@@ -66,7 +67,7 @@ impl Widget {
 
     /// Starts it again in a new frame, with its launch and its view state.
     pub fn retry(&self) {
-        self.0.retry();
+        self.0.input(Input::Retry);
     }
 
     /// Waits for the first handshake.
@@ -88,7 +89,7 @@ impl Widget {
 
     /// Ends [`super::Placement::held`]. A result does too.
     pub fn release(&self) {
-        self.0.release();
+        self.0.input(Input::Release);
     }
 
     /// Starts another call of its tool in the same frame. Give it its input and result as before.
@@ -102,7 +103,7 @@ impl Widget {
     }
 
     pub fn cancel(&self, reason: Option<&str>) {
-        self.0.cancel(reason);
+        self.0.input(Input::Cancel(reason.into()));
     }
 
     /// Sends a notification outside the protocol.

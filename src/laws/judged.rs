@@ -1,7 +1,6 @@
 //! What leaves the host is what was judged, and nothing that was only beside it.
 
 use super::rig::*;
-use crate::runtime::host::Place;
 use crate::runtime::protocol::ServerRequest;
 use serde_json::{Value, json};
 
@@ -54,7 +53,7 @@ pub fn judged(script: &[u8]) {
     let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
 
     let mut rig = Rig::new(with_allow_call(match sender {
-        1 => settings(json!({}), Place::Server),
+        1 => on_server(json!({})),
         _ => with_consent(in_page(json!({}))),
     }));
     match sender {

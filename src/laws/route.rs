@@ -1,11 +1,10 @@
 use super::rig::*;
-use crate::runtime::host::Place;
 use crate::runtime::protocol::ServerRequest;
 use serde_json::json;
 
 /// Any body at the server's route ends in one outcome, and gets no more than a widget would.
 pub fn route(body: &str) {
-    let mut rig = Rig::new(settings(json!({}), Place::Server));
+    let mut rig = Rig::new(on_server(json!({})));
     let job = rig.route(body);
     rig.settle();
     if let Ok(result) = job.outcome() {

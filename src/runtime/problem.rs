@@ -15,9 +15,9 @@ pub struct Details {
     pub hint: String,
     /// Each is enough by itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    fixes: Vec<Fix>,
+    pub(crate) fixes: Vec<Fix>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    stops_script: bool,
+    pub(crate) stops_script: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<String>,
 }
@@ -64,18 +64,10 @@ impl Problem {
         self
     }
 
-    pub(crate) fn fixes(&self) -> &[Fix] {
-        &self.0.fixes
-    }
-
     /// Says whether one of the widget's scripts did not run, so that it may never start.
     pub(crate) fn stopping_script(mut self, stops_script: bool) -> Self {
         self.0.stops_script = stops_script;
         self
-    }
-
-    pub(crate) fn stops_script(&self) -> bool {
-        self.0.stops_script
     }
 
     pub(crate) fn about_tool(mut self, name: &str) -> Self {

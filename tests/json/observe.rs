@@ -38,7 +38,7 @@ pub fn all(one: &str, other: &str) -> Vec<(&'static str, String)> {
         one.only(&["a", "b"]),
         one.without_keys(|key| key == "a"),
         one.without_nulls(),
-        one.followed_by(other.clone()).snapshot(),
+        Json::list(one.items().chain([other.clone()])).snapshot(),
         Json::from(one.changed_since(&other)),
         Json::of_entries([("__proto__", one.clone()), ("b", other.clone())]).snapshot(),
         Json::of(&(1, "é", [0.5], None::<bool>)),

@@ -47,10 +47,10 @@ fn what_is_not_granted_is_named_with_the_option_that_would_grant_it() {
         panic!("{:?}", plan.diagnostics)
     };
     assert!(blob.problem.message.contains("blob:") && blob.problem.hint.contains("policy.features"));
-    assert!(path.problem.message.contains("path") && path.problem.fixes().is_empty());
+    assert!(path.problem.message.contains("path") && path.problem.fixes.is_empty());
     for problem in [&refused.problem, blocked] {
         assert!(problem.message.contains(API) && problem.hint.contains("policy.connect"));
-        assert_eq!(problem.fixes(), [Fix::Add("connect", API.into())]);
+        assert_eq!(problem.fixes, [Fix::Add("connect", API.into())]);
     }
 }
 
@@ -74,7 +74,7 @@ fn an_unlisted_tool_needs_unlisted_tools() {
         rig.ask(widget, 1, "tools/call", json!({ "name": "hidden" }));
         assert_eq!(rig.calls() == ["hidden"], is_allowed);
         assert_eq!(
-            rig.problems.iter().any(|problem| problem.fixes() == [Fix::Set("unlistedTools")]),
+            rig.problems.iter().any(|problem| problem.fixes == [Fix::Set("unlistedTools")]),
             !is_allowed
         );
     }

@@ -1,5 +1,4 @@
 use super::*;
-use crate::runtime::host::Place;
 
 fn form(schema: Value) -> Value {
     json!({ "method": "elicitation/create", "params": { "message": SECRET, "requestedSchema": schema } })
@@ -56,7 +55,7 @@ fn asked(result: Value) -> Rig {
 }
 
 fn server() -> Rig {
-    let mut rig = Rig::new(settings(json!({}), Place::Server));
+    let mut rig = Rig::new(on_server(json!({})));
     rig.list(crate::runtime::host::ToolList::All);
     rig.settle();
     rig

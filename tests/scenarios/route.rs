@@ -1,10 +1,10 @@
 use super::*;
-use crate::runtime::host::{Lane, Place};
+use crate::runtime::host::Lane;
 use crate::runtime::protocol::Json;
 
 fn rig() -> Rig {
     let options = json!({ "allowedOrigins": ["https://App.example/"], "limits": { "callsInFlight": 1, "messageBytes": 100 } });
-    Rig::new(settings(options, Place::Server))
+    Rig::new(on_server(options))
 }
 
 fn status(rig: &mut Rig, changes: Value) -> u32 {
@@ -54,7 +54,7 @@ fn a_page_learns_only_the_address_of_a_model_only_tools_widget() {
 #[test]
 fn prompts_are_listed_only_if_the_policy_says_so() {
     for prompts in [false, true] {
-        let mut rig = Rig::new(settings(json!({ "policy": { "prompts": prompts } }), Place::Server));
+        let mut rig = Rig::new(on_server(json!({ "policy": { "prompts": prompts } })));
         rig.route(json!({ "jsonrpc": "2.0", "id": 1, "method": "prompts/list" }));
         assert_eq!(rig.requests.len(), usize::from(prompts));
     }
@@ -64,7 +64,7 @@ fn prompts_are_listed_only_if_the_policy_says_so() {
 fn an_option_that_protects_only_a_page_is_reported_on_a_server() {
     let options =
         json!({ "sandboxUrl": "https://box.example/", "policy": { "connect": [], "prompts": true } });
-    let said: Vec<_> = settings(options, Place::Server)
+    let said: Vec<_> = on_server(options)
         .ignored
         .iter()
         .map(|problem| (problem.code, problem.message.split('"').nth(1).unwrap().to_owned()))

@@ -1,16 +1,13 @@
 //! A page and a proxy on a desktop shell's own schemes.
 
 use super::*;
-use crate::runtime::host::{Place, Settings};
+use crate::runtime::host::Settings;
 use crate::runtime::policy::SandboxUrl;
 
 const PAGE: &str = "tauri://localhost";
 
 fn on_desktop(policy: Value) -> Settings {
-    settings(
-        json!({ "sandboxUrl": "widgets://proxy/", "policy": policy }),
-        Place::Page { origin: PAGE.into() },
-    )
+    settings(json!({ "sandboxUrl": "widgets://proxy/", "policy": policy }), Some(PAGE))
 }
 
 #[test]

@@ -1,3 +1,4 @@
+import { ToolList } from "#server-core";
 import { CasementError, makeError } from "../shared/error.js";
 import { unknownOptions, warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
@@ -214,8 +215,8 @@ export async function openHost(
     get isClosed() {
       return !!closing;
     },
-    tools: () => use((core) => core.tools()),
-    modelTools: () => use((core) => core.modelTools()),
+    tools: () => use((core) => core.tools(ToolList.All)),
+    modelTools: () => use((core) => core.tools(ToolList.ForModel)),
     callFromModel: (given, callOptions) => call(given, callOptions, {}),
     withdraw: (question) => stopCall(ledger, callIdOf(question?.requestState)),
     modelResult: (tool, result) => awake().core.modelResult(tool, result),

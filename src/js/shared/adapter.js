@@ -1,4 +1,5 @@
 // The one form in which the core takes an MCP client, of either SDK generation or hand-made.
+import { safely } from "./json.js";
 
 /** @import { RequestOptions } from "./types/mcp.js" */
 /** @typedef {(notification: { method: string, params?: unknown }) => void} Listener */
@@ -81,20 +82,11 @@ export function adapt(client, call = sendCall) {
 }
 
 /** @type {(client: any) => boolean} */
-function isClient(client) {
-  try {
-    return ["listTools", "readResource", "callTool"].every((name) => typeof client[name] === "function");
-  } catch {
-    return false;
-  }
-}
+const isClient = (client) =>
+  ["listTools", "readResource", "callTool"].every((name) => typeof safely(() => client[name]) === "function");
 
 /** @type {(client: any) => Offers | undefined} */
 function declaredBy(client) {
-  try {
-    const declared = client.getServerCapabilities?.();
-    return typeof declared === "object" ? declared : undefined;
-  } catch {
-    return undefined;
-  }
+  const declared = safely(() => client.getServerCapabilities?.());
+  return typeof declared === "object" ? declared : undefined;
 }

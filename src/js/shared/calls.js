@@ -1,4 +1,5 @@
 // Promises that cannot hang, and functions that cannot outlive Rust.
+import { safely } from "./json.js";
 
 /**
  * Gives `listener` either `[true, value]` or `[false, thrown]`. Returns the way to stop.
@@ -53,13 +54,8 @@ function stopWaiting(signal, abort) {
 const promiseOf = async (value) => await value;
 
 /** @type {(value: unknown) => boolean} */
-export function isSignal(value) {
-  try {
-    return Object.prototype.toString.call(value) === "[object AbortSignal]";
-  } catch {
-    return false;
-  }
-}
+export const isSignal = (value) =>
+  safely(() => Object.prototype.toString.call(value)) === "[object AbortSignal]";
 
 /** @type {(signal: AbortSignal) => boolean} */
 export const isAborted = (signal) => isSignal(signal) && signal.aborted;

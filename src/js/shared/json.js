@@ -2,7 +2,7 @@
 // or a revoked proxy. An exception that crossed the wasm would end every widget, so none is let out.
 
 /** @type {<Value>(read: () => Value) => Value | undefined} */
-function safely(read) {
+export function safely(read) {
   try {
     return read();
   } catch {
@@ -64,13 +64,6 @@ function hasSameContents(value, other) {
     keys.length === Object.keys(other).length &&
     keys.every((key) => Object.hasOwn(other, key) && hasSameContents(value[key], other[key]))
   );
-}
-
-/** @type {(value: unknown, earlier: unknown) => object | undefined} */
-export function changedSince(value, earlier) {
-  const before = new Map(entries(earlier));
-  const changes = entries(value).filter(([key, member]) => !isEqual(member, before.get(key)));
-  return changes.length ? Object.fromEntries(changes) : undefined;
 }
 
 /** @type {(text: unknown) => unknown} */

@@ -9,7 +9,7 @@ use outside::{Fake, News, Waiter};
 use widgets::Mounted;
 
 use crate::runtime::host::{
-    self, CallOptions, Fault, Host, Initiator, Job, Launch, Offer, Outside, PermittedCall, Place, Plan,
+    self, CallOptions, Fault, Host, Initiator, Job, Launch, Offer, Outside, PermittedCall, Plan,
     PolicySource, ServerOffers, Settings, ToolList, read_call,
 };
 use crate::runtime::protocol::{Callback, Change, Handle, Json, Listing, ServerRequest};
@@ -42,18 +42,26 @@ pub fn hook(name: &'static str) -> Callback {
     Callback::new(move |_| Ok(handle(name)))
 }
 
-pub fn settings(mut options: Value, place: Place) -> Settings {
+/// With no `origin`, those of a server.
+pub fn settings(mut options: Value, origin: Option<&str>) -> Settings {
     options["hostInfo"] = json!({ "name": "Test", "version": "1" });
     options["server"] = json!({ "id": "files", "name": "Files" });
     options["client"] = json!({});
-    let mut settings = Settings::read(&handle(options), place).unwrap();
+    let mut settings = match origin {
+        Some(origin) => Settings::for_page(&handle(options), origin.into()).unwrap(),
+        None => Settings::for_server(&handle(options)).unwrap(),
+    };
     settings.handlers.audit = Some(hook("audit"));
     settings.handlers.message = Some(hook("message"));
     settings
 }
 
 pub fn in_page(options: Value) -> Settings {
-    settings(options, Place::Page { origin: HOST.into() })
+    settings(options, Some(HOST))
+}
+
+pub fn on_server(options: Value) -> Settings {
+    settings(options, None)
 }
 
 pub fn with_allow_call(mut settings: Settings) -> Settings {

@@ -61,7 +61,7 @@ impl Settings {
             }
             Some(ModelResult::Content) if is_shown || tool.is_none_or(Tool::keeps_data_for_widget) => {
                 let note = object! { "type": "text", "text": "[The user sees this result in an interactive widget.]" };
-                let content = if is_shown { content.followed_by(note) } else { content };
+                let content = Json::list(content.items().chain(is_shown.then_some(note)));
                 seen.with("structuredContent", Json::absent()).with("content", content)
             }
             _ => seen,

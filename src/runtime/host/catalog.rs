@@ -20,6 +20,7 @@ const SHORT_LIFE_MS: f64 = 60_000.0;
 const NOT_KEPT: f64 = f64::NEG_INFINITY;
 
 #[derive(Clone, Copy)]
+#[cfg_attr(all(target_arch = "wasm32", feature = "js-api"), wasm_bindgen::prelude::wasm_bindgen)]
 pub enum ToolList {
     All,
     ForModel,

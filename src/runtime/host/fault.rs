@@ -49,7 +49,7 @@ impl Fault {
 
     /// The words of a server's own JSON-RPC error. They can quote arguments, so no diagnostic has them.
     pub fn server_message(&self) -> Option<String> {
-        (self.cause.is_some() && !self.is_news).then(|| self.reply.message())
+        (self.cause.is_some() && !self.is_news).then(|| self.reply.message.clone())
     }
 
     /// Something broke, as opposed to being refused.
@@ -86,7 +86,7 @@ impl Fault {
     }
 
     pub(super) fn declined(reply: RpcError) -> Self {
-        Self::quiet(Problem::new("tool-refused", &reply.message(), "Nothing needs to change."), reply)
+        Self::quiet(Problem::new("tool-refused", &reply.message, "Nothing needs to change."), reply)
     }
 
     pub(super) fn timed_out(who: &str) -> Self {

@@ -127,7 +127,7 @@ impl Job {
     }
 
     fn deadline(&self, wait_ms: Option<u32>) -> Option<Rc<Cell<Deadline>>> {
-        Some(Rc::new(Cell::new(self.settings().limits.deadline(self.now(), wait_ms?))))
+        Some(Rc::new(Cell::new(Deadline::new(self.now(), wait_ms?, &self.settings().limits))))
     }
 
     fn on_progress_extending(&self, deadline: Option<Rc<Cell<Deadline>>>) -> OnProgress {

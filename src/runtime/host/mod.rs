@@ -26,7 +26,7 @@ pub use catalog::ToolList;
 pub use consent::UserGrant;
 pub use fault::Fault;
 pub use job::Job;
-pub use options::{CallOptions, Labels, Place, PolicySource, Server, Settings};
+pub use options::{CallOptions, Labels, PolicySource, Server, Settings};
 pub use outside::{Offer, OnProgress, Outside, Requester, Wait};
 pub use permit::{Initiator, Permit, PermittedCall};
 pub use plan::{Launch, Plan, ServerOffers, WidgetProfile};
@@ -73,13 +73,7 @@ impl Host {
     pub fn job_for(self: &Rc<Self>, requester: Rc<dyn Requester>) -> Job {
         let told = requester.clone();
         let on_progress: OnProgress = Rc::new(move |step| told.progress(step));
-        Job {
-            host: self.clone(),
-            requester: Some(requester),
-            on_progress: Some(on_progress),
-            wait_ms: None,
-            call_record: None,
-        }
+        Job { requester: Some(requester), on_progress: Some(on_progress), wait_ms: None, ..self.job() }
     }
 
     /// Takes a notification from the server, with the URI that it names.

@@ -59,9 +59,6 @@ pub struct Plan {
     pub containment: Rc<Containment>,
     pub by_user: Option<UserGrant>,
     pub setup: Setup,
-    pub has_border: bool,
-    /// It reads its result as it starts, so a call should show it only once that is there.
-    pub awaits_result: bool,
     pub diagnostics: Vec<Fault>,
 }
 
@@ -160,8 +157,7 @@ impl Job {
             limits: settings.limits.clone(),
             containment: containment.clone(),
             tool_info: profile.tool.as_ref().map(|tool| tool.info()).into(),
-            modes: resource.modes.clone(),
-            preferred_mode: resource.preferred_mode,
+            resource: resource.clone(),
             // Lazy widgets with no height would all be in one place, and so all near the viewport.
             height: options.height.filter(|height| *height > 0 || !options.is_lazy).unwrap_or(FIRST_HEIGHT),
             is_held: options.is_held,
@@ -172,22 +168,11 @@ impl Job {
                 || matches!(containment.path, Path::Page(_))
                 || (matches!(containment.path, Path::Site { .. }) && settings.stable_salt.is_some()),
             script_error_text: settings.script_error_text,
-            requested: resource.requested.clone(),
             has_whole_csp: policy.csp.is_some(),
         };
         let diagnostics =
             source.listing_fault.iter().cloned().chain(problems.into_iter().map(Fault::from)).collect();
-        let (document, has_border) = (source.document.clone(), resource.prefers_border);
-        Ok(Plan {
-            profile,
-            document,
-            containment,
-            by_user,
-            setup,
-            has_border,
-            awaits_result: resource.awaits_result,
-            diagnostics,
-        })
+        Ok(Plan { profile, document: source.document.clone(), containment, by_user, setup, diagnostics })
     }
 
     /// The tool as it is listed now, if its widget has another address.

@@ -153,7 +153,7 @@ impl Job {
     pub async fn route(&self, text: &Json) -> Result<Json, Fault> {
         let (request, caller, relay) = self.read_routed(text).map_err(|error| {
             self.host.audit(None, Record::new(Action::Other, Err(Rule::Protocol)));
-            let message = format!("The request was refused: {}.", error.message());
+            let message = format!("The request was refused: {}.", error.message);
             let hint = "Send one JSON-RPC 2.0 request, within limits.messageBytes and limits.messageDepth.";
             Fault::replying(Problem::new("message-invalid", &message, hint), error)
         })?;

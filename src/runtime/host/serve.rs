@@ -39,21 +39,24 @@ impl Job {
         service: Service,
         user_acted: bool,
     ) -> Result<Json, RpcError> {
-        self.dispatch(profile, service, user_acted).await.map_err(|fault| {
-            self.report(&fault);
-            fault.reply.clone()
-        })
+        let serving = Serving { job: self, profile, user_acted, relay: Json::absent() };
+        serving
+            .dispatch(service)
+            .await
+            .inspect_err(|fault| self.report(fault))
+            .map_err(|fault| fault.reply.clone())
     }
+}
 
-    async fn dispatch(&self, profile: &WidgetProfile, service: Service, user_acted: bool) -> Served {
-        let (serving, handlers) =
-            (Serving { job: self, profile, user_acted, relay: Json::absent() }, &self.settings().handlers);
+impl Serving<'_> {
+    async fn dispatch(&self, service: Service) -> Served {
+        let handlers = &self.job.settings().handlers;
         let (name, handler, value) = match service {
-            Service::Server(request) => return serving.forward(request).await,
-            Service::Message(message) => return serving.message(message).await,
-            Service::OpenLink(url) => return serving.open_link(&url).await,
-            Service::Download(files) => return serving.download(files).await,
-            Service::LoadState => return serving.load_state().await,
+            Service::Server(request) => return self.forward(request).await,
+            Service::Message(message) => return self.message(message).await,
+            Service::OpenLink(url) => return self.open_link(&url).await,
+            Service::Download(files) => return self.download(files).await,
+            Service::LoadState => return self.load_state().await,
             Service::ModelContext(update) => {
                 ("onUpdateModelContext", &handlers.model_context, update.snapshot())
             }
@@ -62,15 +65,13 @@ impl Job {
             Service::Sample(params) => ("onSampling", &handlers.sampling, params),
             Service::SaveState(state) => ("viewState.save", &handlers.save_state, state),
         };
-        let served = serving.handle(name, handler.as_ref(), value.into()).await;
+        let served = self.handle(name, handler.as_ref(), value.into()).await;
         if served.is_err() {
-            self.audit(profile, Record::new(Action::Other, Err(Rule::Handler)));
+            self.audit(Record::new(Action::Other, Err(Rule::Handler)));
         }
         served
     }
-}
 
-impl Serving<'_> {
     pub fn audit(&self, record: Record) {
         self.job.audit(self.profile, record);
     }

@@ -16,9 +16,8 @@ pub use srcdoc::blocked_by_host_csp;
 
 use crate::Problem;
 use crate::runtime::policy::{Containment, Limits, Path};
-use crate::runtime::protocol::Field;
 use crate::runtime::protocol::context::Theme;
-use crate::runtime::protocol::{Handle, Json, shapes, words};
+use crate::runtime::protocol::{Field, Handle, Json, shapes, words};
 use std::rc::Rc;
 
 /// A link only moves forward through these. A new document needs a new frame and a new link.

@@ -8,8 +8,9 @@ pub struct Deadline {
 }
 
 impl Deadline {
-    pub fn new(now: f64, wait_ms: u32, ceiling_ms: u32) -> Self {
-        let (wait_ms, ceiling) = (f64::from(wait_ms), now + f64::from(ceiling_ms.max(wait_ms)));
+    /// For a call that may stay silent for `wait_ms`.
+    pub fn new(now: f64, wait_ms: u32, limits: &super::Limits) -> Self {
+        let (wait_ms, ceiling) = (f64::from(wait_ms), now + f64::from(limits.call_ceiling_ms.max(wait_ms)));
         Self { due: now + wait_ms, wait_ms, ceiling, paused_at: None }
     }
 

@@ -1,4 +1,3 @@
-use super::Deadline;
 use crate::Problem;
 use crate::runtime::protocol::{Json, Leaf};
 
@@ -75,10 +74,5 @@ impl Limits {
             }
         }
         Ok(limits)
-    }
-
-    /// For a call that may stay silent for `wait_ms`.
-    pub(crate) fn deadline(&self, now: f64, wait_ms: u32) -> Deadline {
-        Deadline::new(now, wait_ms, self.call_ceiling_ms)
     }
 }

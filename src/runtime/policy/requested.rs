@@ -74,7 +74,7 @@ impl Requested {
 /// The features that would each give what a malformed domain means.
 pub(super) fn features_for(malformed: &Problem) -> impl Iterator<Item = Feature> {
     malformed
-        .fixes()
+        .fixes
         .iter()
         .filter_map(|fix| if let Fix::Add(_, name) = fix { Feature::parse(name) } else { None })
 }

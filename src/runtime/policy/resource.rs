@@ -38,10 +38,11 @@ pub fn pick_content(contents: &Json, uri: &str) -> Result<Json, Problem> {
     ))
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Resource {
     pub requested: Requested,
     pub prefers_border: bool,
+    /// It reads its result as it starts, so a call should show it only once that is there.
     pub awaits_result: bool,
     pub modes: Option<Vec<DisplayMode>>,
     pub preferred_mode: Option<DisplayMode>,

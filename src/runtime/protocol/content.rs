@@ -23,7 +23,6 @@ shapes! {
         pub resource: Json = "resource",
         pub uri: Json = "uri",
         pub name: Json = "name",
-        annotations: Json = "annotations",
     }
 
     /// A tool's result, a message or an update of the model's context.
@@ -82,16 +81,9 @@ impl ContentTypes {
     }
 }
 
-shapes! {
-    struct BlockAnnotations {
-        audience: Json = "audience",
-    }
-}
-
 /// Applies `edit` to each object that the protocol defines in a block, and never to its data.
 fn edit_block(block: Json, edit: fn(&Json) -> Json) -> Json {
-    let Block { resource, annotations, .. } = block.shape();
-    let parts = [("resource", resource), ("annotations", annotations)].into_iter();
+    let parts = ["resource", "annotations"].map(|key| (key, block.member(key))).into_iter();
     let edited = if block.is_object() { edit(&block) } else { block };
     parts.filter(|(_, part)| part.is_object()).fold(edited, |block, (key, part)| block.with(key, edit(&part)))
 }
@@ -117,7 +109,7 @@ const BLOCK_MEMBERS: [&str; 16] = [
 ];
 
 fn is_for_model(block: &Json) -> bool {
-    let audience = block.shape::<Block>().annotations.shape::<BlockAnnotations>().audience;
+    let audience = block.member("annotations").member("audience");
     block.is_object()
         && (audience.length() == 0 || audience.includes("assistant") || audience.is("assistant"))
 }

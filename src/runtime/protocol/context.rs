@@ -44,7 +44,6 @@ shapes! {
         theme: Field<Theme> = "theme",
         available_display_modes: Field<Vec<DisplayMode>> = "availableDisplayModes",
         container_dimensions: Json = "containerDimensions",
-        styles: Json = "styles",
     }
 
     struct GivenDimensions {
@@ -54,14 +53,6 @@ shapes! {
         max_height: Field<f64> = "maxHeight",
     }
 
-    struct Styles {
-        variables: Json = "variables",
-        css: Json = "css",
-    }
-
-    struct Css {
-        fonts: Json = "fonts",
-    }
 }
 
 /// The sizes that the host has set itself, in CSS pixels.
@@ -98,12 +89,12 @@ impl HostContext {
 
     /// `styles.css.fonts`.
     pub fn fonts(&self) -> Json {
-        self.whole.shape::<Given>().styles.shape::<Styles>().css.shape::<Css>().fonts
+        self.whole.member("styles").member("css").member("fonts")
     }
 
     pub fn with_fonts(&self, fonts: Json) -> Self {
-        let styles = self.whole.shape::<Given>().styles;
-        let css = styles.shape::<Styles>().css.with("fonts", fonts);
+        let styles = self.whole.member("styles");
+        let css = styles.member("css").with("fonts", fonts);
         Self { whole: self.whole.with("styles", styles.with("css", css)), ..self.clone() }
     }
 
@@ -158,13 +149,13 @@ pub fn check(context: &Json) -> Result<(), Problem> {
 }
 
 fn styles_are_valid(styles: &Json) -> Result<bool, Problem> {
-    let Styles { variables, css } = styles.shape();
+    let (variables, css) = (styles.member("variables"), styles.member("css"));
     for (name, value) in variables.entries() {
         if !is_style_variable(&name) || !value.is_string() {
             return Err(Problem::option(&name, "one of the protocol's style variables, set to a string"));
         }
     }
-    let Css { fonts } = css.shape();
+    let fonts = css.member("fonts");
     let optional_object = |value: &Json| value.is_absent() || value.is_object();
     Ok(styles.is_object()
         && optional_object(&variables)

@@ -11,14 +11,6 @@ shapes! {
         stored_snake_case: Json = "extension_metadata",
     }
 
-    struct Extensions {
-        ui: Json = "io.modelcontextprotocol/ui",
-    }
-
-    struct Keys {
-        ui: Json = "ui",
-        flat_resource_uri: Json = "ui/resourceUri",
-    }
 
     pub struct AppsSdkMeta {
         pub visibility: Json = "openai/visibility",
@@ -35,8 +27,9 @@ pub struct Meta {
 impl Meta {
     pub fn of(item: &Json) -> Self {
         let Carrier { _meta: whole, stored, stored_snake_case } = item.shape();
-        let Keys { ui, flat_resource_uri } = whole.shape();
-        let ui = if ui.is_some() { ui } else { stored.or(stored_snake_case).shape::<Extensions>().ui };
+        let (ui, flat_resource_uri) = (whole.member("ui"), whole.member("ui/resourceUri"));
+        let ui =
+            if ui.is_some() { ui } else { stored.or(stored_snake_case).member("io.modelcontextprotocol/ui") };
         Self { ui, flat_resource_uri, whole }
     }
 

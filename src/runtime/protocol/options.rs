@@ -63,16 +63,12 @@ impl Options {
 
     /// `expected` completes the sentence "It must be …".
     pub fn refuse(&self, name: &str, expected: &str) {
-        self.note(Problem::option(&self.full_name(name), expected));
-    }
-
-    pub fn note(&self, problem: Problem) {
-        self.problems.borrow_mut().push(problem);
+        self.problems.borrow_mut().push(Problem::option(&self.full_name(name), expected));
     }
 
     /// For an option that has a reader of its own.
     pub fn check<T>(&self, read: Result<T, Problem>) -> Option<T> {
-        read.map_err(|problem| self.note(problem)).ok()
+        read.map_err(|problem| self.problems.borrow_mut().push(problem)).ok()
     }
 
     /// What has been wrong since this was last asked.

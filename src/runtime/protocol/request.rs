@@ -23,9 +23,6 @@ shapes! {
         _meta: Json = "_meta",
     }
 
-    struct Progressing {
-        progress_token: Json = "progressToken",
-    }
 }
 
 /// A request's `_meta`, without the keys by which the protocol speaks for the client.
@@ -75,7 +72,7 @@ impl ToolCall {
     }
 
     pub fn progress_token(&self) -> Json {
-        self.meta.0.shape::<Progressing>().progress_token
+        self.meta.0.member("progressToken")
     }
 
     pub fn params(&self) -> Json {

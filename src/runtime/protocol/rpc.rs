@@ -7,7 +7,7 @@ use crate::runtime::problem::clip;
 #[derive(Clone, Debug, PartialEq)]
 pub struct RpcError {
     pub(crate) code: i32,
-    message: String,
+    pub(crate) message: String,
     pub(crate) data: Json,
 }
 
@@ -23,10 +23,6 @@ impl RpcError {
 
     pub fn new(code: i32, message: &str) -> Self {
         Self { code, message: message.into(), data: Json::absent() }
-    }
-
-    pub fn message(&self) -> String {
-        self.message.clone()
     }
 
     pub fn params(message: &str) -> Self {

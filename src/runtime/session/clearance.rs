@@ -5,16 +5,15 @@
 //! Cost: a widget with a network draws nothing until its call is cleared.
 
 use super::{Effect, Session};
-use crate::Problem;
 use crate::runtime::policy::{Action, Rule};
 use crate::runtime::protocol::rpc::failure;
 use crate::runtime::protocol::{Json, Method, RpcError};
 
 #[derive(Debug)]
 pub(super) struct HeldRequest {
-    pub id: Json,
-    pub method: Method,
-    pub params: Json,
+    id: Json,
+    method: Method,
+    params: Json,
 }
 
 #[derive(Debug, Default)]
@@ -33,26 +32,28 @@ impl Session {
         matches!(self.clearance, Clearance::Cleared | Clearance::ReadOnly) || !self.setup.can_send_out
     }
 
-    /// Gives the request back if it may be served now.
-    pub(super) fn unless_held(&mut self, request: HeldRequest) -> Result<Option<HeldRequest>, RpcError> {
+    /// Whether the request has to wait, in which case it is kept.
+    pub(super) fn keeps_waiting(
+        &mut self,
+        id: &Json,
+        method: Method,
+        params: &Json,
+    ) -> Result<bool, RpcError> {
         match &mut self.clearance {
-            _ if request.method == Method::Ping => Ok(Some(request)),
-            Clearance::Cleared => Ok(Some(request)),
+            _ if method == Method::Ping => Ok(false),
+            Clearance::Cleared => Ok(false),
             Clearance::ReadOnly
-                if matches!(request.method, Method::OpenLink | Method::DisplayMode | Method::Download) =>
+                if matches!(method, Method::OpenLink | Method::DisplayMode | Method::Download) =>
             {
-                Ok(Some(request))
+                Ok(false)
             }
             Clearance::ReadOnly => Err(RpcError::refused("The widget is shown read-only")),
             Clearance::Never => Err(never_cleared()),
             Clearance::Awaited(held) if held.len() < self.setup.limits.calls_in_flight as usize => {
-                held.push(request);
-                Ok(None)
+                held.push(HeldRequest { id: id.clone(), method, params: params.clone() });
+                Ok(true)
             }
-            Clearance::Awaited(_) => {
-                self.diagnose(Problem::limit("The widget has too many requests in flight.", "callsInFlight"));
-                Err(RpcError::refused("Too many requests in flight"))
-            }
+            Clearance::Awaited(_) => Err(self.too_many_in_flight()),
         }
     }
 

@@ -4,8 +4,7 @@ use super::pending::Reply;
 use super::{Effect, Phase, Service, Session, Setup};
 use crate::Problem;
 use crate::runtime::protocol::context::{Dimensions, HostContext};
-use crate::runtime::protocol::{DisplayMode, Word};
-use crate::runtime::protocol::{Json, object};
+use crate::runtime::protocol::{DisplayMode, Json, Word, object};
 
 #[derive(Debug, Default)]
 pub(super) struct Context {
@@ -27,7 +26,12 @@ pub(super) struct Context {
 
 impl Context {
     pub fn new(host: HostContext, setup: &Setup) -> Self {
-        Self { host, declared: setup.modes.clone(), preferred: setup.preferred_mode, ..Self::default() }
+        Self {
+            host,
+            declared: setup.resource.modes.clone(),
+            preferred: setup.resource.preferred_mode,
+            ..Self::default()
+        }
     }
 
     /// Inline is always allowed, since it is the user's way out of the others.
@@ -75,7 +79,7 @@ impl Session {
 
     /// The resource's own list wins over the app's.
     pub(super) fn declare_modes(&mut self, by_app: Option<Vec<DisplayMode>>) {
-        self.context.declared = self.setup.modes.clone().or(by_app);
+        self.context.declared = self.setup.resource.modes.clone().or(by_app);
         self.leave_forbidden_mode();
         match self
             .context

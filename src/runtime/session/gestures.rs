@@ -10,12 +10,12 @@ const MOST_THEFTS: usize = 2;
 #[derive(Debug, Default)]
 pub(super) struct Gestures {
     last: Option<f64>,
-    has_ever: bool,
+    pub has_ever: bool,
     has_sent_message: bool,
     /// Some document has sent a message about the current call.
     has_spoken: bool,
     /// What it shows has been shown before, so only the user can make it speak.
-    awaits_user: bool,
+    pub awaits_user: bool,
     /// When it lately took the focus.
     thefts: Vec<f64>,
 }
@@ -33,14 +33,6 @@ impl Gestures {
     /// The next document gets the same call, and would say the same again.
     pub fn forget_document(&mut self) {
         self.awaits_user |= self.has_spoken;
-    }
-
-    pub fn may_speak(&self) -> bool {
-        !self.awaits_user
-    }
-
-    pub fn has_any(&self) -> bool {
-        self.has_ever
     }
 
     /// What the user did before they sent the widget back does not bring it forward again.

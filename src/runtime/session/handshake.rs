@@ -3,8 +3,7 @@
 use super::pending::Reply;
 use super::{Effect, Phase, Session, State, rate};
 use crate::runtime::protocol::rpc::{Named, success};
-use crate::runtime::protocol::{DisplayMode, RpcError, VERSION, shapes};
-use crate::runtime::protocol::{Json, object};
+use crate::runtime::protocol::{DisplayMode, Json, RpcError, VERSION, object, shapes};
 
 shapes! {
     struct Greeting {

@@ -164,7 +164,7 @@ impl Session {
 
     pub(super) fn note_stopped_script(&mut self, problem: &Problem) {
         let (grace, document) = (self.after(GRACE_MS), &mut self.health.document);
-        if problem.stops_script() && document.progress != State::Ready && document.hindrance.is_none() {
+        if problem.stops_script && document.progress != State::Ready && document.hindrance.is_none() {
             (document.hindrance, document.grace) = (Some(problem.clone()), Some(grace));
         }
     }

@@ -110,7 +110,7 @@ fn refused_permission(permission: Lack, setup: &Setup) -> Problem {
     let refused = |hint: &str| {
         Problem::new("permission-refused", &format!("The browser refused the widget {name}."), hint)
     };
-    if !is_in(&setup.requested.permissions) {
+    if !is_in(&setup.resource.requested.permissions) {
         refused(&format!("Declare {name} in the resource's permissions and add it to policy.permissions."))
     } else if !is_in(&setup.containment.grant.allowed.permissions) {
         refused(&format!(

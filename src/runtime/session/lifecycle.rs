@@ -4,9 +4,8 @@ use super::{Effect, Phase, Session};
 use crate::Problem;
 use crate::runtime::link::page_left;
 use crate::runtime::policy::earliest;
-use crate::runtime::protocol::DisplayMode;
-use crate::runtime::protocol::Json;
 use crate::runtime::protocol::rpc::request;
+use crate::runtime::protocol::{DisplayMode, Json};
 
 /// The guard answers this id itself, so a widget need not know `ping`.
 pub const PROBE_ID: &str = "casement-probe";

@@ -203,7 +203,7 @@ impl Session {
     }
 
     fn reject(&mut self, Malformed { id, error }: Malformed) {
-        let message = format!("A message from the widget was refused: {}.", error.message());
+        let message = format!("A message from the widget was refused: {}.", error.message);
         let hint = "The widget must send JSON-RPC 2.0 within limits.messageBytes and limits.messageDepth.";
         self.diagnose(Problem::new("message-invalid", &message, hint));
         // A widget that answers each error with more of the same must not loop with the host.

@@ -31,7 +31,7 @@ impl Session {
         match self.read_model_context(saved.shape()) {
             Ok(update) if self.setup.offers.model_context => self.model_context.update = update,
             Ok(_) => {}
-            Err(why) => self.diagnose(Problem::option("modelContext", &format!("valid: {}", why.message()))),
+            Err(why) => self.diagnose(Problem::option("modelContext", &format!("valid: {}", why.message))),
         }
     }
 }

@@ -91,16 +91,20 @@ impl Session {
             self.withdraw(id);
         }
         if self.work.pending.len() >= self.setup.limits.calls_in_flight as usize {
-            self.diagnose(Problem::limit("The widget has too many requests in flight.", "callsInFlight"));
-            return Err(RpcError::refused("Too many requests in flight"));
+            return Err(self.too_many_in_flight());
         }
         Ok(())
+    }
+
+    pub(super) fn too_many_in_flight(&mut self) -> RpcError {
+        self.diagnose(Problem::limit("The widget has too many requests in flight.", "callsInFlight"));
+        RpcError::refused("Too many requests in flight")
     }
 
     pub(super) fn track(&mut self, id: Json, reply: Reply) -> Ticket {
         let limits = &self.setup.limits;
         let (ticket, deadline) =
-            (self.work.last_ticket.wrapping_add(1), limits.deadline(self.now, limits.call_ms));
+            (self.work.last_ticket.wrapping_add(1), Deadline::new(self.now, limits.call_ms, limits));
         self.work.last_ticket = ticket;
         self.work.pending.push(Pending {
             ticket,

@@ -45,7 +45,7 @@ const DIRECTIVES: [&str; 11] = [
 
 /// A load from `origin`, with what would let it through `directive`.
 fn blocked_load(directive: &str, origin: Option<Origin>, setup: &Setup) -> Problem {
-    let (requested, allowed) = (&setup.requested, &setup.containment.grant.allowed);
+    let (requested, allowed) = (&setup.resource.requested, &setup.containment.grant.allowed);
     let name = origin.as_ref().map(Origin::to_string);
     let problem = |hint: &str| blocked(directive, name.as_deref().unwrap_or("a load"), hint);
     let (declared, granted, key, list) = match directive {

@@ -1,6 +1,5 @@
 //! Requests from a widget: each is checked here, then served by the host.
 
-use super::clearance::HeldRequest;
 use super::pending::Reply;
 use super::{Effect, Service, Session, rate};
 use crate::Problem;
@@ -70,17 +69,15 @@ impl Session {
         let Some(method) = method.filter(|method| self.setup.offers.includes(*method)) else {
             return Err(self.unavailable(method, name));
         };
-        let Some(HeldRequest { id, method, params }) =
-            self.unless_held(HeldRequest { id: id.clone(), method, params })?
-        else {
+        if self.keeps_waiting(id, method, &params)? {
             return Ok(());
-        };
+        }
         if method == Method::SaveState {
-            return self.save_state(id, params.shape::<Params>().state);
+            return self.save_state(id.clone(), params.shape::<Params>().state);
         }
         match self.route(method, params)? {
-            Routed::Answer(result) => self.send(success(id, result)),
-            Routed::Serve(reply, service) => self.serve(id, reply, service),
+            Routed::Answer(result) => self.send(success(id.clone(), result)),
+            Routed::Serve(reply, service) => self.serve(id.clone(), reply, service),
         }
         Ok(())
     }
@@ -144,7 +141,7 @@ impl Session {
             return Err(RpcError::params("The message is too large"));
         }
         self.spend(rate::Kind::Message)?;
-        if !self.gestures.may_speak() {
+        if self.gestures.awaits_user {
             self.diagnose(Problem::new(
                 "message-unprompted",
                 "A widget that shows an earlier call sent a message before the user acted in it.",

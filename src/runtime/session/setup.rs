@@ -1,9 +1,8 @@
 //! What stays fixed for the life of a widget.
 
-use crate::runtime::policy::{Containment, Limits, Path, Requested};
+use crate::runtime::policy::{Containment, Limits, Path, Resource};
 use crate::runtime::protocol::content::ContentTypes;
-use crate::runtime::protocol::{DisplayMode, Method};
-use crate::runtime::protocol::{Json, object};
+use crate::runtime::protocol::{Json, Method, object};
 use std::rc::Rc;
 
 /// What the host can serve. A method is answered only if its capability is advertised.
@@ -51,9 +50,7 @@ pub struct Setup {
     pub containment: Rc<Containment>,
 
     pub tool_info: Json,
-    /// The modes that the resource declares.
-    pub modes: Option<Vec<DisplayMode>>,
-    pub preferred_mode: Option<DisplayMode>,
+    pub resource: Resource,
     pub height: u32,
     /// Its call is not yet cleared.
     pub is_held: bool,
@@ -64,7 +61,6 @@ pub struct Setup {
     pub can_send_out: bool,
     /// These only choose the words of a diagnostic.
     pub script_error_text: bool,
-    pub requested: Requested,
     pub has_whole_csp: bool,
 }
 

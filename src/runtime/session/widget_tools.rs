@@ -64,7 +64,7 @@ impl Session {
     /// The user or the model has worked in it, and a rest would lose that.
     pub(super) fn holds_shared_work(&self) -> bool {
         let WidgetTools { are_offered, were_called, .. } = self.widget_tools;
-        self.setup.offers.widget_tools && are_offered && (were_called || self.gestures.has_any())
+        self.setup.offers.widget_tools && are_offered && (were_called || self.gestures.has_ever)
     }
 
     /// The model's requests wait for a widget that is starting or resting.

@@ -4,9 +4,7 @@ use super::client::Transport;
 use super::error::Report;
 use super::js::{self, Abort};
 use crate::Problem;
-use crate::runtime::host::{
-    CallOptions, Fault, Host, Job, OnProgress, Outside, Permit, Settings, ToolList, Wait,
-};
+use crate::runtime::host::{CallOptions, Fault, Host, Job, OnProgress, Outside, Permit, Settings, Wait};
 use crate::runtime::protocol::{Answer, Callback, Handle, Json};
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, select};
@@ -90,10 +88,6 @@ impl Connection {
         let was_closed = js::any_aborted(&closed) && !js::any_aborted(signals);
         let end = js::aborted(&[signals, &closed].concat());
         Box::pin(end.map(move |_| if was_closed { Fault::closed() } else { Fault::aborted() }))
-    }
-
-    pub async fn tools(&self, list: ToolList, signals: &[Handle]) -> Result<Json, Fault> {
-        self.run(signals, Box::pin(self.host.job().list_tools(list))).await
     }
 
     /// Ends all work but that for a widget, whose session decides. So a view state is still stored.

@@ -85,10 +85,6 @@ pub fn element(tag: &str, style: &str, attributes: &[(&str, &str)]) -> HtmlEleme
     element
 }
 
-pub fn set_style(element: &HtmlElement, name: &str, value: &str) {
-    let _ = element.style().set_property(name, value);
-}
-
 pub fn append(parent: &JsValue, child: &HtmlElement) {
     let _ = parent.unchecked_ref::<web_sys::Node>().append_child(child);
 }

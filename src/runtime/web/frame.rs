@@ -154,7 +154,8 @@ impl Frame {
     fn style_wrapper(&self) {
         if let Some(root) = self.element.content_document().and_then(|document| document.document_element()) {
             let _ = root.set_attribute("data-casement", "");
-            dom::set_style(root.unchecked_ref(), "color-scheme", self.link.borrow().theme.name());
+            let style = root.unchecked_ref::<HtmlElement>().style();
+            let _ = style.set_property("color-scheme", self.link.borrow().theme.name());
         }
     }
 

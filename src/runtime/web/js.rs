@@ -56,7 +56,7 @@ impl Drop for Running {
 
 /// Starts a task, and gives a promise of its outcome.
 pub fn promise(task: Wait<Answer>) -> Handle {
-    let outcome = Deferred::new();
+    let outcome = Deferred::default();
     let promise = outcome.promise();
     spawn(Box::pin(async move { outcome.settle(task.await) }));
     promise
@@ -167,11 +167,13 @@ impl Abort {
 #[derive(Clone)]
 pub struct Deferred(Handle);
 
-impl Deferred {
-    pub fn new() -> Self {
+impl Default for Deferred {
+    fn default() -> Self {
         Self(deferred().into())
     }
+}
 
+impl Deferred {
     pub fn promise(&self) -> Handle {
         self.0.at(0)
     }

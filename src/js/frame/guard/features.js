@@ -1,6 +1,6 @@
 // Names the switch behind a call that the browser would refuse in silence, or with a nameless error.
 import { wrap } from "./hooks.js";
-import { isRelative, reportLack } from "./reports.js";
+import { reportLack } from "./reports.js";
 
 /** @type {(lack: string) => (error: unknown) => never} */
 const rethrowAs = (lack) => (error) => {
@@ -55,24 +55,6 @@ function refuseWebRtc() {
     if (name in window) Reflect.set(window, name, refusing);
 }
 
-/** With no base to resolve it against, such an address fails before the CSP would report it. */
-function watchRelativeRequests() {
-  /** @type {(url: unknown) => boolean} */
-  const leadsNowhere = (url) =>
-    typeof url === "string" && !URL.canParse(url, document.baseURI) && isRelative(url);
-  wrap(window, "fetch", (send, _, ...args) =>
-    leadsNowhere(args[0]) ? send(...args).catch(rethrowAs("relative-request")) : send(...args),
-  );
-  wrap(XMLHttpRequest.prototype, "open", (open, _, ...args) => {
-    try {
-      return open(...args);
-    } catch (error) {
-      if (leadsNowhere(args[1])) reportLack("relative-request", error);
-      throw error;
-    }
-  });
-}
-
 /** @type {(hasModals: boolean) => void} */
 export function watchFeatures(hasModals) {
   for (const name of hasModals ? [] : ["alert", "confirm", "prompt", "print"])
@@ -86,7 +68,6 @@ export function watchFeatures(hasModals) {
   );
   watchUnavailable();
   refuseWebRtc();
-  watchRelativeRequests();
   for (const name of ["getCurrentPosition", "watchPosition"]) {
     wrap(window.Geolocation?.prototype, name, (locate, _, onFound, onError, options) => {
       /** @type {PositionErrorCallback} */

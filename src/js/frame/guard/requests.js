@@ -1,6 +1,6 @@
 // Loads that fail where no event reaches the window.
 import { wrap } from "./hooks.js";
-import { isRelative, reportLoad } from "./reports.js";
+import { isRelative, reportLack, reportLoad } from "./reports.js";
 
 /** Each engine's words for a request that got no answer which the page may read. */
 const NO_ANSWER = /^(Failed to fetch|NetworkError|Load failed)/;
@@ -14,6 +14,10 @@ const isOpaque = origin === "null";
 /** To a frame with an origin, 403 is an answer like any other. @type {(status: number) => boolean} */
 const refusesOpaque = (status) => status === 403 && isOpaque;
 
+/** With no base to resolve it against, such an address fails before the CSP would report it. @type {(url: unknown) => boolean} */
+const leadsNowhere = (url) =>
+  typeof url === "string" && !URL.canParse(url, document.baseURI) && isRelative(url);
+
 function watchFetch() {
   wrap(window, "fetch", async (send, _, ...args) => {
     const url = () => String(args[0]?.url ?? args[0]);
@@ -22,7 +26,8 @@ function watchFetch() {
       if (refusesOpaque(response.status)) reportRequest(url());
       return response;
     } catch (error) {
-      if (NO_ANSWER.test(Object(error).message)) reportRequest(url());
+      if (leadsNowhere(args[0])) reportLack("relative-request", error);
+      else if (NO_ANSWER.test(Object(error).message)) reportRequest(url());
       throw error;
     }
   });
@@ -38,7 +43,12 @@ function watchXhr() {
   wrap(XMLHttpRequest.prototype, "open", (open, request, ...args) => {
     addresses.set(request, String(args[1]));
     for (const type of ["error", "load"]) request.addEventListener(type, check);
-    return open(...args);
+    try {
+      return open(...args);
+    } catch (error) {
+      if (leadsNowhere(args[1])) reportLack("relative-request", error);
+      throw error;
+    }
   });
 }
 

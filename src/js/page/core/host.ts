@@ -1,4 +1,4 @@
-import { Core, lossOf } from "#core";
+import { Core, lossOf, ToolList } from "#core";
 import { adapterFor } from "../../shared/client-options.js";
 import { EXPECT, type KnowsRoute, OFFERING_SIGN_IN, WITH_WARMING } from "../../shared/route.js";
 import type { Host, HostOptions } from "../../shared/types/host.js";
@@ -40,10 +40,10 @@ export async function makeHost(options: HostOptions): Promise<Host> {
   // The core marks its promises as handled. These are async, so that a caller's own still warns.
   const host: Host = {
     ...names,
-    tools: async () => core.tools(),
-    modelTools: async () => core.modelTools(),
+    tools: async () => core.tools(ToolList.All),
+    modelTools: async () => core.tools(ToolList.ForModel),
     widgetTools: async () => core.widgetTools(),
-    entrypoints: async () => core.entrypoints(),
+    entrypoints: async () => core.tools(ToolList.Entrypoints),
     callFromModel: async (call, options) => core.callFromModel(call, options),
     launch: async (tool, options) => core.launch(tool, options),
     mount: async (container, options) => {

@@ -1,4 +1,5 @@
 // What the crate needs from the host page that web-sys has no short way to say.
+import { safely } from "../../shared/json.js";
 
 /** @type {WeakMap<object, (event: MessageEvent) => void>} */
 const receivers = new WeakMap();
@@ -31,26 +32,15 @@ export function route(target, frame, receive) {
 /** @type {(holder: Window | undefined) => Window | undefined} */
 export const innerWindow = (holder) => (holder?.length ? holder[0] : undefined);
 
-/** @type {(target: Window | undefined, message: unknown, origin: string) => void} */
-export function post(target, message, origin) {
-  try {
-    target?.postMessage(message, origin);
-  } catch {
-    // The window has gone, and so nobody waits for the message.
-  }
-}
+/** Nobody waits for a message to a window that has gone. @type {(target: Window | undefined, message: unknown, origin: string) => void} */
+export const post = (target, message, origin) => safely(() => target?.postMessage(message, origin));
 
 /** @type {(frame: Element) => boolean} */
 export const userActsIn = (frame) => !!navigator.userActivation?.isActive && focusedElement() === frame;
 
 /** @type {(value: any) => boolean} */
-export function isContainer(value) {
-  try {
-    return [Node.ELEMENT_NODE, Node.DOCUMENT_FRAGMENT_NODE].includes(value.nodeType);
-  } catch {
-    return false;
-  }
-}
+export const isContainer = (value) =>
+  [Node.ELEMENT_NODE, Node.DOCUMENT_FRAGMENT_NODE].includes(safely(() => value.nodeType));
 
 /**
  * Shows a popover above the page. That also puts it above an open consent dialog, which takes the
@@ -58,11 +48,8 @@ export function isContainer(value) {
  * @type {(element: HTMLElement) => void}
  */
 export function raise(element) {
-  try {
-    element.showPopover();
-  } catch {
-    // It is not in the page.
-  }
+  // It throws if the element is not in the page.
+  safely(() => element.showPopover());
   dispatchEvent(new Event("casement-raised"));
 }
 

@@ -1,5 +1,6 @@
 // Keeps a widget over an element of the embedder's. No event says that an element has moved, so its
 // box is read for each frame that the page draws.
+import { safely } from "../../shared/json.js";
 
 /** @type {WeakMap<Element, () => void>} How to send back the widget that each box holds. */
 const occupants = new WeakMap();
@@ -147,12 +148,5 @@ export function followBox(panel, box, leave, until) {
   })();
 }
 
-/** @type {(value: unknown) => boolean} */
-export function isInPage(value) {
-  try {
-    return value instanceof Element && value.isConnected;
-  } catch {
-    // A revoked proxy has no prototype to compare.
-    return false;
-  }
-}
+/** A revoked proxy has no prototype to compare. @type {(value: unknown) => boolean} */
+export const isInPage = (value) => !!safely(() => value instanceof Element && value.isConnected);

@@ -19,12 +19,6 @@ use serde::Serialize;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-/// Where a host runs.
-pub enum Place {
-    Page { origin: String },
-    Server,
-}
-
 /// The embedder's name for the server, since a server can call itself anything.
 #[derive(Clone, Debug, Serialize)]
 pub struct Server {
@@ -155,26 +149,13 @@ impl Handlers {
 
 impl Settings {
     /// An unknown key is an error, so that a misspelt `sandboxUrl` cannot pick a weaker path.
-    pub fn read(given: &Handle, place: Place) -> Result<Self, Problem> {
+    pub fn for_page(given: &Handle, origin: String) -> Result<Self, Problem> {
         let options = Options::new(given, "");
         let mut settings = Self::of(&options);
-        let (host_info, sandbox_url) = (options.json("hostInfo"), options.get("sandboxUrl"));
-        if matches!(place, Place::Server) {
-            for name in server::READ_BY_JAVASCRIPT {
-                options.json(name);
-            }
-        }
+        let sandbox_url = options.get("sandboxUrl");
         options.finish()?;
-        match place {
-            Place::Page { origin } => {
-                settings.put_in_page(origin, &host_info, sandbox_url)?;
-                settings.ignored.extend(options.json("allowedOrigins").is_some().then(server::no_route));
-            }
-            Place::Server => {
-                settings.check_for_server()?;
-                settings.ignored = server::ignored(&given.json(), &options.json("policy"));
-            }
-        }
+        settings.put_in_page(origin, &options.json("hostInfo"), sandbox_url)?;
+        settings.ignored.extend(options.json("allowedOrigins").is_some().then(server::no_route));
         Ok(settings)
     }
 

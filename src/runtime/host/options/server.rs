@@ -1,11 +1,11 @@
 //! The options of a host that shows no widget.
 
-use super::{PolicySource, Settings};
+use super::Settings;
 use crate::Problem;
 use crate::runtime::problem::quote;
-use crate::runtime::protocol::Json;
+use crate::runtime::protocol::{Handle, Json, Options};
 
-pub(super) const READ_BY_JAVASCRIPT: [&str; 4] = ["elicitation", "liveMeta", "secret", "store"];
+const READ_BY_JAVASCRIPT: [&str; 4] = ["elicitation", "liveMeta", "secret", "store"];
 const OPTIONS: &[&str] = &[
     "hostInfo",
     "server",
@@ -31,23 +31,28 @@ const POLICY: [&str; 6] =
     ["unlistedTools", "prompts", "conventions", "allowCall", "allowRead", "needsApproval"];
 
 impl Settings {
-    pub(super) fn check_for_server(&self) -> Result<(), Problem> {
-        match &self.policy {
-            _ if !self.has_client => Err(Problem::option("client", "an MCP client")),
-            _ if self.consent.is_some() => {
-                Err(Problem::option("consent", "left out on a server: the page asks the user"))
-            }
-            PolicySource::PerResource(..) => Err(Problem::option(
-                "policy",
-                "an object on a server, which cannot tell one widget from another",
-            )),
-            PolicySource::Fixed(_) => Ok(()),
+    pub fn for_server(given: &Handle) -> Result<Self, Problem> {
+        let options = Options::new(given, "");
+        let settings = Self::of(&options);
+        options.get::<String>("sandboxUrl");
+        for name in READ_BY_JAVASCRIPT {
+            options.json(name);
         }
+        options.finish()?;
+        let (name, expected) = match settings.fixed_policy() {
+            _ if !settings.has_client => ("client", "an MCP client"),
+            _ if settings.consent.is_some() => ("consent", "left out on a server: the page asks the user"),
+            None => ("policy", "an object on a server, which cannot tell one widget from another"),
+            Some(_) => {
+                return Ok(Self { ignored: ignored(&given.json(), &options.json("policy")), ..settings });
+            }
+        };
+        Err(Problem::option(name, expected))
     }
 }
 
 /// Whoever gives a server a page's option may believe that it protects them.
-pub(super) fn ignored(options: &Json, policy: &Json) -> Vec<Problem> {
+fn ignored(options: &Json, policy: &Json) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (prefix, given, known) in [("", options, OPTIONS), ("policy.", policy, &POLICY[..])] {
         for key in given.keys_outside(known) {

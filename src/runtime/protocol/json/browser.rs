@@ -19,8 +19,6 @@ extern "C" {
     fn merged(value: &JsValue, other: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = withoutNulls)]
     fn without_nulls(value: &JsValue) -> JsValue;
-    #[wasm_bindgen(js_name = changedSince)]
-    fn changed_since(value: &JsValue, earlier: &JsValue) -> JsValue;
     fn parse(text: &JsValue) -> JsValue;
     fn stringify(value: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = textFits)]
@@ -36,7 +34,7 @@ extern "C" {
 
 /// A JSON value, or the absence of one. It cannot be changed, and `==` compares its contents.
 ///
-/// It has no way to look up a member: what Rust judges is first read into a struct, with
+/// Only `protocol` can look up a member. What the rest judges is first read into a struct, with
 /// [`Json::shape`].
 #[derive(Clone, Debug)]
 pub struct Json(JsValue);
@@ -173,11 +171,6 @@ impl Json {
     /// An object without its `null` members. Any other value is returned as it is.
     pub fn without_nulls(&self) -> Self {
         Self(without_nulls(&self.0))
-    }
-
-    /// The members that differ from `earlier`'s, if any do.
-    pub fn changed_since(&self, earlier: &Self) -> Option<Self> {
-        Some(Self(changed_since(&self.0, &earlier.0))).filter(Self::is_some)
     }
 
     /// Whether this is a string of at most `bytes` in UTF-8.

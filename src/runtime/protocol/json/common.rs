@@ -75,11 +75,6 @@ impl Json {
         items.into_iter().fold(Self::array(), |list, item| list.push_in_place(item.into()))
     }
 
-    /// A list of this one's items and then `item`.
-    pub fn followed_by(&self, item: Self) -> Self {
-        Self::list(self.items().chain([item]))
-    }
-
     /// A shallow copy with one member replaced, or removed if `value` is absent.
     pub fn with(&self, key: &'static str, value: Self) -> Self {
         self.merged(&Self::absent()).set_in_place(key, value)
@@ -89,6 +84,13 @@ impl Json {
     pub fn without_keys(&self, is_dropped: fn(&str) -> bool) -> Self {
         let kept = self.pairs().items().filter(|pair| pair.at(0).text().is_some_and(|key| !is_dropped(&key)));
         Self::from_pairs(&Self::list(kept))
+    }
+
+    /// The members that differ from `earlier`'s, if any do.
+    pub fn changed_since(&self, earlier: &Self) -> Option<Self> {
+        let before: Vec<_> = earlier.pairs().items().collect();
+        let changed = Self::list(self.pairs().items().filter(|pair| !before.contains(pair)));
+        (changed.length() > 0).then(|| Self::from_pairs(&changed))
     }
 
     /// A shallow copy with just these members.

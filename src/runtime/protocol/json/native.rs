@@ -147,12 +147,6 @@ impl Json {
         if self.is_object() { Value::Object(kept.collect()).into() } else { self.clone() }
     }
 
-    pub fn changed_since(&self, earlier: &Self) -> Option<Self> {
-        let before = |key: &str| earlier.value().and_then(|earlier| earlier.get(key));
-        let changed: Map<_, _> = self.members().filter(|(key, value)| before(key) != Some(value)).collect();
-        (!changed.is_empty()).then(|| Value::Object(changed).into())
-    }
-
     pub fn text_fits(&self, bytes: u32) -> bool {
         self.str().is_some_and(|text| text.len() <= bytes as usize)
     }

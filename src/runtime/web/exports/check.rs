@@ -2,7 +2,7 @@
 
 use super::promise;
 use crate::runtime::host::check::{Severity, visibility_problem};
-use crate::runtime::host::{CallOptions, Fault, Launch, Place, Settings, ToolList};
+use crate::runtime::host::{CallOptions, Fault, Launch, Settings, ToolList};
 use crate::runtime::protocol::declarations::ToolDefinition;
 use crate::runtime::protocol::{Json, object};
 use crate::runtime::web::client::{adapt, transport};
@@ -14,7 +14,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(js_name = checkTools)]
 pub fn check_tools(options: JsValue) -> JsValue {
     promise(Box::pin(async move {
-        let settings = Settings::read(&options.into(), Place::Page { origin: String::new() })?;
+        let settings = Settings::for_page(&options.into(), String::new())?;
         let client = transport(&settings.client, adapt(settings.client.js()))?;
         let job = Connection::new(settings, client).host.job();
         let mut checked = Vec::new();

@@ -4,6 +4,7 @@ use super::{promise, text};
 use crate::Problem;
 use crate::runtime::host::{CallOptions, Initiator, ToolList};
 use crate::runtime::protocol::{DisplayMode, Handle, Json, Leaf, object};
+use crate::runtime::session::Input;
 use crate::runtime::web::client::Adapter;
 use crate::runtime::web::error::Error;
 use crate::runtime::web::page::{Called, Host};
@@ -25,23 +26,13 @@ impl Core {
         Host::read(&options.into(), adapter, &users_store.into(), make_handle.into()).map(Self)
     }
 
-    pub fn tools(&self) -> JsValue {
-        self.list(ToolList::All)
-    }
-
-    #[wasm_bindgen(js_name = modelTools)]
-    pub fn model_tools(&self) -> JsValue {
-        self.list(ToolList::ForModel)
+    pub fn tools(&self, list: ToolList) -> JsValue {
+        promise(Box::pin(self.0.clone().tools(list)))
     }
 
     #[wasm_bindgen(js_name = widgetTools)]
     pub fn widget_tools(&self) -> JsValue {
-        let host = self.0.clone();
-        promise(Box::pin(async move { host.widget_tools(&Json::absent()).await }))
-    }
-
-    pub fn entrypoints(&self) -> JsValue {
-        self.list(ToolList::Entrypoints)
+        promise(Box::pin(self.0.clone().widget_tools(Json::absent())))
     }
 
     #[wasm_bindgen(js_name = callFromModel)]
@@ -74,8 +65,7 @@ impl Core {
     }
 
     pub fn consents(&self) -> JsValue {
-        let host = self.0.clone();
-        promise(Box::pin(async move { host.consents().await }))
+        promise(Box::pin(self.0.clone().consents()))
     }
 
     pub fn revoke(&self, id: JsValue) -> JsValue {
@@ -147,15 +137,11 @@ impl Core {
     }
 
     pub fn release(&self, widget: u32) {
-        if let Some(widget) = self.0.widget(widget) {
-            widget.release();
-        }
+        self.tell(widget, Input::Release);
     }
 
     pub fn cancel(&self, widget: u32, reason: JsValue) {
-        if let Some(widget) = self.0.widget(widget) {
-            widget.cancel(text(reason).as_deref());
-        }
+        self.tell(widget, Input::Cancel(text(reason).into()));
     }
 
     #[wasm_bindgen(js_name = notifyWidget)]
@@ -187,7 +173,7 @@ impl Core {
     }
 
     pub fn retry(&self, widget: u32) {
-        self.0.widget(widget).iter().for_each(Widget::retry);
+        self.tell(widget, Input::Retry);
     }
 
     #[wasm_bindgen(js_name = closeWidget)]
@@ -197,9 +183,10 @@ impl Core {
 }
 
 impl Core {
-    fn list(&self, list: ToolList) -> JsValue {
-        let host = self.0.clone();
-        promise(Box::pin(async move { host.tools(list).await }))
+    fn tell(&self, widget: u32, input: Input) {
+        if let Some(widget) = self.0.widget(widget) {
+            widget.input(input);
+        }
     }
 
     fn call(&self, initiator: Initiator, call: Json, options: Handle) -> JsValue {

@@ -1,9 +1,7 @@
 //! `createServerHost`: the same host as a page's, with no DOM.
 
 use super::{promise, text};
-use crate::runtime::host::{
-    CallOptions, Head, Initiator, Lane, Place, Refusal, Settings, ToolList, read_call,
-};
+use crate::runtime::host::{CallOptions, Head, Initiator, Lane, Refusal, Settings, ToolList, read_call};
 use crate::runtime::protocol::{Callback, Change, Handle, Json, object};
 use crate::runtime::web::client::{Adapter, transport};
 use crate::runtime::web::connection::{Connection, signals_of};
@@ -23,18 +21,14 @@ pub struct ServerCore(Connection);
 impl ServerCore {
     #[wasm_bindgen(constructor)]
     pub fn new(options: JsValue, adapter: Option<Adapter>) -> Result<ServerCore, Error> {
-        let settings = Settings::read(&options.into(), Place::Server)?;
+        let settings = Settings::for_server(&options.into())?;
         let client = transport(&settings.client, adapter)?;
         Ok(Self(Connection::new(settings, client)))
     }
 
-    pub fn tools(&self) -> JsValue {
-        self.list(ToolList::All)
-    }
-
-    #[wasm_bindgen(js_name = modelTools)]
-    pub fn model_tools(&self) -> JsValue {
-        self.list(ToolList::ForModel)
+    pub fn tools(&self, list: ToolList) -> JsValue {
+        let (connection, job) = (self.0.clone(), self.0.host.job());
+        promise(Box::pin(async move { Ok(connection.run(&[], Box::pin(job.list_tools(list))).await?) }))
     }
 
     #[wasm_bindgen(js_name = callFromModel)]
@@ -144,11 +138,4 @@ fn lane(is_read: bool) -> Lane {
 
 fn callback(function: JsValue) -> Callback {
     Callback::method(function.into(), &Handle::absent())
-}
-
-impl ServerCore {
-    fn list(&self, list: ToolList) -> JsValue {
-        let connection = self.0.clone();
-        promise(Box::pin(async move { Ok(connection.tools(list, &[]).await?) }))
-    }
 }

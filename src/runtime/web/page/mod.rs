@@ -11,9 +11,10 @@ use super::dom;
 use super::error::Error;
 use super::js::{Abort, Watch};
 use super::widget::Widget;
-use crate::runtime::host::{Fault, Job, Place, Settings, ToolList, Wait};
+use crate::runtime::host::{Fault, Job, Settings, ToolList, Wait};
 use crate::runtime::protocol::context::{self, HostContext};
 use crate::runtime::protocol::{Change, Handle, Json};
+use crate::runtime::session::Input;
 use futures::future::LocalBoxFuture;
 use gloo_events::EventListener;
 use std::cell::RefCell;
@@ -52,7 +53,7 @@ impl Host {
         users_store: &Handle,
         make_handle: Handle,
     ) -> Result<Self, Error> {
-        let mut settings = Settings::read(options, Place::Page { origin: origin() })?;
+        let mut settings = Settings::for_page(options, origin())?;
         if let Some(consent) = &mut settings.consent {
             consent.narrow_store(users_store);
         }
@@ -101,21 +102,21 @@ impl Host {
             .ok_or_else(Fault::closed)
     }
 
-    pub async fn tools(&self, list: ToolList) -> Result<Json, Error> {
+    pub async fn tools(self, list: ToolList) -> Result<Json, Error> {
         let open = self.open()?;
-        let (connection, signals) = (&open.connection, [open.closing.signal()]);
-        if !connection.settings().serves_widget_tools || !matches!(list, ToolList::ForModel) {
-            return Ok(connection.tools(list, &signals).await?);
+        let (job, settings) = (open.job(), open.connection.settings());
+        if !settings.serves_widget_tools || !matches!(list, ToolList::ForModel) {
+            return Ok(open.run(Box::pin(job.list_tools(list))).await?);
         }
-        if !connection.settings().has_client {
-            return self.widget_tools(&Json::absent()).await;
+        let (mut taken, mut servers) = (Json::absent(), Json::absent());
+        if settings.has_client {
+            taken = open.run(Box::pin(job.list_tools(ToolList::All))).await?;
+            servers = open.run(Box::pin(job.list_tools(list))).await?;
         }
-        let taken = connection.tools(ToolList::All, &signals).await?;
-        let servers = connection.tools(list, &signals).await?;
-        Ok(Json::list(servers.items().chain(self.widget_tools(&taken).await?.items())))
+        Ok(Json::list(servers.items().chain(self.widget_tools(taken).await?.items())))
     }
 
-    pub async fn consents(&self) -> Result<Json, Error> {
+    pub async fn consents(self) -> Result<Json, Error> {
         let open = self.open()?;
         Ok(open.run(Box::pin(open.job().consents())).await?)
     }
@@ -150,7 +151,7 @@ impl Host {
     pub fn close_widget(&self, number: u32) {
         let departed =
             || self.state()?.departed.borrow().iter().find(|widget| widget.number() == number).cloned();
-        self.widget(number).or_else(departed).iter().for_each(Widget::start_closing);
+        self.widget(number).or_else(departed).iter().for_each(|widget| widget.input(Input::Close));
     }
 
     pub fn set_context(&self, changes: &Json) -> Result<(), Error> {
@@ -168,7 +169,7 @@ impl Host {
     pub fn notify(&self, notification: &Json) {
         if let (Some(open), Some((change, uri))) = (self.state(), Change::read(notification)) {
             open.connection.host.changed(change, uri.as_deref());
-            self.widgets().iter().for_each(|widget| widget.server_changed(change));
+            self.widgets().iter().for_each(|widget| widget.input(Input::ServerChanged(change)));
         }
     }
 
@@ -186,7 +187,7 @@ impl Host {
             open.closing.abort();
             open.subscriptions.take();
         }
-        widgets.iter().for_each(Widget::start_closing);
+        widgets.iter().for_each(|widget| widget.input(Input::Close));
         Box::pin(async move {
             for widget in widgets {
                 widget.close().await;

@@ -33,6 +33,7 @@ pub struct Called {
 }
 
 /// A widget that loads while its tool runs. Whichever ends last gives the widget the result.
+#[derive(Default)]
 struct Showing {
     widget: RefCell<Option<Widget>>,
     result: RefCell<Option<Result<Json, Error>>>,
@@ -40,15 +41,11 @@ struct Showing {
 }
 
 impl Showing {
-    fn new() -> Self {
-        Self { widget: RefCell::default(), result: RefCell::default(), call_ended: Deferred::new() }
-    }
-
     fn join(&self) {
         let (widget, result) = (self.widget.borrow().clone(), self.result.borrow().clone());
         match (widget, result) {
             (Some(widget), Some(Ok(result))) => widget.input(Input::Result(result)),
-            (Some(widget), Some(Err(error))) => widget.cancel(Some(&error.code())),
+            (Some(widget), Some(Err(error))) => widget.input(Input::Cancel(error.code().into())),
             _ => {}
         }
     }
@@ -121,7 +118,7 @@ impl Host {
         }
         let job = open.connection.job_with(options.on_progress.clone());
         let permitted = open.connection.run(&signals, Box::pin(job.judge(initiator, call))).await?;
-        let (showing, stop_showing) = (Rc::new(Showing::new()), Abort::new());
+        let (showing, stop_showing) = (Rc::new(Showing::default()), Abort::new());
         let has_widget = has_container && !matches!(permitted.tool.resource_uri(), Ok(None));
         let show = |resource: Json| {
             let signals = [&signals[..], &[stop_showing.signal()]].concat();
@@ -212,7 +209,7 @@ impl Open {
             server_offers: self.connection.client().map(|client| client.offers()).unwrap_or_default(),
         };
         let mut plan = self.connection.run(signals, Box::pin(self.job().plan(&launch))).await?;
-        if let Some(call_ended) = call_ended.filter(|_| plan.awaits_result) {
+        if let Some(call_ended) = call_ended.filter(|_| plan.setup.resource.awaits_result) {
             let _ = js::until(js::aborted(signals), js::settled(call_ended.promise())).await;
         }
         if js::any_aborted(signals) {

@@ -9,7 +9,7 @@ use crate::runtime::web::widget::Widget;
 
 impl Host {
     /// The tools of the widgets in the page, but for those whose names `taken` has.
-    pub async fn widget_tools(&self, taken: &Json) -> Result<Json, Error> {
+    pub async fn widget_tools(self, taken: Json) -> Result<Json, Error> {
         let open = self.open()?;
         // All are asked at once, so that the waits for hung ones do not add up.
         let mut asked = Vec::new();
@@ -19,7 +19,7 @@ impl Host {
         let mut tools = Vec::new();
         for (group, listed) in asked {
             let listed = js::settled(listed).await.unwrap_or_default();
-            tools.extend(group.for_model(&listed.json(), open.connection.settings(), taken));
+            tools.extend(group.for_model(&listed.json(), open.connection.settings(), &taken));
         }
         Ok(Json::list(tools))
     }

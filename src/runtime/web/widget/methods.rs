@@ -2,7 +2,7 @@
 
 use super::Widget;
 use crate::Problem;
-use crate::runtime::protocol::{Change, DisplayMode, Handle, Json, Options, object};
+use crate::runtime::protocol::{DisplayMode, Handle, Json, Options, object};
 use crate::runtime::session::Input;
 use crate::runtime::web::error::Error;
 use crate::runtime::web::{js, layout};
@@ -26,10 +26,6 @@ impl Widget {
     pub fn send_result(&self, result: &Json) -> Result<(), Error> {
         self.input(Input::Result(result.snapshot_object("result")?));
         Ok(())
-    }
-
-    pub fn release(&self) {
-        self.input(Input::Release);
     }
 
     /// Starts another call in the same frame. Its arguments and its result may follow later.
@@ -68,17 +64,9 @@ impl Widget {
         Ok(())
     }
 
-    pub fn cancel(&self, reason: Option<&str>) {
-        self.input(Input::Cancel(reason.into()));
-    }
-
     pub fn notify(&self, method: &str, params: &Json) -> Result<(), Error> {
         self.input(Input::Notify(method.into(), params.snapshot_object("params")?));
         Ok(())
-    }
-
-    pub fn server_changed(&self, change: Change) {
-        self.input(Input::ServerChanged(change));
     }
 
     /// Returns the mode that resulted.
@@ -99,17 +87,9 @@ impl Widget {
         Some((at, names.merged(&update)))
     }
 
-    pub fn retry(&self) {
-        self.input(Input::Retry);
-    }
-
-    pub fn start_closing(&self) {
-        self.input(Input::Close);
-    }
-
     /// Tears the widget down, waiting for it no longer than the teardown limit.
     pub async fn close(&self) {
-        self.start_closing();
+        self.input(Input::Close);
         let _ = js::settled(self.0.closed.promise()).await;
     }
 }

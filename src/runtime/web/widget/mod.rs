@@ -81,9 +81,11 @@ fn take<T>(list: &ByTicket<T>, ticket: Ticket) -> Option<T> {
 
 impl Widget {
     pub fn new(parent: Parent, plan: Plan) -> Self {
-        let Plan { profile, document, containment, by_user, setup, has_border, .. } = plan;
+        let Plan { profile, document, containment, by_user, setup, .. } = plan;
+        let has_border = setup.resource.prefers_border;
         let frame = frame::element(&containment, &profile.title);
-        let (requested, height) = (setup.requested.to_json(), setup.height.min(setup.limits.frame_height));
+        let (requested, height) =
+            (setup.resource.requested.to_json(), setup.height.min(setup.limits.frame_height));
         let widget = Self(Rc::new(Inner {
             event_loop: EventLoop::new(Session::new(setup, parent.context.clone())),
             context: RefCell::new(parent.context.clone()),
@@ -98,8 +100,8 @@ impl Widget {
             presence: Default::default(),
             watches: RefCell::default(),
             is_measured: Cell::new(false),
-            ready: Deferred::new(),
-            closed: Deferred::new(),
+            ready: Deferred::default(),
+            closed: Deferred::default(),
             serving: RefCell::default(),
             asked: RefCell::default(),
             last_asked: Cell::new(0),

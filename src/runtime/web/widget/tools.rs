@@ -80,7 +80,7 @@ impl Widget {
 
     async fn ask(&self, request: WidgetRequest, params: Json, signals: &[Handle]) -> Result<Json, Error> {
         let ticket = self.0.last_asked.get().wrapping_add(1);
-        let answer = Deferred::new();
+        let answer = Deferred::default();
         self.0.last_asked.set(ticket);
         self.0.asked.borrow_mut().push((ticket, answer.clone()));
         self.input(Input::Ask(ticket, request, params));
