@@ -217,7 +217,10 @@ fn the_route_takes_an_answer_only_with_its_own_unspent_seal() {
     rig.step("claim", Some(Value::Null));
     rig.give_last(sure());
     let sealing = rig.step("seal", Some(json!("sealed")));
-    assert_eq!(sealing[2], json!({ "name": "write", "arguments": { "n": 1 }, "byModel": false }));
+    assert_eq!(
+        sealing[2],
+        json!({ "name": "write", "arguments": { "n": 1 }, "byModel": false, "isReadOnly": false })
+    );
     assert_eq!(job.outcome().unwrap()["requestState"], "sealed");
 
     let opened = || ("open", Some(sealing[1].clone()));
