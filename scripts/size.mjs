@@ -48,7 +48,7 @@ export async function downloads() {
     { name: "The core's JavaScript alone", budget: 21_400, files: script },
     {
       name: "The README's chat before its first widget",
-      budget: 26_700,
+      budget: 27_100,
       files: await filesOf(chat, ["react", "ai", "@ai-sdk/react"], true),
     },
   ];

@@ -13,7 +13,8 @@ import {
   VERSION_PARAMETER,
   withQuery,
 } from "../shared/route.js";
-import { STANDBY_ATTRIBUTE, STANDBY_MS, standbyFrame } from "../shared/standby.js";
+import { NO_STANDBY_VENDOR, STANDBY_ATTRIBUTE, STANDBY_MS, standbyFrame } from "../shared/standby.js";
+import { STARTED } from "../shared/started.js";
 import { type CalledTool, lastWidgetCalls } from "../shared/tool-part.js";
 import { rpc } from "./route.js";
 
@@ -27,7 +28,7 @@ export interface HeadOptions {
   /** The address at which the page gets `casement.wasm`. */
   wasm?: string;
   sandboxUrl?: string;
-  /** For the script that starts the proxy, where the page has a CSP. */
+  /** For the inline script, where the page has a CSP. */
   nonce?: string;
   /** How long the page may be held up by an MCP server. Default 200. */
   timeoutMs?: number;
@@ -43,19 +44,24 @@ const OF_NAVIGATION = /^(sec-fetch-.*|origin|accept|if-.*|range|content-.*)$/;
 
 const attribute = (text: string): string => text.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
 const inScript = (value: unknown): string => JSON.stringify(value).replaceAll("<", "\\u003c");
-const preload = (address: string): string =>
-  `<link rel="preload" as="fetch" crossorigin href="${attribute(address)}">`;
 
 /** As `standBy` in the page. An `<iframe>` tag would end the head. */
-function standbyScript({ sandboxUrl, nonce }: HeadOptions): string {
+const standbyCode = (frame: object): string =>
+  `if(navigator.vendor!==${inScript(NO_STANDBY_VENDOR)}){` +
+  'const holder=document.documentElement.appendChild(document.createElement("div"));' +
+  `holder.style.setProperty("display","none","important");holder.setAttribute("${STANDBY_ATTRIBUTE}","");` +
+  `holder.attachShadow({mode:"closed"}).append(Object.assign(document.createElement("iframe"),${inScript(frame)}));` +
+  `setTimeout(()=>holder.remove(),${STANDBY_MS})}`;
+
+function startScript({ wasm, sandboxUrl, nonce }: HeadOptions, widgets: string[]): string {
+  const downloads = [...(wasm ? [["wasm", wasm]] : []), ...widgets.map((address) => [address, address])];
   const frame = standbyFrame(sandboxUrl);
-  if (!frame) return "";
   return (
     `<script${nonce ? ` nonce="${attribute(nonce)}"` : ""}>{` +
-    'const holder=document.documentElement.appendChild(document.createElement("div"));' +
-    `holder.style.setProperty("display","none","important");holder.setAttribute("${STANDBY_ATTRIBUTE}","");` +
-    `holder.attachShadow({mode:"closed"}).append(Object.assign(document.createElement("iframe"),${inScript(frame)}));` +
-    `setTimeout(()=>holder.remove(),${STANDBY_MS})}</script>`
+    `const started=self[Symbol.for("${STARTED}")]??=new Map;` +
+    `for(const[key,address]of ${inScript(downloads)})` +
+    "if(!started.has(key))started.set(key,fetch(address)).get(key).catch(()=>{});" +
+    `${frame ? standbyCode(frame) : ""}}</script>`
   );
 }
 
@@ -120,6 +126,7 @@ export async function headTags(handler: Handler, request: Request, options: Head
   }
 
   const widgets = [...new Set(shown.map(({ widget }) => widget))];
+  for (const address of widgets) data.widgets[address] = address;
   const answers = Promise.allSettled([
     calls.some(({ server }) => server !== undefined) && addList("servers", route),
     ...[...new Set(shown.map(({ list }) => list))].map((address) => addList("tools", address)),
@@ -135,9 +142,8 @@ export async function headTags(handler: Handler, request: Request, options: Head
   });
   if (isSignedOut) return "";
   const savesData = request.headers.get("save-data") === "on";
-  const addresses = [...(wasm ? [wasm] : []), ...widgets.map((address) => data.widgets[address] ?? address)];
   return [
-    savesData ? "" : addresses.map(preload).join("") + standbyScript(options),
+    savesData ? "" : startScript(options, Object.values(data.widgets)),
     `<script type="application/json" ${HEAD_ATTRIBUTE}>${inScript(data)}</script>`,
   ].join("");
 }

@@ -53,7 +53,7 @@ export interface HeadData {
   version: 1;
   servers: Record<string, HeadAnswer>;
   tools: Record<string, HeadAnswer>;
-  /** The same address, with its `VERSION_PARAMETER`. */
+  /** The address that the head has started, with its `VERSION_PARAMETER` if that was known in time. */
   widgets: Record<string, string>;
 }
 

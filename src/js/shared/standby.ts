@@ -3,6 +3,8 @@
 /** On an element that holds a hidden frame. While there is one, the processes are running. */
 export const STANDBY_ATTRIBUTE = "data-casement-standby";
 export const STANDBY_MS = 10_000;
+/** WebKit's `navigator.vendor`. It has no process to start, and after such a frame it loads the proxy's page anew. */
+export const NO_STANDBY_VENDOR = "Apple Computer, Inc.";
 
 /** What the core writes for a widget with no grants. A test holds the two equal. */
 const QUERY = {

@@ -8,7 +8,7 @@ import { aiRoute } from "casement/ai";
 import { PlainChat } from "casement/chat";
 import { sandboxHandler } from "casement/sandbox";
 import { createHosts, headTags } from "casement/server";
-import { openBrowser, until } from "../../support/browser.js";
+import { engine, openBrowser, until } from "../../support/browser.js";
 import { bundle } from "../../support/bundle.js";
 import { standInProvider } from "../../support/provider.js";
 import { hostSite, listener, serve } from "../../support/servers.js";
@@ -82,12 +82,14 @@ const script = await bundle(`
 const tagsFor = (request, options) =>
   headTags(hosts, request, { route: ROUTE, messages, timeoutMs: 30_000, ...options });
 async function page(request) {
-  const { hasHead = true, cache = "no-store", policy } = setup;
-  const head = hasHead ? await tagsFor(request, { wasm: "/dist/casement.wasm", sandboxUrl }) : "";
+  const { hasHead = true, cache = "no-store", policy, nonce, csp = "", isBare } = setup;
+  const head = hasHead ? await tagsFor(request, { wasm: "/dist/casement.wasm", sandboxUrl, nonce }) : "";
   const given = JSON.stringify({ messages, sandboxUrl, policy, wasm: "/dist/casement.wasm" });
   const html = `<!doctype html><link rel="icon" href="data:,">${head}<body><main id="chat"></main>
-    <script id="setup" type="application/json">${given}</script><script type="module" src="/chat.js"></script>`;
-  return new Response(html, { headers: { "content-type": "text/html", "cache-control": cache } });
+    <script id="setup" type="application/json">${given}</script>${isBare ? "" : '<script type="module" src="/chat.js"></script>'}`;
+  return new Response(html, {
+    headers: { "content-type": "text/html", "cache-control": cache, "content-security-policy": csp },
+  });
 }
 const listen = (handle) => getRequestListener(handle, { overrideGlobalObjects: false });
 let gate;
@@ -105,6 +107,8 @@ beforeEach(() => {
 
 const widget = browser.frame(() => window.element.widget.frame);
 const askedOfRoute = () => site.requests.filter((url) => url.startsWith(ROUTE));
+/** WebKit's driver opens a private session, which keeps nothing that was fetched. */
+const askedOnReturn = () => askedOfRoute().filter((url) => engine !== "webkit" || !url.includes("&version="));
 const token = () => widget.until(() => all("toolresult")[0]._meta.token);
 
 async function open(path = crypto.randomUUID()) {
@@ -117,10 +121,30 @@ test("with the head's tags, a return visit draws its widget and asks the route f
   await open();
   assert.equal(await token(), "Ada's own");
   assert.match(askedOfRoute().join(), /^\/api\/widgets\?server=shop&tool=card&version=\w+$/);
+  assert.equal(site.requests.filter((url) => url.endsWith(".wasm")).length, 1);
   assert.ok(!(await browser.run(() => window.isInjected)));
   await open();
   assert.equal(await token(), "Ada's own");
-  assert.deepEqual(askedOfRoute(), []);
+  assert.deepEqual(askedOnReturn(), []);
+});
+
+test("under a CSP the tags' script runs with its nonce, and without it the page asks for itself", async () => {
+  for (const nonce of ["known", undefined]) {
+    setup = { nonce, csp: "script-src 'self' 'wasm-unsafe-eval' 'nonce-known'" };
+    await open();
+    assert.equal(await token(), "Ada's own");
+    assert.equal(await browser.run(() => Symbol.for("casement.started") in window), !!nonce);
+  }
+});
+
+test("the tags start the proxy, except in WebKit", async () => {
+  setup.isBare = true;
+  await open();
+  if (engine === "webkit") return assert.ok(await browser.run(() => !document.querySelector("div")));
+  await browser.until(
+    (origin) => performance.getEntriesByType("resource").some(({ name }) => name.startsWith(origin)),
+    sandboxUrl,
+  );
 });
 
 test("a widget that has changed since is read anew", async () => {
@@ -149,7 +173,7 @@ test("a grant that was taken back does not come with the widget that the browser
   setup.policy = {};
   await open();
   await token();
-  assert.deepEqual([await reaches("/revoked"), askedOfRoute(), outside.requests], [false, [], ["/granted"]]);
+  assert.deepEqual([await reaches("/revoked"), askedOnReturn(), outside.requests], [false, [], ["/granted"]]);
 });
 
 for (const [how, given] of Object.entries({
@@ -196,11 +220,11 @@ test("a server that hangs does not hold up the page, which still starts the widg
   listing = new Promise((resolve) => (release = resolve));
   user = "newcomer";
   const tags = await tagsFor(navigation(), { timeoutMs: 1 }).finally(release);
-  assert.match(tags, /href="\/api\/widgets\?server=shop&amp;tool=card"/);
+  assert.match(tags, /\["\/api\/widgets\?server=shop&tool=card",.*fetch/);
 });
 
 test("the tags start no download for a user who saves data, and a wrong option is refused", async () => {
-  assert.doesNotMatch(await tagsFor(navigation({ "save-data": "on" }), { sandboxUrl }), /preload|iframe/);
+  assert.doesNotMatch(await tagsFor(navigation({ "save-data": "on" }), { sandboxUrl }), /fetch|iframe/);
   await assert.rejects(tagsFor(navigation(), { sandbox: sandboxUrl }), { code: "invalid-option" });
   await assert.rejects(headTags(hosts, navigation(), {}), { code: "invalid-option" });
 });

@@ -4,7 +4,7 @@ import { after, beforeEach, test } from "node:test";
 import { getRequestListener } from "@hono/node-server";
 import { sandboxHandler } from "casement/sandbox";
 import { createServerHost } from "casement/server";
-import { until } from "../../support/browser.js";
+import { engine, until } from "../../support/browser.js";
 import { serve } from "../../support/servers.js";
 import { puppetScript, useStage } from "../../support/stage.js";
 
@@ -251,7 +251,8 @@ test("a saved widget's proxy starts before the core, at the address that the cor
   await make({ sandboxUrl: `${proxy.origin}/` });
   const early = await browser.run(() => {
     window.mounting = host.mount(chat, { tool: "show" });
-    return hiddenFrames()[0].src;
+    return hiddenFrames()[0]?.src;
   });
-  assert.equal(early, await browser.run(async () => (await mounting).frame.src));
+  const named = await browser.run(async () => (await mounting).frame.src);
+  assert.equal(early, engine === "webkit" ? undefined : named, "WebKit would lose by it");
 });

@@ -1,4 +1,5 @@
 // The download of the module. It is apart from the script that runs it, so that it can start first.
+import { takeStarted } from "../../shared/started.js";
 
 let download: Promise<Response> | undefined;
 let isTaken = false;
@@ -12,12 +13,13 @@ function defaultUrl(): string {
 
 /** Starts the download, unless the page already has the module or is getting it. */
 export function fetchWasm(priority?: RequestPriority): void {
-  if (!isTaken) (download ??= (async () => fetch(defaultUrl(), { priority }))()).catch(() => {});
+  if (!isTaken)
+    (download ??= takeStarted("wasm") ?? (async () => fetch(defaultUrl(), { priority }))()).catch(() => {});
 }
 
 /** The module's source, for one attempt to load it. `own` is the embedder's. */
 export function takeWasm<Own>(own: Own | undefined): Own | Promise<Response> | string {
-  const source = own ?? download ?? defaultUrl();
+  const source = takeStarted("wasm") ?? own ?? download ?? defaultUrl();
   [download, isTaken] = [undefined, true];
   return source;
 }

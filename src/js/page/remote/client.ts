@@ -27,7 +27,7 @@ import type { SealedQuestion } from "../../shared/types/elicit.js";
 import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
 import { gently } from "../warm/allowance.js";
 import { withWarming } from "../warm/warming.js";
-import { listFromHead, widgetAddress } from "./head.js";
+import { getWidget, listFromHead } from "./head.js";
 import { Prefetcher, SHOW } from "./prefetcher.js";
 import { type Account, RouteAccount } from "./account.js";
 import { readAnswer } from "./answer.js";
@@ -129,7 +129,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     const widget = typeof sender === "object" ? sender : undefined;
     const { uri } = params as { uri?: string };
     const get = (query: object): Promise<Response> =>
-      transmit(widgetAddress(withQuery(address, query)), init);
+      getWidget(withQuery(address, query), (named) => transmit(named, init));
     // A widget's HTML comes by GET, which the browser can revalidate.
     if (method === SHOW) return get(params);
     if (method === "resources/read" && !widget && uri?.startsWith("ui://") && uri.length < 1000)

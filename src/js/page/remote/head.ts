@@ -1,5 +1,6 @@
 // Answers that the page's server put in its HTML, with `headTags`. Each is given once.
 import { HEAD_ATTRIBUTE, type HeadData } from "../../shared/route.js";
+import { takeStarted } from "../../shared/started.js";
 
 /** A user can sign out while the page is open, so the answers count only as it starts. */
 const FRESH_MS = 30_000;
@@ -32,5 +33,14 @@ export function listFromHead(kind: "servers" | "tools", address: string): Respon
   return answer && new Response(answer.body, { headers: answer.headers });
 }
 
-/** The address under which the browser may keep this widget for good, or else the usual one. */
-export const widgetAddress = (address: string): string => take("widgets", address) ?? address;
+/** Reads a widget from the address under which the browser may keep it for good, if the head names one. */
+export async function getWidget(
+  address: string,
+  get: (address: string) => Promise<Response>,
+): Promise<Response> {
+  const named = take("widgets", address);
+  if (!named) return get(address);
+  // The head's own request had none of the client's headers, which the route may need.
+  const started = await takeStarted(named)?.catch(() => undefined);
+  return started?.ok ? started : get(named);
+}

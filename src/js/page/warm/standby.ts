@@ -1,4 +1,4 @@
-import { STANDBY_ATTRIBUTE, STANDBY_MS, standbyFrame } from "../../shared/standby.js";
+import { NO_STANDBY_VENDOR, STANDBY_ATTRIBUTE, STANDBY_MS, standbyFrame } from "../../shared/standby.js";
 import type { HostOptions } from "../../shared/types/host.js";
 
 export function mayWarm({ warm }: HostOptions): boolean {
@@ -16,7 +16,8 @@ export function hiddenPlace(): ShadowRoot {
 
 /** Starts the proxy for a widget that is about to be shown, while the core and the widget are on their way. */
 export function standBy(options: HostOptions): void {
-  const frame = mayWarm(options) && standbyFrame(options.sandboxUrl);
+  const frame =
+    mayWarm(options) && navigator.vendor !== NO_STANDBY_VENDOR && standbyFrame(options.sandboxUrl);
   if (!frame || document.querySelector(`[${STANDBY_ATTRIBUTE}]`)) return;
   const place = hiddenPlace();
   place.append(Object.assign(document.createElement("iframe"), frame));
