@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { engine } from "../support/browser.js";
-import { median, roundsOr } from "./ratios.js";
+import { isTrial, median, roundsOr } from "./ratios.js";
 
 const RUNS = roundsOr(7);
 const MOST_RATIO = 15;
@@ -24,6 +24,5 @@ export async function checkGrowth(shapes, time) {
   }
   console.log(`${engine}, medians of ${RUNS}`);
   console.table(rows);
-  // One round only shows that the benchmark runs.
-  if (RUNS > 1) for (const [name, { ratio }] of Object.entries(rows)) assert.ok(ratio <= MOST_RATIO, name);
+  if (!isTrial) for (const [name, { ratio }] of Object.entries(rows)) assert.ok(ratio <= MOST_RATIO, name);
 }

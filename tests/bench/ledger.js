@@ -43,7 +43,8 @@ async function waysOf(store) {
   const host = await createServerHost({ client: plainClient(), user: "ada", store: watched, policy });
   const risky = { ...call, arguments: { isRisky: true } };
   const inputResponses = { approval: { action: "accept", content: {} } };
-  const headers = { "content-type": "application/json" };
+  // The header has the call recorded, as `remoteClient` does.
+  const headers = () => ({ "content-type": "application/json", "casement-call": crypto.randomUUID() });
   return {
     "a call": () => host.callFromModel(call).then(() => written),
     async "an approved call"() {
@@ -52,7 +53,9 @@ async function waysOf(store) {
       await written;
     },
     "a widget's call": async () =>
-      (await host.handle(new Request("http://localhost/", { method: "POST", headers, body }))).json(),
+      (
+        await host.handle(new Request("http://localhost/", { method: "POST", headers: headers(), body }))
+      ).json(),
   };
 }
 

@@ -20,3 +20,6 @@ export function ratioOf(ours, theirs) {
 
 /** How often a benchmark repeats. `ROUNDS` overrides it. */
 export const roundsOr = (usual) => Number(process.env.ROUNDS ?? usual);
+
+/** One round only shows that a benchmark runs. So it may take a smaller input, and judges no time. */
+export const isTrial = process.env.ROUNDS === "1";

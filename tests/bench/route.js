@@ -1,9 +1,14 @@
 // The widgets' route beside the same call made directly, and its memory. Run with --expose-gc.
 import { createServerHost } from "casement/server";
 import { account, connect } from "../support/account-server.js";
-import { median, roundsOr } from "./ratios.js";
+import { isTrial, median, roundsOr } from "./ratios.js";
 
-const [ROUNDS, CALLS_IN_ROUND, CALLS, HOSTS] = [roundsOr(9), 1000, 100_000, 1000];
+const [ROUNDS, CALLS_IN_ROUND, CALLS, HOSTS] = [
+  roundsOr(9),
+  1000,
+  isTrial ? 4000 : 100_000,
+  isTrial ? 100 : 1000,
+];
 const call = { name: "echo", arguments: { city: "Oslo" } };
 const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: call });
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { engine, openBrowser } from "../support/browser.js";
 import { hostSite } from "../support/servers.js";
-import { median, roundsOr } from "./ratios.js";
+import { isTrial, median, roundsOr } from "./ratios.js";
 
 const RUNS = roundsOr(5);
 const SIZES = [50_000, 500_000];
@@ -84,8 +84,7 @@ try {
   }
   console.log(`${engine}, medians of ${RUNS}, less ${Math.round(fixed)} ms for an empty widget`);
   console.table(rows);
-  // One round only shows that the benchmark runs.
-  if (RUNS > 1)
+  if (!isTrial)
     for (const [name, row] of Object.entries(rows)) assert.ok(row.ratio <= 15 && !row["long tasks"], name);
 } finally {
   await browser.close();

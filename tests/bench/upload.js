@@ -7,8 +7,9 @@ import { mkdtemp, open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { isTrial } from "./ratios.js";
 
-const BYTES = 2_000_000_000;
+const BYTES = isTrial ? 100_000_000 : 2_000_000_000;
 const MOST_MB = 200;
 
 async function upload(mcpUrl, file) {

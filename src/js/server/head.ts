@@ -96,7 +96,7 @@ async function answerOf(response: Response): Promise<HeadAnswer | undefined> {
  */
 export async function headTags(handler: Handler, request: Request, options: HeadOptions): Promise<string> {
   checkOptions(handler, request, options);
-  const { route, messages = [], calls = lastWidgetCalls(messages), wasm, timeoutMs = 200 } = options;
+  const { route, messages = [], calls = lastWidgetCalls(messages), timeoutMs = 200 } = options;
   if (calls.length === 0) return "";
   const shown = calls.slice(0, MOST_EXPECTED).map(({ tool, server }) => {
     const list = server === undefined ? route : withQuery(route, { [SERVER_PARAMETER]: server });
