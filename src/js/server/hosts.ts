@@ -72,13 +72,15 @@ function checkOptions(options: HostsOptions): void {
 }
 
 /** An object such as a session would make every user "[object Object]". */
-function idOf(user: unknown): string {
+function idOrNothing(user: unknown): string | undefined {
   if ((typeof user === "string" && user !== "") || Number.isSafeInteger(user)) return String(user);
-  if (user)
-    throw invalid(
-      "user must give an id, as a text or a whole number.",
-      "Give the id, and not the whole user.",
-    );
+  if (!user) return undefined;
+  throw invalid("user must give an id, as a text or a whole number.", "Give the id, and not the whole user.");
+}
+
+function idOf(user: unknown): string {
+  const id = idOrNothing(user);
+  if (id !== undefined) return id;
   const { code, message, hint } = NOT_SIGNED_IN;
   throw Object.assign(new CasementError(code, message, hint), { status: 401 });
 }
@@ -139,10 +141,10 @@ export function createHosts(options: HostsOptions): Hosts {
   }
 
   async function hostOfCallback(request: Request, key: string): Promise<ServerHost | undefined> {
-    const known = (await options.user(request)) ?? (await userWhoBegan(request, secret));
-    if (!known && known !== 0) return undefined;
-    const own = (await serversOf(idOf(known))).get(key);
-    return own && hostOf(idOf(known), key, own);
+    const user = idOrNothing(await options.user(request)) ?? (await userWhoBegan(request, secret));
+    if (user === undefined) return undefined;
+    const own = (await serversOf(user)).get(key);
+    return own && hostOf(user, key, own);
   }
 
   async function route(request: Request): Promise<Response> {
