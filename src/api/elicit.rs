@@ -1,4 +1,4 @@
-//! A tool's questions. `docs/elicitation.md` describes them.
+//! A tool's questions. `docs/calls.md` describes them.
 
 use super::{HostBuilder, WidgetInfo, argument, read, to_json, try_read, withdrawable};
 use crate::runtime::protocol::{Callback, Handle, Json, shapes};

@@ -16,7 +16,10 @@ test("every example type-checks against the built package", () => {
       /^[tj]sx?$/.test(block.language),
     )) {
       // Blank lines in front, so that an error's line number is the page's.
-      writeFileSync(join(folder, `${page.replace("/", "-")}-${line}.${language}`), "\n".repeat(line) + code);
+      writeFileSync(
+        join(folder, `${page.replaceAll("/", "-")}-${line}.${language}`),
+        "\n".repeat(line) + code,
+      );
     }
   }
   assert.ok(readdirSync(folder).some((name) => name.startsWith("README")));

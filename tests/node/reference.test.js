@@ -24,7 +24,7 @@ test("every code that the source raises is in a table of the docs", () => {
 });
 
 test("every test that the conformance page or the security page names exists", () => {
-  const text = read("docs/conformance.md") + read("docs/security.md");
+  const text = read("docs/compatibility.md") + read("docs/security.md");
   const rows = [...text.matchAll(/\| ([a-z-]+): (.+?) *\|$/gm)];
   const files = filesIn("tests/browser", /^(contract|core)\//);
   assert.ok(rows.length > 20);

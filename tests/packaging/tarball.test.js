@@ -71,7 +71,7 @@ test("the server entries in a new Node project", async () => {
 test("a Next.js production build, with the route from the docs and no configuration", async (t) => {
   const folder = await project("next", [tarball, CLIENT, "next@16", "react@19", "react-dom@19"]);
   // As JavaScript, which spares the build a type checker.
-  const { code } = blocksOf("docs/server.md").find((block) => block.code.includes("route.ts"));
+  const { code } = blocksOf("docs/api.md").find((block) => block.code.includes("route.ts"));
   mkdirSync(join(folder, "app/api/widgets"), { recursive: true });
   writeFileSync(join(folder, "app/api/widgets/route.js"), transformSync(code, { loader: "ts" }).code);
   Object.assign(process.env, { NEXT_TELEMETRY_DISABLED: "1", MCP_URL: mcpUrl() });

@@ -6,6 +6,7 @@ import { root } from "../../scripts/tools.mjs";
 export const pages = [
   "README.md",
   "CHANGELOG.md",
+  "examples/chat/README.md",
   ...readdirSync(join(root, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),

@@ -1,4 +1,4 @@
-// What `remoteClient` and `handle` agree on. docs/server.md describes the whole exchange.
+// What `remoteClient` and `handle` agree on. docs/api.md describes the whole exchange.
 import type { OnElicit } from "./types/elicit.js";
 import type { Host, HostOptions } from "./types/host.js";
 import type { Progress, Tool } from "./types/mcp.js";

@@ -16,7 +16,7 @@ pub const FIRST_RETRY_MS: u32 = 2000;
 const PROCESS_END_MS: u32 = 1000;
 
 words! {
-    /// `docs/health.md` describes each.
+    /// `docs/components.md` describes each.
     #[derive(Default)]
     State {
         #[default]

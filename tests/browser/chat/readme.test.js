@@ -55,7 +55,7 @@ async function chatWorks(t, { prefix, page: sample, serve }) {
   await browser.until(() => chat.innerText.includes("Done.") && chat.innerText.includes("model-only for"));
   await until(() => warmed().includes("/casement.wasm"));
   provider.replies.push({ tool: `${prefix}card` });
-  await browser.type("input", Key.ENTER);
+  await browser.type("input", `More${Key.ENTER}`);
   const widget = browser.frame();
   assert.equal(await widget.until(() => all("toolresult")[0]._meta.token), SECRETS.meta);
   assert.match(
@@ -83,7 +83,7 @@ async function chatWorks(t, { prefix, page: sample, serve }) {
 
   await t.test("Allow runs the tool, also on a server that has restarted", async () => {
     provider.replies.push({ tool: `${prefix}echo` });
-    await browser.type("input", Key.ENTER);
+    await browser.type("input", `More${Key.ENTER}`);
     await shows("approval");
     mcp.restart();
     await browser.click("[data-part=actions] button:last-child");
@@ -94,11 +94,11 @@ async function chatWorks(t, { prefix, page: sample, serve }) {
 
   await t.test("a question that was typed past has no buttons", async () => {
     provider.replies.push({ tool: `${prefix}echo` });
-    await browser.type("input", Key.ENTER);
+    await browser.type("input", `More${Key.ENTER}`);
     await shows("approval");
-    await browser.type("input", ` now${Key.ENTER}`);
+    await browser.type("input", `Not now${Key.ENTER}`);
     await shows("stopped");
-    await until(() => last().includes("card now"));
+    await until(() => last().includes("Not now"));
     assert.equal(await browser.run(() => document.querySelectorAll("button").length), 0);
   });
 

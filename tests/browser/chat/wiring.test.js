@@ -17,7 +17,7 @@ const state = { ...account(), html: await puppetScript() };
 const [mcp, provider] = [await withSessions(state), await standInProvider()];
 const { app, server } = await releasedServer(mcp, provider);
 const { code } = await transform(
-  blocksOf("docs/ai-sdk.md").find(({ code }) => code.includes("PlainChat")).code,
+  blocksOf("docs/chat.md").find(({ code }) => code.includes("PlainChat")).code,
   { loader: "ts" },
 );
 const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });

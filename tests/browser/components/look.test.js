@@ -140,5 +140,5 @@ test("nothing is wider than a small phone", async () => {
 test("the manual lists every variable", () => {
   const namesIn = (path) =>
     [...new Set(readFileSync(root + path, "utf8").match(/--casement-[\w-]+/g))].sort();
-  assert.deepEqual(namesIn("docs/element.md"), namesIn("src/js/page/glue/tokens.js"));
+  assert.deepEqual(namesIn("docs/components.md"), namesIn("src/js/page/glue/tokens.js"));
 });

@@ -23,7 +23,7 @@ const PIXEL =
 
 /** The sample, with `options` added to its `turnRoute`. */
 async function guideLoop(marker, Sdk) {
-  const sample = sampleOf("docs/own-loop.md", marker)
+  const sample = sampleOf("docs/chat.md", marker)
     .replace("model: string", "model, options")
     .replace(/\}\);\s*$/, "}, options);");
   const { routeFor } = await importSample(sample);

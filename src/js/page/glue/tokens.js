@@ -1,4 +1,4 @@
-// The design's variables, each with its default. `docs/element.md` lists them for those who set them.
+// The design's variables, each with its default. `docs/components.md` lists them for those who set them.
 export const FONT = "var(--casement-font,14px/1.45 system-ui,sans-serif)";
 /** With no default, what lies in the page inherits the page's colour. */
 export const PAGE_TEXT = "var(--casement-text)";

@@ -1,4 +1,4 @@
-// Signing in, as the route of `createHosts` serves it. docs/sign-in.md describes the exchange.
+// Signing in, as the route of `createHosts` serves it.
 import { decrypt, encrypt } from "../../shared/cipher.js";
 import { CasementError, isOurError, makeError } from "../../shared/error.js";
 import { isSecureOrLoopback } from "../../shared/origin.js";
