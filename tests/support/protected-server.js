@@ -26,7 +26,7 @@ async function interact(provider, resource, request, response) {
 
 /**
  * The tool `publish` needs the scope "write". `issued` has every token, and `exchanges` the kind of each
- * request for one. `options` are the provider's, and `html` is the widget.
+ * request for one. `options` are the provider's, and `html` is the widget. A `listener` serves in place of the accounts.
  */
 export async function protectedServer({ html = "<p>Notes", features, ...options } = {}) {
   const [accounts, issued, exchanges, tokens, headersSeen] = [{}, [], [], [], []];
@@ -55,6 +55,7 @@ export async function protectedServer({ html = "<p>Notes", features, ...options 
     if (token?.aud !== url) return refuse(401, `error="invalid_token", scope="read"`);
     if (request.headers["mcp-name"] === "publish" && !token.scopes.has("write"))
       return refuse(403, `error="insufficient_scope", scope="write"`);
+    if (server.listener) return server.listener(request, response);
     return toNodeHandler(createMcpHandler(() => sdkServer(accountOf(token.accountId))))(request, response);
   });
   const url = `${mcp.origin}/mcp`;

@@ -69,6 +69,7 @@ export async function taskServer(html = "<p>Report") {
     };
   return {
     origin,
+    listener,
     log,
     connectWith,
     connect: connectWith({}),

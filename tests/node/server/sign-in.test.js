@@ -8,6 +8,7 @@ import { SECRETS } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
 import { protectedServer } from "../../support/protected-server.js";
 import { listener } from "../../support/servers.js";
+import { taskServer } from "../../support/task-server.js";
 import { as, pageOf, productOn, ROUTE, SECRET } from "./product.js";
 
 const QUESTION = "casement/question";
@@ -196,6 +197,25 @@ test("a user who declines, or types on, leaves a call that did not run, and the 
   await page.call("echo");
   assert.match(await page.goOn(), /must sign in to this server/);
   assert.deepEqual(server.accountOf("ada").calls, ["echo"]);
+});
+
+test("a task whose token is revoked while it works is collected after the sign-in, and ran once", async (t) => {
+  const [{ server, provider, one, two, signIn }, tasks] = [await setUp(t), await taskServer()];
+  t.after(tasks.close);
+  server.listener = tasks.listener;
+  await signIn("ada");
+  const page = pageOf("ada", one);
+  const task = (await page.call("report", {})).output[QUESTION];
+  await server.revoke("ada");
+  await page.client.waitForTask(task);
+  await page.chat.sendMessage(undefined, { body: { toolAnswers: [{ requestState: task.requestState }] } });
+  assert.ok(page.part().output[QUESTION].inputRequests.signIn);
+  tasks.finish();
+  await signIn("ada");
+  page.at = two;
+  await answer(page);
+  assert.match(provider.received.at(-1).body, /42 rows/);
+  assert.deepEqual(tasks.log, ["started", "finished"]);
 });
 
 test("a page learns whom the route serves though the server lists nothing", async (t) => {
