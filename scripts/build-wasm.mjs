@@ -8,7 +8,10 @@ import { root, run, runAsync } from "./tools.mjs";
 const WASM_OPT = join(root, "node_modules/binaryen/bin/wasm-opt");
 const PASSES = [
   "--one-caller-inline-max-function-size",
-  "60",
+  "25",
+  // These two make the module smaller, but its download larger: gzip does better with the repeats.
+  "--skip-pass=merge-similar-functions",
+  "--skip-pass=local-cse",
   "-Oz",
   "--flatten",
   "--rereloop",

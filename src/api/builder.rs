@@ -5,7 +5,7 @@ use super::{
 };
 use crate::runtime::host::{self, ChosenPolicies, PolicySource, Server, Settings};
 use crate::runtime::protocol::content::ContentTypes;
-use crate::runtime::protocol::{Callback, Handle, Json, Word, object};
+use crate::runtime::protocol::{Callback, Handle, Json, object};
 use crate::runtime::web::client::{Transport, adapt, transport};
 use crate::runtime::web::page;
 use serde_json::Value;
@@ -66,7 +66,7 @@ impl HostBuilder {
 
     /// The modes that widgets may take beside inline.
     pub fn display_modes(mut self, modes: &[DisplayMode]) -> Self {
-        self.settings.context = self.settings.context.with("availableDisplayModes", Word::list(modes));
+        self.settings.context = self.settings.context.with("availableDisplayModes", Json::of(&modes));
         self
     }
 

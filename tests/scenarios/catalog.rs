@@ -76,7 +76,7 @@ fn a_listing_that_failed_is_reported_and_read_again_for_the_next_mount() {
         }
         rig.answer(rig.operations[0].0, listing);
         let plan = rig.planned(job);
-        (plan.containment.csp.inner.contains("api.example"), plan.diagnostics.len())
+        (plan.setup.containment.csp.inner.contains("api.example"), plan.diagnostics.len())
     };
     assert_eq!(mount(Err(json!({ "name": "Error" }).into())), (false, 1));
     let entry = json!({ "uri": "ui://w", "_meta": { "ui": { "csp": { "connectDomains": ["https://api.example"] } } } });

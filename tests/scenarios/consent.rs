@@ -25,7 +25,7 @@ impl Rig {
         self.host.forget(None);
         let job = self.plan();
         answer.map(|answer| self.decide(answer));
-        let granted = self.planned(job).containment.grant.allowed.connect.clone();
+        let granted = self.planned(job).setup.containment.grant.allowed.connect.clone();
         granted
             .iter()
             .map(|origin| origin.to_string().replace("https://", "").replace(".example", ""))
@@ -216,8 +216,8 @@ fn the_user_can_grant_a_declared_feature_only_if_the_product_offers_it() {
             job = rig.plan();
         }
         let plan = rig.planned(job);
-        assert!(!plan.containment.csp.inner.contains("'unsafe-eval'"));
-        (plan.containment.csp.inner.contains("blob:"), plan.diagnostics.len())
+        assert!(!plan.setup.containment.csp.inner.contains("'unsafe-eval'"));
+        (plan.setup.containment.csp.inner.contains("blob:"), plan.diagnostics.len())
     };
     let offered = [Feature::BlobScripts, Feature::Eval];
     assert_eq!(planned(&[], json!({}), None), (false, 1));
@@ -278,5 +278,5 @@ fn ten_widgets_that_ask_for_one_grant_make_one_question() {
     rig.meta = json!({ "ui": { "csp": { "connectDomains": ["https://a.example"] } } });
     let jobs = [(); 10].map(|()| rig.plan());
     rig.decide("once");
-    assert_eq!(jobs.map(|job| rig.planned(job).containment.grant.allowed.connect.len()), [1; 10]);
+    assert_eq!(jobs.map(|job| rig.planned(job).setup.containment.grant.allowed.connect.len()), [1; 10]);
 }

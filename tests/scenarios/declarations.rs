@@ -26,10 +26,10 @@ fn csp_on_the_list_entry_is_used_and_csp_on_the_tool_is_ignored_with_a_diagnosti
     let csp = json!({ "connectDomains": [API] });
     for uri in ["ui://w", "ui://w?v=2"] {
         let plan = planned_with_entry(json!({ "resourceUri": uri }), json!({ "ui": { "csp": csp } }));
-        assert!(plan.containment.csp.inner.contains(API) && plan.diagnostics.is_empty(), "{uri}");
+        assert!(plan.setup.containment.csp.inner.contains(API) && plan.diagnostics.is_empty(), "{uri}");
     }
     let plan = planned_with_entry(json!({ "resourceUri": "ui://w", "csp": csp }), json!({}));
-    assert!(!plan.containment.csp.inner.contains(API));
+    assert!(!plan.setup.containment.csp.inner.contains(API));
     assert_eq!(plan.diagnostics[0].problem.code, "tool-meta-ignored");
 }
 
@@ -42,7 +42,7 @@ fn what_is_not_granted_is_named_with_the_option_that_would_grant_it() {
     let violation = json!({ "directive": "connect-src", "blocked": format!("{API}/a") });
     rig.say(widget, json!({ "method": "casement/violation", "params": violation }));
     let plan = &rig.widgets[widget].plan;
-    assert!(!["example", "blob"].iter().any(|word| plan.containment.csp.inner.contains(word)));
+    assert!(!["example", "blob"].iter().any(|word| plan.setup.containment.csp.inner.contains(word)));
     let ([blob, path, refused], [blocked]) = (&plan.diagnostics[..], &rig.problems[..]) else {
         panic!("{:?}", plan.diagnostics)
     };

@@ -16,7 +16,11 @@ fn a_whole_policy_cannot_name_the_shells_schemes() {
     let mut rig = Rig::new(on_desktop(json!({ "csp": format!("img-src {named} https: data:") })));
     let job = rig.plan();
     let plan = rig.planned(job);
-    assert!(plan.containment.csp.outer.starts_with("img-src https: data:;"), "{:?}", plan.containment.csp);
+    assert!(
+        plan.setup.containment.csp.outer.starts_with("img-src https: data:;"),
+        "{:?}",
+        plan.setup.containment.csp
+    );
     assert_eq!(plan.diagnostics.len(), 7);
 }
 
@@ -27,7 +31,7 @@ fn no_policy_and_no_user_can_grant_a_custom_scheme() {
         Rig::new(with_consent(on_desktop(json!({ "connect": custom, "script": custom, "frame": custom }))));
     rig.meta = json!({ "ui": { "csp": { "connectDomains": custom, "resourceDomains": custom, "frameDomains": custom } } });
     let job = rig.plan();
-    assert!(rig.planned(job).containment.grant.allowed.is_empty());
+    assert!(rig.planned(job).setup.containment.grant.allowed.is_empty());
 }
 
 #[test]

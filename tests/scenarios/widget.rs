@@ -45,11 +45,11 @@ fn another_proxy_gets_the_policy_in_the_html_and_never_a_real_origin() {
     let [given] = &mounted.posted[..] else { panic!("{:?}", mounted.posted) };
     let policy = format!(
         "<meta http-equiv=\"Content-Security-Policy\" content=\"{}\">",
-        mounted.plan.containment.csp.inner
+        mounted.plan.setup.containment.csp.inner
     );
     assert_eq!(given["params"]["html"], format!("<!doctype html>{policy}<p>"));
     assert_eq!(given["params"]["sandbox"], "allow-scripts");
-    assert!(matches!(mounted.plan.containment.path, Path::Sandbox { .. }));
+    assert!(matches!(mounted.plan.setup.containment.path, Path::Sandbox { .. }));
     assert_eq!(rig.codes(), ["sandbox-foreign"]);
 }
 
@@ -62,7 +62,11 @@ fn a_whole_policy_cannot_name_a_reserved_origin_in_any_spelling() {
     let job = rig.plan();
     let plan = rig.planned(job);
     assert!(
-        plan.containment.csp.outer.starts_with("connect-src https://api.example https://chat.example:8443;")
+        plan.setup
+            .containment
+            .csp
+            .outer
+            .starts_with("connect-src https://api.example https://chat.example:8443;")
     );
     assert_eq!(plan.diagnostics.iter().filter(|fault| fault.problem.code == "csp-source-dropped").count(), 6);
 }

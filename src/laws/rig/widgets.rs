@@ -52,7 +52,7 @@ impl Rig {
 
     fn link(&self, plan: &Plan) -> Link {
         Link::new(
-            plan.containment.clone(),
+            plan.setup.containment.clone(),
             plan.document.clone(),
             self.settings.limits.clone(),
             NONCE.into(),
@@ -77,9 +77,9 @@ impl Rig {
                 link::Effect::Heard(heard) => self.give(index, session::Input::Heard(heard)),
                 link::Effect::OpenPort(_) => self.widgets[index].ports_opened += 1,
                 link::Effect::Post { message, .. } => self.widgets[index].posted.push(value(&message)),
-                link::Effect::Restart => self.restart(index),
-                link::Effect::RestartWith(containment) => {
-                    self.widgets[index].plan.containment = containment.into();
+                link::Effect::Restart(None) => self.restart(index),
+                link::Effect::Restart(Some(containment)) => {
+                    self.widgets[index].plan.setup.containment = containment.into();
                     self.restart(index);
                 }
                 link::Effect::ClosePort | link::Effect::Wrap { .. } => {}
@@ -143,7 +143,7 @@ impl Rig {
 
     /// The origins of the holder and of the widget.
     pub fn origins(&self, index: usize) -> (String, String) {
-        let path = &self.widgets[index].plan.containment.path;
+        let path = &self.widgets[index].plan.setup.containment.path;
         let holder = path.origin().unwrap_or("null");
         (holder.into(), if matches!(path, Path::Site { .. }) { holder } else { "null" }.into())
     }

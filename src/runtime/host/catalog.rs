@@ -124,12 +124,12 @@ impl Job {
     }
 
     /// The tool list, read again if it lacks this tool and may be out of date.
-    pub(super) async fn tools_with(&self, name: &str) -> Result<Rc<Tools>, Fault> {
+    pub(super) fn tools_with(&self, name: &str) -> impl Future<Output = Result<Rc<Tools>, Fault>> {
         let catalog = &self.host.catalog;
         if catalog.known_tool(name).is_none() {
             catalog.doubt_tools(self.now());
         }
-        self.tools().await
+        self.tools()
     }
 
     async fn read_tools(self) -> Result<Kept<Rc<Tools>>, Fault> {

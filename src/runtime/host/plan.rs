@@ -56,7 +56,6 @@ pub struct WidgetProfile {
 pub struct Plan {
     pub profile: Rc<WidgetProfile>,
     pub document: Rc<Document>,
-    pub containment: Rc<Containment>,
     pub by_user: Option<UserGrant>,
     pub setup: Setup,
     pub diagnostics: Vec<Fault>,
@@ -172,7 +171,7 @@ impl Job {
         };
         let diagnostics =
             source.listing_fault.iter().cloned().chain(problems.into_iter().map(Fault::from)).collect();
-        Ok(Plan { profile, document: source.document.clone(), containment, by_user, setup, diagnostics })
+        Ok(Plan { profile, document: source.document.clone(), by_user, setup, diagnostics })
     }
 
     /// The tool as it is listed now, if its widget has another address.

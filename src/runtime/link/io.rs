@@ -94,10 +94,8 @@ pub enum Effect {
         policy: String,
         src: String,
     },
-    /// Replace the frame and this link.
-    Restart,
-    /// The same, and hold the widget in this way from now on.
-    RestartWith(Box<Containment>),
+    /// Replace the frame and this link, and perhaps hold the widget in another way from now on.
+    Restart(Option<Box<Containment>>),
 }
 
 impl From<Heard> for Effect {

@@ -81,7 +81,7 @@ impl Link {
     pub fn handle(&mut self, event: Event, windows: &dyn Fn() -> Windows) -> Vec<Effect> {
         match event {
             Event::Loaded => self.loaded(&windows()),
-            Event::Found { is_in_page: true } if windows().has_moved => self.retire(Effect::Restart),
+            Event::Found { is_in_page: true } if windows().has_moved => self.retire(Effect::Restart(None)),
             _ if matches!(self.state, State::Retired) => Vec::new(),
             Event::Found { .. } if windows().has_moved => self.retire(Heard::Detached.into()),
             Event::Found { .. } => Vec::new(),
@@ -116,7 +116,7 @@ impl Link {
     fn loaded(&mut self, windows: &Windows) -> Vec<Effect> {
         self.loads = self.loads.saturating_add(1);
         match (&self.containment.path, self.loads) {
-            _ if windows.has_moved => self.retire(Effect::Restart),
+            _ if windows.has_moved => self.retire(Effect::Restart(None)),
             _ if matches!(self.state, State::Retired) => Vec::new(),
             (Path::Site { src, origin, .. }, 1) => vec![proxy::wrap(src, origin)],
             (Path::Sandbox { .. }, 1) | (Path::Site { .. }, 2) if !self.proxy_has_spoken => {

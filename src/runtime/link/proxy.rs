@@ -51,7 +51,7 @@ impl Link {
                 let path = Path::Sandbox { src: src.clone(), origin: origin.clone() };
                 let opaque = Box::new(Containment { path, grant: grant.clone(), csp: csp.clone() });
                 self.state = State::Retired;
-                return vec![Heard::Diagnostic(foreign_site()).into(), Effect::RestartWith(opaque)];
+                return vec![Heard::Diagnostic(foreign_site()).into(), Effect::Restart(Some(opaque))];
             }
             // Another proxy may set no policy at all, so the document carries its own.
             _ => {

@@ -66,7 +66,7 @@ impl Requested {
 
     pub fn to_json(&self) -> Json {
         domains(&self.connect, &self.resource, &self.frame, &self.base_uri)
-            .with("permissions", Word::list(&self.permissions))
+            .with("permissions", Json::list(self.permissions.iter().map(|permission| permission.name())))
             .with("sandbox", Json::list(&self.sandbox))
     }
 }

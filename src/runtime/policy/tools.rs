@@ -71,15 +71,11 @@ impl Tools {
     }
 
     pub fn find(&self, name: &str) -> Result<&Rc<Tool>, Problem> {
-        self.place(name).ok().and_then(|place| self.listed.get(place)).ok_or_else(|| Self::unknown(name))
-    }
-
-    pub fn unknown(name: &str) -> Problem {
-        Problem::new(
-            "tool-unknown",
-            &format!("The server lists no tool named {}.", quote(name)),
-            "Check the name. If the list has changed, pass the server's notification to host.notify.",
-        )
+        let found = self.place(name).ok().and_then(|place| self.listed.get(place));
+        let hint = "Check the name. If the list has changed, pass the server's notification to host.notify.";
+        found.ok_or_else(|| {
+            Problem::new("tool-unknown", &format!("The server lists no tool named {}.", quote(name)), hint)
+        })
     }
 
     pub fn all(&self) -> Json {

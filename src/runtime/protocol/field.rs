@@ -66,10 +66,6 @@ pub trait Word: Copy + PartialEq + 'static {
     fn parse(text: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|word| word.name() == text)
     }
-
-    fn list(words: &[Self]) -> Json {
-        Json::list(words.iter().map(|word| word.name()))
-    }
 }
 
 /// Declares a [`Word`].

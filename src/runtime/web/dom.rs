@@ -63,10 +63,6 @@ pub fn window() -> Window {
     WINDOW.with(Clone::clone)
 }
 
-pub fn document() -> Document {
-    DOCUMENT.with(Clone::clone)
-}
-
 /// 128 random bits, in letters.
 pub fn random_word() -> String {
     let mut bytes = [0; 32];
@@ -76,8 +72,8 @@ pub fn random_word() -> String {
 
 /// Styles go through the CSSOM, which a strict `style-src` allows. Empty attributes are left out.
 pub fn element(tag: &str, style: &str, attributes: &[(&str, &str)]) -> HtmlElement {
-    let element: HtmlElement =
-        document().create_element(tag).map(JsValue::from).unwrap_or_default().unchecked_into();
+    let made = DOCUMENT.with(|document| document.create_element(tag));
+    let element: HtmlElement = made.map(JsValue::from).unwrap_or_default().unchecked_into();
     element.style().set_css_text(style);
     for (name, value) in attributes.iter().filter(|(_, value)| !value.is_empty()) {
         let _ = element.set_attribute(name, value);

@@ -232,8 +232,7 @@ impl Frame {
                     dom::post(frame.holder.borrow().js(), message.js(), &origin)
                 }
                 Effect::Wrap { policy, src } => frame.wrap(&policy, &src),
-                Effect::Restart => (frame.report)(FrameNews::Restart(None)),
-                Effect::RestartWith(containment) => (frame.report)(FrameNews::Restart(Some(containment))),
+                Effect::Restart(containment) => (frame.report)(FrameNews::Restart(containment)),
             }
         }
     }

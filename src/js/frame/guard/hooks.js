@@ -32,6 +32,16 @@ export function wrap(owner, name, replacement) {
   };
 }
 
+/** Gives a function that has `run` called after `ms`, once however often it is asked meanwhile. @type {(run: () => void, ms: number) => () => void} */
+export function soon(run, ms) {
+  let timer = 0;
+  function fire() {
+    timer = 0;
+    run();
+  }
+  return () => void (timer ||= window.setTimeout(fire, ms));
+}
+
 /** Starts what `on` and `onAnyTree` have collected. */
 export function startListening() {
   const listen = () => (listenForGestures(), listenOn(window, windowListeners));

@@ -1,5 +1,5 @@
 // A menu that opens below a widget adds nothing to the height that the widget measures.
-import { findAll, on } from "./hooks.js";
+import { findAll, on, soon } from "./hooks.js";
 
 const SETTLE_MS = 50;
 /** For a menu's shadow. */
@@ -42,18 +42,13 @@ function neededHeight() {
 
 /** Reports each change of the height that open menus need, which is 0 with none. @type {(report: (height: number) => void) => void} */
 export function watchMenus(report) {
-  let [isDue, hasUser, last] = [false, false, 0];
-  function check() {
-    isDue = false;
+  let [hasUser, last] = [false, 0];
+  const checkSoon = soon(() => {
     const height = neededHeight();
     if (height !== last) report(height);
     last = height;
-  }
-  function schedule() {
-    if (isDue || !hasUser) return;
-    isDue = true;
-    setTimeout(check, SETTLE_MS);
-  }
+  }, SETTLE_MS);
+  const schedule = () => hasUser && checkSoon();
   const changes = new MutationObserver(schedule);
   // Only a user opens a menu, so a widget that nobody touches is not watched.
   for (const type of ["pointerover", "click", "keydown", "focusin"]) {

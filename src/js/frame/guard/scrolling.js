@@ -1,6 +1,6 @@
 // A widget that counts on getting the height it asks for may forbid scrolling. In a panel, or under a
 // maximum height, its end would then be out of reach.
-import { findAll, on } from "./hooks.js";
+import { findAll, on, soon } from "./hooks.js";
 
 /** Time for the host to give the height that was asked for. */
 const SETTLE_MS = 300;
@@ -9,7 +9,6 @@ const SLACK_PX = 8;
 
 /** An animation overrides the widget's own styles and leaves them as they are. @type {Animation[]} */
 let overrides = [];
-let timer = 0;
 
 /** Positioned content does not count, since it may be out of view on purpose. */
 const isCutOff = () =>
@@ -20,7 +19,6 @@ const isCutOff = () =>
   );
 
 function check() {
-  timer = 0;
   if (!isCutOff()) {
     for (const override of overrides.splice(0)) override.cancel();
   } else if (!overrides.some(({ effect }) => /** @type {KeyframeEffect} */ (effect).target?.isConnected)) {
@@ -30,9 +28,7 @@ function check() {
   }
 }
 
-export function checkScrollingSoon() {
-  timer ||= window.setTimeout(check, SETTLE_MS);
-}
+export const checkScrollingSoon = soon(check, SETTLE_MS);
 
 export function keepScrollable() {
   for (const type of ["DOMContentLoaded", "resize", "pointerover", "wheel"]) on(type, checkScrollingSoon);

@@ -1,6 +1,6 @@
 // The height of a widget that reports none, or too little for what it shows.
 import { tell } from "./channel.js";
-import { findAll, on } from "./hooks.js";
+import { findAll, on, soon } from "./hooks.js";
 import { watchMenus } from "./menus.js";
 import { checkScrollingSoon, keepScrollable } from "./scrolling.js";
 
@@ -23,7 +23,6 @@ let firstHeight = 0;
 let sentHeight = -1;
 /** What its open menus need. */
 let menuHeight = 0;
-let isSizeDue = false;
 /** So far its height has only ever been the frame's, as with `height: 100%`. */
 let fillsFrame = true;
 /** @type {(() => void) | undefined} */
@@ -76,19 +75,16 @@ function wantedHeight() {
 }
 
 function sendHeight() {
-  isSizeDue = false;
   firstHeight ||= innerHeight || 150;
   const wanted = stopMeasuring ? wantedHeight() : ownHeight;
   const height = menuHeight ? Math.max(menuHeight, wanted ?? 0) : wanted;
   if (height !== undefined && height !== sentHeight) tell(SIZE_CHANGED, { height: (sentHeight = height) });
 }
 
+/** By a timer, since a frame with no height gets no animation frames. */
+const schedule = soon(sendHeight, 16);
+
 function startMeasuring() {
-  const schedule = () => {
-    // A timer, since a frame with no height gets no animation frames.
-    if (!isSizeDue) setTimeout(sendHeight, 16);
-    isSizeDue = true;
-  };
   stopMeasuring?.();
   const [sizes, changes] = [new ResizeObserver(schedule), new MutationObserver(schedule)];
   for (const element of findAll(":root, body, body > *").slice(0, 20)) sizes.observe(element);

@@ -199,24 +199,21 @@ impl Job {
 
     async fn apply(&self, change: Change) -> Changed {
         let (id, added) = match change {
-            Change::Add(entry) => (entry.id.clone(), Some(entry)),
-            Change::Remove(id) => (id, None),
-            Change::Clear => return self.write(&[]).await.map(|()| Vec::new()),
+            Change::Add(entry) => (Some(entry.id.clone()), Some(entry)),
+            Change::Remove(id) => (Some(id), None),
+            Change::Clear => (None, None),
         };
-        let (removed, mut kept): (Vec<_>, Vec<_>) =
-            self.entries().await?.into_iter().partition(|entry| entry.id == id);
+        // Clearing reads nothing, so it also mends a store that cannot be read.
+        let mut kept = if id.is_some() { self.entries().await? } else { Vec::new() };
+        let removed = kept.extract_if(.., |entry| Some(&entry.id) == id.as_ref()).collect();
         kept.extend(added);
-        self.write(&kept).await.map(|()| removed)
-    }
-
-    async fn write(&self, entries: &[Entry]) -> Result<(), Fault> {
-        let allowed = Json::list(entries.iter().map(Entry::to_json));
-        let text = object! { "version": VERSION, "allowed": allowed }.encoded();
+        let text =
+            object! { "version": VERSION, "allowed": Json::list(kept.iter().map(Entry::to_json)) }.encoded();
         match self.store() {
-            Some(store) if entries.is_empty() => self.use_store(&store.delete, None).await?,
+            Some(store) if kept.is_empty() => self.use_store(&store.delete, None).await?,
             Some(store) => self.use_store(&store.set, Some(text)).await?,
             None => self.host.consent.memory.text.replace(text),
         };
-        Ok(())
+        Ok(removed)
     }
 }

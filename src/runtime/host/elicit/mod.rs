@@ -112,7 +112,7 @@ impl Job {
             // has come back waits here, or a server could keep it coming without end.
             let is_deferred = asker.relay.is_some() && asked.task_id.is_string() && !has_come_for_task;
             if !asked.has_questions() && !is_deferred {
-                busy.wait(self, wait_ms, what).await?;
+                busy.next_wait(self, wait_ms, what)?.await;
                 open.release = Handle::absent();
                 permit = permit.answering(&Round::read(&asked)?.judge(&Json::absent())?);
                 continue;

@@ -69,10 +69,8 @@ impl Core {
     }
 
     pub fn revoke(&self, id: JsValue) -> JsValue {
-        let (host, id) = (
-            self.0.clone(),
-            (!id.is_undefined()).then(|| text(id).ok_or_else(|| Problem::option("id", "a string"))),
-        );
+        let host = self.0.clone();
+        let id = (!id.is_undefined()).then(|| text(id).ok_or_else(|| Problem::option("id", "a string")));
         promise(Box::pin(async move { host.revoke(id.transpose()?).await.map(|()| Json::absent()) }))
     }
 

@@ -215,7 +215,7 @@ impl Open {
         if js::any_aborted(signals) {
             return Err(Fault::aborted());
         }
-        if matches!(plan.containment.path, Path::Srcdoc) {
+        if matches!(plan.setup.containment.path, Path::Srcdoc) {
             prepare_srcdoc(&plan.document)?;
         }
         let (diagnostics, options) = (std::mem::take(&mut plan.diagnostics), launch.options);

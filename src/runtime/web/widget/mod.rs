@@ -81,8 +81,8 @@ fn take<T>(list: &ByTicket<T>, ticket: Ticket) -> Option<T> {
 
 impl Widget {
     pub fn new(parent: Parent, plan: Plan) -> Self {
-        let Plan { profile, document, containment, by_user, setup, .. } = plan;
-        let has_border = setup.resource.prefers_border;
+        let Plan { profile, document, by_user, setup, .. } = plan;
+        let (containment, has_border) = (setup.containment.clone(), setup.resource.prefers_border);
         let frame = frame::element(&containment, &profile.title);
         let (requested, height) =
             (setup.resource.requested.to_json(), setup.height.min(setup.limits.frame_height));

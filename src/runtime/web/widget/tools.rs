@@ -20,13 +20,15 @@ impl Widget {
     pub async fn call_tool(&self, call: &Json) -> Result<Json, Error> {
         let call = call.snapshot_object("call")?;
         self.ready().await?;
-        let _drawing = self.0.layout.keep_drawing();
         self.ask(WidgetRequest::CallTool, call, &[]).await
     }
 
-    pub async fn call_for_model(&self, permit: WidgetPermit, signals: &[Handle]) -> Result<Json, Error> {
-        let _drawing = self.0.layout.keep_drawing();
-        self.ask(WidgetRequest::CallForModel, permit.params(), signals).await
+    pub fn call_for_model(
+        &self,
+        permit: WidgetPermit,
+        signals: &[Handle],
+    ) -> impl Future<Output = Result<Json, Error>> {
+        self.ask(WidgetRequest::CallForModel, permit.params(), signals)
     }
 
     /// `None` while it is out of the page, where the user cannot see what the model does in it.
@@ -79,6 +81,8 @@ impl Widget {
     }
 
     async fn ask(&self, request: WidgetRequest, params: Json, signals: &[Handle]) -> Result<Json, Error> {
+        let is_call = matches!(request, WidgetRequest::CallTool | WidgetRequest::CallForModel);
+        let _drawing = is_call.then(|| self.0.layout.keep_drawing());
         let ticket = self.0.last_asked.get().wrapping_add(1);
         let answer = Deferred::default();
         self.0.last_asked.set(ticket);
