@@ -1,5 +1,3 @@
-import { safely } from "./json.js";
-
 const BRAND = Symbol.for("casement.error");
 
 /** The one class of error that Casement throws. `docs/errors.md` lists the codes. */
@@ -54,5 +52,12 @@ export const errorOf = ({ code, message, hint, ...rest }, hidden) =>
 export const makeError = (code, message, hint, cause) =>
   errorOf({ code, message, hint }, cause === undefined ? {} : { cause });
 
-/** A revoked proxy has no prototype to compare. @type {(value: unknown) => boolean} */
-export const isOurError = (value) => !!safely(() => value instanceof CasementError);
+/** @type {(value: unknown) => boolean} */
+export function isOurError(value) {
+  try {
+    return value instanceof CasementError;
+  } catch {
+    // A revoked proxy has no prototype to compare.
+    return false;
+  }
+}
