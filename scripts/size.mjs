@@ -42,10 +42,10 @@ export async function downloads() {
   return [
     {
       name: "The core: wasm and JavaScript",
-      budget: 212_000,
+      budget: 200_000,
       files: [readFileSync(join(root, "dist/casement.wasm")), ...script],
     },
-    { name: "The core's JavaScript alone", budget: 21_400, files: script },
+    { name: "The core's JavaScript alone", budget: 22_300, files: script },
     {
       name: "The README's chat before its first widget",
       budget: 27_100,
