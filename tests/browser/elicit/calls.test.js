@@ -66,7 +66,7 @@ test("in a page, two calls that ask at once on an earlier protocol each get thei
   });
   for (let asked = 0; asked < 2; asked++) {
     const text = await form.shown();
-    if (asked === 0) assert.match(text, /does not say which call/);
+    if (asked === 0) assert.match(text, /does not say what it is for/);
     await form.answer(text.includes("Delete a?") ? "accept" : "decline");
   }
   const said = await browser.run(async () => (await outcomes).map(({ result }) => result.content[0].text));
