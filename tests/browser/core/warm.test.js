@@ -182,6 +182,10 @@ test("nothing is read ahead with warm: false, for a host that has closed, or for
   assert.deepEqual(askedOfSite(/widgets/), ["/widgets", "/widgets?tool=show"]);
 });
 
+test("a warm that is not true or false is refused", async () => {
+  assert.equal(await browser.run(async () => (await failure(start({ warm: "no" }))).code), "invalid-option");
+});
+
 test("of many widgets three are read, and those that the page has shown come first", async () => {
   list(...Array.from({ length: 30 }, (_, at) => widgetTool(`w${at}`)));
   await make();

@@ -160,10 +160,12 @@ impl Settings {
     }
 
     pub(crate) fn of(options: &Options) -> Self {
-        // JavaScript reads the first three, and a page's host the others.
-        for name in ["wasm", "user", "warm", "hostInfo", "sandboxUrl"] {
+        // JavaScript reads the first two, and a page's host the others.
+        for name in ["wasm", "user", "hostInfo", "sandboxUrl"] {
             options.json(name);
         }
+        // JavaScript acts on this one too, and here only its type is checked.
+        options.is_off("warm");
         let (client, policy, consent) =
             (options.handle("client"), options.handle("policy"), options.handle("consent"));
         Self {
