@@ -80,21 +80,24 @@ export function watchSize(element, report) {
 
 /** Widgets share the processor, so one that has to start in view gets this long before those around it. */
 const HEAD_START_MS = 600;
-let othersStartAt = 0;
+/** While one widget after another scrolls into view, none starts until this long after the last. */
+const SETTLE_MS = 150;
+let [cameAt, inViewStartAt, othersStartAt] = [0, 0, 0];
 
 /**
  * Reports whether `element` is about to be seen, in the page or a scroller. Returns the way to stop.
  * @type {(element: Element, report: (isNear: boolean) => void) => () => void}
  */
 export function watchNearness(element, report) {
-  let [isNear, timer] = [false, 0];
+  let [isNear, isInView, wasOutOfView, timer] = [false, false, false, 0];
   /** @type {(near: boolean) => void} */
   const set = (near) => {
     clearTimeout(timer);
     report((isNear = near));
   };
   const awaitTurn = () => {
-    const left = othersStartAt - performance.now();
+    clearTimeout(timer);
+    const left = (isInView ? inViewStartAt : othersStartAt) - performance.now();
     if (left > 0) timer = window.setTimeout(awaitTurn, left);
     else set(true);
   };
@@ -107,9 +110,14 @@ export function watchNearness(element, report) {
     { rootMargin: "600px 0px", scrollMargin: "600px 0px" },
   );
   const inView = new IntersectionObserver((entries) => {
-    if (isNear || !entries.at(-1)?.isIntersecting) return;
-    othersStartAt = performance.now() + HEAD_START_MS;
-    set(true);
+    const { isIntersecting = false, time = 0 } = entries.at(-1) ?? {};
+    isInView = isIntersecting;
+    wasOutOfView ||= !isInView;
+    if (isNear || !isInView) return;
+    // Those that come in one frame have almost the same time.
+    if (wasOutOfView && time > cameAt + 10 && time < othersStartAt) inViewStartAt = time + SETTLE_MS;
+    [cameAt, othersStartAt] = [time, time + HEAD_START_MS];
+    awaitTurn();
   });
   for (const observer of [around, inView]) observer.observe(element);
   return () => {
