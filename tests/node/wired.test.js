@@ -137,3 +137,21 @@ test("the chat calls the handlers that its options hold now", async (t) => {
   await turn;
   assert.deepEqual(heard, ["new onToolCall", "new onData", "new onError", "new onFinish"]);
 });
+
+test("Stop in the moment after an edit or a regeneration still stops it", async (t) => {
+  const { wired, chat, request, count } = setUp(t);
+  void chat.sendMessage({ text: "Go" });
+  (await request(0)).end();
+  await count();
+  for (const again of [
+    () => chat.regenerate(),
+    () => chat.sendMessage({ text: "Again", messageId: chat.messages[0].id }),
+  ]) {
+    const turn = again();
+    assert.ok(wired.isBusy);
+    await undefined;
+    await chat.stop();
+    await turn;
+    assert.equal(await count(), 1);
+  }
+});

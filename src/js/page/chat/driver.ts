@@ -171,11 +171,13 @@ export class Driver {
         return stream;
       },
       sendMessages: async (request) => {
+        // The SDK's Stop misses an edit or a regeneration whose request it has yet to make.
+        if (this.state.isPaused) void this.#sdk.stop();
         this.liveCalls.beginReply(request.messages);
         this.#around.onChange();
         const casement = await this.#around.pageState();
         request.abortSignal?.throwIfAborted();
-        const messages = withoutLargeSeals(request.messages);
+        const messages = withoutEarlierSeals(request.messages);
         const reply = await inner().sendMessages({
           ...request,
           messages,

@@ -21,7 +21,15 @@ import type { WarmHost } from "../warm/warming.js";
 import { Asking } from "./asking.js";
 import { Driver } from "./driver.js";
 import { Hosts } from "./hosts.js";
-import { answersOf, awaitsTask, hasRoom, isOpenQuestion, lastCalls, mayFinish } from "./machine.js";
+import {
+  answersOf,
+  awaitsTask,
+  hasRoom,
+  isOpenQuestion,
+  isWorking,
+  lastCalls,
+  mayFinish,
+} from "./machine.js";
 import type { ChatOfParts } from "./parts.js";
 import { type ListedServer, type Route, RouteServers } from "./route.js";
 import type { ChatClass, ChatInit } from "./sdk.js";
@@ -162,7 +170,7 @@ export function createWiring<Chat>(
     },
     get isBusy() {
       if (chat.status === "submitted" || chat.status === "streaming") return true;
-      return driver.state.work !== undefined || awaitsTask(driver.state, chat.messages);
+      return isWorking(driver.state) || awaitsTask(driver.state, chat.messages);
     },
     get queued() {
       return driver.state.queue.length;
