@@ -32,6 +32,8 @@ export type ToolOrigin = {
   signature?: string;
   /** The call needs no approval, so it runs. */
   isCleared?: true;
+  /** The call was made by `aiRoute` or `turnRoute`, so the page need not send its seal back. */
+  routeStoresNothing?: true;
   /** The tool is an open widget's own, and the page runs it. */
   isWidgetTool?: true;
 };
@@ -50,8 +52,6 @@ export type Sealed = Partial<Encrypted> & {
   owner?: string;
   private?: Encrypted;
   signature?: string;
-  /** What is encrypted stayed in the page, since a request has no use for it. */
-  isLeftOut?: true;
 };
 export type ToolOutput = ToolResult & { [SEALED]?: Sealed; [QUESTION]?: SealedQuestion };
 

@@ -14,7 +14,7 @@ import {
   type State,
 } from "./machine.js";
 import type { ChatClass, ChatInit, Message, RequestOptions, SdkChat, Transport } from "./sdk.js";
-import { withoutLargeSeals } from "./seals.js";
+import { withoutEarlierSeals } from "./seals.js";
 
 interface Sending {
   message: object;

@@ -1,26 +1,22 @@
 import { SEALED, type ToolOutput } from "../../shared/tool-output.js";
-import { isToolPart } from "../../shared/tool-part.js";
+import { isToolPart, originOf } from "../../shared/tool-part.js";
 import type { Message } from "./sdk.js";
 
-/** Small ones still go, for a route that stores every message that it is sent. */
-const MOST_CHARACTERS = 128 * 1024;
+function withoutSeal(part: Message["parts"][number]): Message["parts"][number] {
+  const output = isToolPart(part) ? (part.output as ToolOutput | undefined) : undefined;
+  if (!output?.[SEALED]) return part;
+  const { iv: _iv, data: _data, private: _own, ...rest } = output[SEALED];
+  return { ...part, output: { ...output, [SEALED]: rest } };
+}
 
 /**
- * The messages for a request, without what only widgets need. The last one stays whole, since a route
- * goes on with it, and stores it.
+ * The messages for a request, without what only widgets need. A route that may store what it is sent
+ * gets them whole, and any route gets the last one whole, since it goes on with that.
  */
-export function withoutLargeSeals(messages: Message[]): Message[] {
-  let room = MOST_CHARACTERS;
-  const lighten = (part: Message["parts"][number]): Message["parts"][number] => {
-    const output = isToolPart(part) ? (part.output as ToolOutput | undefined) : undefined;
-    if (!output?.[SEALED]) return part;
-    const { iv: _iv, data, private: own, ...rest } = output[SEALED];
-    const size = (data?.length ?? 0) + (own?.data.length ?? 0);
-    if (size > room) return { ...part, output: { ...output, [SEALED]: { ...rest, isLeftOut: true } } };
-    room -= size;
-    return part;
-  };
+export function withoutEarlierSeals(messages: Message[]): Message[] {
+  const origins = messages.flatMap(({ parts }) => parts.filter(isToolPart).map(originOf));
+  if (!origins.findLast((origin) => origin && !origin.isWidgetTool)?.routeStoresNothing) return messages;
   return messages.map((message) =>
-    message === messages.at(-1) ? message : { ...message, parts: message.parts.map(lighten) },
+    message === messages.at(-1) ? message : { ...message, parts: message.parts.map(withoutSeal) },
   );
 }

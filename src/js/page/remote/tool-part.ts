@@ -44,12 +44,7 @@ export async function wholeResult(part: ToolPart, host?: Reaching): Promise<Tool
       content: [{ type: "text", text: typeof output === "string" ? output : JSON.stringify(output) }],
     };
   }
-  const { owner, private: own, live, isLeftOut } = (output as ToolOutput)[SEALED] ?? {};
-  if (isLeftOut) {
-    const hint =
-      "A page sends no large results back. Store only the last message of a request, and the reply.";
-    throw makeError("result-sealed", "The widget's part of the result was not stored.", hint, undefined);
-  }
+  const { owner, private: own, live } = (output as ToolOutput)[SEALED] ?? {};
   const userKey = owner && own ? await keyOf(owner, host) : undefined;
   let result: ToolResult;
   try {

@@ -1,7 +1,7 @@
 import * as ai from "ai";
 import type { Hosts } from "../hosts.js";
 import { chatRoute, type Route, type RouteOptions, toldToUser } from "../turn/route.js";
-import type { Servers } from "../turn/toolbox.js";
+import { type Servers, STORES_NOTHING } from "../turn/toolbox.js";
 import type { Chunk } from "./relay.js";
 import { type AiRequest, aiTurn, type AiTurnOptions, type Generate } from "./turn.js";
 import { checkVersion } from "./version.js";
@@ -20,6 +20,7 @@ export function aiRoute(servers: Servers | Hosts, generate: Generate, options: A
       resultCharacters,
       onError,
       signal,
+      [STORES_NOTHING]: true,
     });
     // A server's error is in its own words, which help the user. The product's may quote a secret.
     const redacting = new TransformStream<Chunk, Chunk>({

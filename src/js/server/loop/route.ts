@@ -1,7 +1,7 @@
 import type { Hosts } from "../hosts.js";
 import { outletOf } from "../turn/outlet.js";
 import { chatRoute, type Route, type RouteOptions, toldToUser } from "../turn/route.js";
-import type { Servers } from "../turn/toolbox.js";
+import { type Servers, STORES_NOTHING } from "../turn/toolbox.js";
 import type { ChatMessage } from "../turn/types.js";
 import { changesOf } from "./chunks.js";
 import { type LoopOptions, type LoopTurn, startTurn } from "./index.js";
@@ -29,6 +29,7 @@ export function turnRoute(
     const turn = await startTurn(hosts, body, {
       ...options,
       signal,
+      [STORES_NOTHING]: true,
       errorText: (error) => toldToUser(error, options),
       onReply: () => send(changes()),
     });

@@ -20,7 +20,11 @@ import { type OfferedTool, widgetToolsOf } from "./widget-tools.js";
 /** A server host, or several by the key that starts the names of each one's tools. */
 export type Servers = ServerHost | Record<string, ServerHost>;
 
+/** Only Casement's own routes give this option. */
+export const STORES_NOTHING: unique symbol = Symbol("storesNothing");
+
 export interface ToolboxOptions {
+  [STORES_NOTHING]?: true;
   /** How long a turn waits for a server's tools. Default 5,000. */
   waitMs?: number;
   /** How much of one result's text the model gets. Default 400,000. */
@@ -126,7 +130,9 @@ export class Toolbox {
     const names = await Promise.all(tools.map((tool) => providerName(key, tool.name)));
     return tools.flatMap((tool, at) => {
       try {
-        return [new ServerTool(names[at] as string, tool, key, host, resultCharacters)];
+        const offered = new ServerTool(names[at] as string, tool, key, host, resultCharacters);
+        if (options[STORES_NOTHING]) offered.origin.routeStoresNothing = true;
+        return [offered];
       } catch (cause) {
         host.report(unusable(tool, cause));
         return [];
