@@ -107,6 +107,20 @@ export function createHosts(options: HostsOptions): Hosts {
       ? { privateNetworks: own.privateNetworks ?? [] }
       : {};
 
+  async function userOf(request: Request): Promise<string | undefined> {
+    let user: unknown;
+    try {
+      user = await options.user(request);
+    } catch (cause) {
+      // Its message may quote a credential.
+      const message = `The option user threw ${cause instanceof TypeError ? "a TypeError" : "an error"}.`;
+      const hint =
+        "It gets a standard Request, which has headers and no cookies or session. See this error's cause.";
+      throw makeError("route-failed", message, hint, cause);
+    }
+    return idOrNothing(user);
+  }
+
   async function serversOf(user: string): Promise<Map<string, ServerHostOptions>> {
     const servers = typeof options.servers === "function" ? await options.servers(user) : options.servers;
     const entries = Object.entries(servers ?? {}).map(([key, own]): [string, ServerHostOptions] => [
@@ -141,7 +155,7 @@ export function createHosts(options: HostsOptions): Hosts {
   }
 
   async function hostOfCallback(request: Request, key: string): Promise<ServerHost | undefined> {
-    const user = idOrNothing(await options.user(request)) ?? (await userWhoBegan(request, secret));
+    const user = (await userOf(request)) ?? (await userWhoBegan(request, secret));
     if (user === undefined) return undefined;
     const own = (await serversOf(user)).get(key);
     return own && hostOf(user, key, own);
@@ -154,7 +168,7 @@ export function createHosts(options: HostsOptions): Hosts {
     const [key, step] = [query.get(SERVER_PARAMETER), query.get(OAUTH_PARAMETER)];
     if (step === "client") return clientDocument(request, key ?? "");
     if (step === "callback") return finishSignIn(request, await hostOfCallback(request, key ?? ""));
-    const user = idOf(await options.user(request));
+    const user = idOf(await userOf(request));
     const servers = await serversOf(user);
     if (request.method === "GET" && ![SERVER_PARAMETER, "uri", "tool"].some((name) => query.has(name)))
       return list(request, user, servers);
@@ -190,7 +204,10 @@ export function createHosts(options: HostsOptions): Hosts {
       }
     },
     async of(given) {
-      const user = idOf(typeof given === "object" && given ? await options.user(given) : given);
+      const isObject = typeof given === "object" && given !== null;
+      if (isObject && typeof given.headers?.get !== "function")
+        throw invalid("hosts.of takes a standard Request or a user's id.", "Under Express, give the id.");
+      const user = idOf(isObject ? await userOf(given) : given);
       const hosts = [...(await serversOf(user))].map(async ([key, own]) => [
         key,
         await hostOf(user, key, own),

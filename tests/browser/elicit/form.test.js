@@ -256,3 +256,16 @@ test("sending an answer logs nothing", chromiumOnly("read the console"), async (
   await answers(1);
   assert.deepEqual(await browser.consoleLines(), []);
 });
+
+test("an approval names its server, shows the arguments as text, and has two buttons", async () => {
+  const message = `Allow "order" to run with these arguments?\n{"note":"<b>Now</b>"}`;
+  const requestedSchema = { properties: {}, "casement/approval": true };
+  await browser.run((request) => put(request), { mode: "form", message, requestedSchema });
+  assert.equal(
+    await form.shown(),
+    `Allow the use of “order”?It runs on Acme Shop.{"note":"<b>Now</b>"}DenyAllow`,
+  );
+  await form.armed();
+  await form.click("[part~=accept]");
+  assert.deepEqual(await browser.until(() => answers[0]), { action: "accept", content: {} });
+});

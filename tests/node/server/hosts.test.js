@@ -212,3 +212,11 @@ test("options that were removed are reported as unknown, and nothing throws", as
   );
   assert.doesNotMatch(JSON.stringify(diagnostics), /planted/);
 });
+
+test("a user function that throws, and a request of Express's, are each named as the cause", async (t) => {
+  const { instance, diagnostics } = await productOn(t);
+  const { hosts } = instance({ user: (request) => request.cookies.user });
+  assert.equal((await hosts.handle(new Request(ROUTE))).status, 500);
+  assert.match(diagnostics[0].message, /option user threw a TypeError/);
+  await assert.rejects(hosts.of({ headers: { cookie: "user=ada" } }), /standard Request or a user's id/);
+});

@@ -85,14 +85,10 @@ function formOf(
 export function drawForm(
   request: ElicitRequest,
   { server, tool, widget }: ElicitContext,
-  given: FormStrings,
+  strings: FormStrings,
   canBlock: boolean,
   choose: (choice: Choice) => void,
 ): { form: HTMLElement; guarded: HTMLElement[] } {
-  const isApproval = request.mode !== "url" && "casement/approval" in request.requestedSchema;
-  const strings = isApproval
-    ? { ...given, title: given.approvalTitle, accept: given.allow, decline: given.deny }
-    : given;
   const names = {
     server: server?.name ?? strings.unnamedServer,
     tool: tool?.title || tool?.name || "",
@@ -118,17 +114,30 @@ export function drawForm(
     };
   }
 
+  const clipped = request.message.length > MOST_MESSAGE ? [say("warning clipped", strings.clipped)] : [];
+  if (request.mode !== "url" && "casement/approval" in request.requestedSchema) {
+    const accept = button("once accept", strings.allow, () => choose({ action: "accept", content: {} }));
+    const intro = say("intro", widget ? strings.approvalFromWidget : strings.approvalIntro);
+    // The message's first line asks what the title does, and the rest is the arguments.
+    const input = request.message.slice(request.message.indexOf("\n") + 1);
+    const sent = messageOf(input === "{}" ? "" : input);
+    const actions = [refusal("decline", strings.deny), accept, block];
+    return {
+      form: formOf(fill(strings.approvalTitle, names), [intro, sent, ...clipped], actions),
+      guarded: [accept],
+    };
+  }
+
   const { body, buttons } =
     request.mode === "url"
       ? visit(request.url, strings, () => choose({ action: "accept" }))
       : fields(request.requestedSchema, strings, (content) => choose({ action: "accept", content }));
   if (request.mode !== "url" && body.length > 0) body.push(say("note", strings.note));
-  if (request.message.length > MOST_MESSAGE) body.unshift(say("warning clipped", strings.clipped));
 
   const source = tool ? (widget ? strings.fromWidget : strings.fromTool) : strings.fromUnknown;
   const form = formOf(
     fill(strings.title, names),
-    [say("intro", source), messageOf(request.message), ...body],
+    [say("intro", source), messageOf(request.message), ...clipped, ...body],
     [refusal("cancel"), refusal("decline"), ...buttons, block],
   );
   return { form, guarded: buttons };

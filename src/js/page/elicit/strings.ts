@@ -20,6 +20,8 @@ export const STRINGS = {
   proceed: "Continue",
 
   approvalTitle: "Allow the use of “{tool}”?",
+  approvalIntro: "It runs on {server}.",
+  approvalFromWidget: "The widget “{widget}” asks for this. It runs on {server}.",
   allow: "Allow",
   deny: "Deny",
 

@@ -25,7 +25,7 @@ import { mayShow, shownCall, wholeResult } from "../remote/tool-part.js";
 import { useLatest } from "./latest.js";
 import { CasementContext, CasementProvider, useProvided } from "./provider.js";
 import { Fallback, LABELS, type Labels, Status, type ToolPartView } from "./tool-status.js";
-import { CasementWidget, type CasementWidgetProps } from "./widget.js";
+import { CasementWidget, type CasementWidgetProps, tellOfFailure } from "./widget.js";
 
 type Drawn = ReactNode | ((view: ToolPartView) => ReactNode);
 
@@ -178,7 +178,7 @@ function Call(props: CallProps): ReactElement {
   const { result, error: sealError, retry: reopen } = useResult(part, host, placement);
   const error = placeError ?? sealError;
   const onError = useLatest(props.onError);
-  useEffect(() => void (error && onError.current?.(error)), [error, onError]);
+  useEffect(() => void (error && tellOfFailure(error, onError.current)), [error, onError]);
 
   const text =
     part.errorText ??

@@ -12,6 +12,7 @@ import {
 import { drawBar, STRINGS, summaryOf, type WidgetStrings } from "../element/bar.js";
 import { type ShownCall, showsLoading, showsText, textOf, type WidgetView } from "../element/presenter.js";
 import { type SharingOptions, SharingPresenter } from "../element/sharing.js";
+import { needsSignIn } from "../../shared/sign-in.js";
 import { warn } from "../../shared/options.js";
 import type {
   Diagnostic,
@@ -86,6 +87,12 @@ const PROPS = [
   ...Object.values(HANDLERS),
 ];
 
+/** The page shows only an error's message, so with no handler its hint goes to the console. */
+export function tellOfFailure(error: Error & Diagnostic, onError: CasementWidgetProps["onError"]): void {
+  if (onError) onError(error);
+  else if (!needsSignIn(error)) warn(error);
+}
+
 /** Shows a tool call's widget. It calls no tool, so rendering twice does no harm. */
 export function CasementWidget(props: CasementWidgetProps): ReactElement {
   const { host, error: hostError, retry: retryHost } = useProvided();
@@ -112,7 +119,8 @@ export function CasementWidget(props: CasementWidgetProps): ReactElement {
         setShown(view);
         if (view.state === "ready" && !view.isLater) latest.current.onReady?.(view.widget as Widget);
         if (view.state === "closed") latest.current.onClose?.();
-        if (view.error) latest.current[view.state === "stalled" ? "onStalled" : "onError"]?.(view.error);
+        if (view.error && view.state === "stalled") latest.current.onStalled?.(view.error);
+        else if (view.error) tellOfFailure(view.error, latest.current.onError);
       },
       onEvent(type, detail) {
         // The bar is drawn from the handle, whose changes React does not see.
