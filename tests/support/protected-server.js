@@ -38,7 +38,7 @@ export async function protectedServer({ html = "<p>Notes", features, ...options 
     async (request, response) => {
       headersSeen.push(request.headers);
       await server.beforeAuth?.(request);
-      if (server.authStatus) return response.writeHead(server.authStatus).end();
+      if (server.authStatus) return response.writeHead(server.authStatus).end(server.authBody);
       if (!request.url.startsWith("/interaction/")) return callback(request, response);
       return interact(provider, url, request, response);
     },
@@ -52,7 +52,9 @@ export async function protectedServer({ html = "<p>Notes", features, ...options 
       response
         .writeHead(status, { "www-authenticate": `Bearer ${more}, resource_metadata="${mcp.origin}/about"` })
         .end();
-    if (token?.aud !== url) return refuse(401, `error="invalid_token", scope="read"`);
+    if (!token && server.takesAnyone)
+      return toNodeHandler(createMcpHandler(() => sdkServer(accountOf("anyone"))))(request, response);
+    if (token?.aud !== url) return refuse(401, `error="invalid_token", scope="${server.scope ?? "read"}"`);
     if (request.headers["mcp-name"] === "publish" && !token.scopes.has("write"))
       return refuse(403, `error="insufficient_scope", scope="write"`);
     if (server.listener) return server.listener(request, response);

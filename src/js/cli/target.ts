@@ -66,7 +66,7 @@ export function urlTarget(address: string, headerLines: string[] = [], clientId?
   const [url, headers] = [readUrl(address), readHeaders(headerLines)];
   const transmit = withHeaders(url, headers, fetch);
   // The sign-in ends with this process.
-  const vault = new Vault(memoryStore(), "sign-in", [{ id: "run", signs: crypto.randomUUID() }]);
+  const vault = new Vault(memoryStore(), "sign-in", url.href, [{ id: "run", signs: crypto.randomUUID() }]);
   const signIn = headers.has("authorization") ? undefined : new Account(url, vault, transmit, { clientId });
   return {
     title: url.host,

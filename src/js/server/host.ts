@@ -2,7 +2,7 @@ import { ToolList } from "#server-core";
 import { CasementError, makeError } from "../shared/error.js";
 import { unknownOptions, warn } from "../shared/options.js";
 import { HOST_HEADER, type HostNames } from "../shared/route.js";
-import { isSignIn, LastTools, SIGN_IN_TOOL } from "../shared/sign-in.js";
+import { isSignIn, needsSignIn, notSignedIn, SIGN_IN_TOOL } from "../shared/sign-in.js";
 import { isTask } from "../shared/tool-part.js";
 import type { SealedQuestion } from "../shared/types/elicit.js";
 import type { Diagnostic } from "../shared/types/widget.js";
@@ -14,7 +14,7 @@ import { liveNamesOf } from "./live.js";
 import { baseHeaders, refusal, turnAway } from "./responses.js";
 import { Running } from "./running.js";
 import { keysOfUser, secretsOf } from "./secrets.js";
-import { requestSignIn } from "./sign-in/tool.js";
+import { postpone, requestSignIn, takeUp } from "./sign-in/tool.js";
 import { Vault } from "./sign-in/vault.js";
 import { guardedStore } from "./store/guarded.js";
 import type { ServerHost, ServerHostOptions, ServerOutcome } from "./types.js";
@@ -80,9 +80,8 @@ export async function openHost(
   pooled?: { idleMs: number },
 ): Promise<ServerHost> {
   const vaultFor: VaultFor = async ({ href }) =>
-    new Vault(ledger.store, await ledger.keyFor("sign-in", href), keys);
+    new Vault(ledger.store, await ledger.keyFor("sign-in", null), href, keys);
   const { options, account } = readRemote(supplied, pooled && vaultFor);
-  const lastTools = pooled && account && new LastTools();
   await loadCore(options?.wasm);
   const { user, secret, server, elicitation, policy } = options ?? {};
   const keys = secret === undefined ? [] : await keysOfUser(secretsOf(secret), user ?? "", server?.id ?? "");
@@ -115,7 +114,7 @@ export async function openHost(
   function awake(): Running {
     if (closing) throw closedError();
     if (running) return running;
-    running = new Running({ options, ledger, lastTools, caller, report });
+    running = new Running({ options, ledger, hasSignIn: !!(pooled && account), caller, report });
     if (pooled) restWhenIdle(pooled.idleMs);
     return running;
   }
@@ -134,7 +133,7 @@ export async function openHost(
     }
   }
 
-  const call: Inside["call"] = (call, callOptions, names) =>
+  const callNow: Inside["call"] = (call, callOptions, names) =>
     use(async (core) => {
       // `signal` is named, since an AbortController has it only on its prototype.
       const { takesQuestions, answer, signal, ...others } = callOptions ?? {};
@@ -150,12 +149,28 @@ export async function openHost(
         void running?.track(record.finish("succeed"));
         return withQuestionApart(outcome);
       } catch (error) {
+        if (relay && needsSignIn(error) && !record.isRunning) {
+          const offer = await postpone(ledger, call, { id: names.id, isApproved: names.isApproved, answer });
+          return withQuestionApart({ result: offer, modelResult: offer });
+        }
         void running?.track(record.finish(signal?.aborted ? "stop" : "fail"));
         if (record.failure?.code === "store-failed") report(record.failure);
         if (record.isRunning) markInDoubt(record.failure ?? error);
         throw record.failure ?? error;
       }
     });
+
+  const call: Inside["call"] = async (given, callOptions, names) => {
+    const answer = callOptions?.answer;
+    const postponed = account && answer && (await takeUp(ledger, given, answer));
+    if (!postponed) return callNow(given, callOptions, names);
+    const { answer: earlier, ...own } = postponed;
+    if (answer.inputResponses.signIn?.action === "accept")
+      return callNow(given, { signal: callOptions?.signal, takesQuestions: true, answer: earlier }, own);
+    await stopCall(ledger, callIdOf(earlier?.requestState) ?? own.id);
+    const result = notSignedIn(!!earlier);
+    return { result, modelResult: result };
+  };
 
   async function handle(request: Request): Promise<Response> {
     if (closing) return turnAway(request, 503, closedError(), options.allowedOrigins);
@@ -179,10 +194,7 @@ export async function openHost(
     running = undefined;
   }
 
-  function reconnect(): void {
-    lastTools?.forget();
-    running?.reconnect();
-  }
+  const reconnect = (): void => running?.reconnect();
 
   async function signOut(): Promise<void> {
     await (await account?.())?.signOut();

@@ -5,7 +5,7 @@ import { adapterFor } from "../shared/client-options.js";
 import type { Connection } from "../shared/connect.js";
 import { CasementError } from "../shared/error.js";
 import type { RouteUser } from "../shared/route.js";
-import { callOrAsk, type LastTools } from "../shared/sign-in.js";
+import { callOrAsk } from "../shared/sign-in.js";
 import type { AnsweringCall } from "../shared/types/mcp.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { admit, refusalOf } from "./admission.js";
@@ -28,12 +28,11 @@ const uncertain = (): CasementError =>
     "Give each user a host, with createHosts or the option user, or have the server and the client speak protocol 2026-07-28.",
   );
 
-const askingToSignIn = (adapter: Adapter, lastTools: LastTools): Adapter => ({
+const askingToSignIn = (adapter: Adapter): Adapter => ({
   ...adapter,
   request(method, params, options) {
     const send = (given: object): Promise<never> => adapter.request(method, given, options) as Promise<never>;
-    if (method === "tools/call") return callOrAsk(params as AnsweringCall, options, send);
-    return method === "tools/list" ? lastTools.list(params, () => send(params)) : send(params);
+    return method === "tools/call" ? callOrAsk(params as AnsweringCall, options, send) : send(params);
   },
 });
 
@@ -41,8 +40,7 @@ const askingToSignIn = (adapter: Adapter, lastTools: LastTools): Adapter => ({
 export interface Lasting {
   options: ServerHostOptions;
   ledger: Ledger;
-  /** Only where the user may have to sign in. */
-  lastTools?: LastTools;
+  hasSignIn: boolean;
   caller(): Promise<RouteUser>;
   report(diagnostic: Diagnostic): void;
 }
@@ -62,7 +60,7 @@ export class Running {
   /** When the last work began or ended. */
   usedAt = Date.now();
 
-  constructor({ options, ledger, lastTools, caller, report }: Lasting) {
+  constructor({ options, ledger, hasSignIn, caller, report }: Lasting) {
     const onUncertain = (client: unknown): void => {
       report(uncertain());
       // A call that was cancelled on this client would leave every later question in doubt.
@@ -77,7 +75,7 @@ export class Running {
       sendModern: sendTakingTasks,
     };
     const [adapter, connection] = adapterFor(options, asking, lossOf, convert);
-    this.core = new ServerCore(options, adapter && lastTools ? askingToSignIn(adapter, lastTools) : adapter);
+    this.core = new ServerCore(options, adapter && hasSignIn ? askingToSignIn(adapter) : adapter);
     this.tasks = new Tasks(adapter);
     this.ledger = ledger;
     this.caller = caller;

@@ -135,14 +135,48 @@ test("two instances that meet an expired token at once refresh it once", async (
   assert.equal(server.accountOf("ada").calls.length, 6);
 });
 
-test("an authorization server that is down signs nobody out", async (t) => {
+test("an authorization server that is down signs nobody out, and one that refuses has the user asked", async (t) => {
   const { server, signIn, echo } = await setUp(t);
   await signIn("ada");
   await server.expire("ada");
-  server.authStatus = 503;
-  await assert.rejects(echo("ada"), { code: "sign-in-failed" });
+  for (const [authStatus, authBody] of [
+    [503],
+    [500, `{"error":"Oops"}`],
+    [429, `{"error":"rate_limited"}`],
+  ]) {
+    Object.assign(server, { authStatus, authBody });
+    await assert.rejects(echo("ada"), { code: "sign-in-failed" });
+  }
   server.authStatus = undefined;
   assert.equal(await echo("ada"), "echo for ada");
+  await server.expire("ada");
+  Object.assign(server, { authStatus: 401, authBody: "Unauthorized" });
+  await assert.rejects(echo("ada"), NEEDED);
+});
+
+test("a server that also serves anyone gets a signed-in user's token from every instance", async (t) => {
+  const { server, two, signIn, instance, echo } = await setUp(t);
+  await signIn("ada");
+  server.takesAnyone = true;
+  assert.deepEqual(
+    [await echo("ada", instance()), await echo("bob", two)],
+    ["echo for ada", "echo for anyone"],
+  );
+});
+
+test("a callback that is under way does not undo a sign-out", async (t) => {
+  const { server, post, begin, arrive, echo } = await setUp(t);
+  const { callback } = await begin("ada");
+  server.beforeAuth = ({ url }) => url === "/token" && post("ada", "end");
+  assert.equal(await arrive("ada", callback), 400);
+  await assert.rejects(echo("ada"), NEEDED);
+  assert.equal(await server.provider.RefreshToken.find(server.issued[1]), undefined);
+});
+
+test("a scope that the server no longer names is not asked for", async (t) => {
+  const { server, begin, echo } = await setUp(t);
+  for (server.scope of ["old", "read"]) await assert.rejects(echo("ada"), NEEDED);
+  assert.equal((await begin("ada")).page.searchParams.get("scope"), "read offline_access");
 });
 
 test("the model is offered a sign-in in place of the tools, and the turn goes on with them", async (t) => {
@@ -167,23 +201,51 @@ test("the model is offered a sign-in in place of the tools, and the turn goes on
   assert.deepEqual(diagnostics, []);
 });
 
-test("an approved call that meets a revoked token waits for the sign-in, and then runs once", async (t) => {
-  const { server, provider, one, two, signIn } = await setUp(t, {
-    bank: { policy: { needsApproval: () => true } },
+for (const [where, isCold] of [
+  ["the same instance", false],
+  ["a new instance", true],
+]) {
+  test(`an approved call that meets a revoked token on ${where} waits for the sign-in, and then runs once`, async (t) => {
+    const { server, provider, instance, one, two, signIn } = await setUp(t, {
+      bank: { policy: { needsApproval: () => true } },
+    });
+    await signIn("ada");
+    const page = pageOf("ada", one);
+    await page.call("card");
+    await server.revoke("ada");
+    if (isCold) page.at = instance();
+    assert.ok((await page.decide(true)).output[QUESTION]);
+    await signIn("ada");
+    const copy = pageOf("ada", one, page.chat.messages);
+    page.at = two;
+    await answer(page);
+    assert.match(provider.received.at(-1).body, /card of ada/);
+    assert.ok(page.part().toolMetadata.casement.hasWidget);
+    assert.equal((await wholeResult(page.part(), page.client)).structuredContent.balance, 12);
+    await answer(copy);
+    assert.deepEqual(server.accountOf("ada").calls, ["card"]);
   });
-  await signIn("ada");
-  const page = pageOf("ada", one);
-  await page.call("echo");
-  await server.revoke("ada");
-  assert.ok((await page.decide(true)).output[QUESTION]);
-  await signIn("ada");
-  const copy = pageOf("ada", one, page.chat.messages);
-  page.at = two;
-  await answer(page);
-  assert.match(provider.received.at(-1).body, /echo for ada/);
-  await answer(copy);
-  assert.deepEqual(server.accountOf("ada").calls, ["echo"]);
-});
+
+  test(`a task whose token is revoked while it works is collected after a sign-in from ${where}, and ran once`, async (t) => {
+    const [{ server, provider, instance, one, two, signIn }, tasks] = [await setUp(t), await taskServer()];
+    t.after(tasks.close);
+    server.listener = tasks.listener;
+    await signIn("ada");
+    const page = pageOf("ada", one);
+    const task = (await page.call("report", {})).output[QUESTION];
+    await server.revoke("ada");
+    if (isCold) page.at = instance();
+    await page.client.waitForTask(task);
+    await page.chat.sendMessage(undefined, { body: { toolAnswers: [{ requestState: task.requestState }] } });
+    assert.ok(page.part().output[QUESTION].inputRequests.signIn);
+    tasks.finish();
+    await signIn("ada");
+    page.at = two;
+    await answer(page);
+    assert.match(provider.received.at(-1).body, /42 rows/);
+    assert.deepEqual(tasks.log, ["started", "finished"]);
+  });
+}
 
 test("a user who declines, or types on, leaves a call that did not run, and the model is told", async (t) => {
   const { server, provider, one, signIn } = await setUp(t);
@@ -197,25 +259,6 @@ test("a user who declines, or types on, leaves a call that did not run, and the 
   await page.call("echo");
   assert.match(await page.goOn(), /must sign in to this server/);
   assert.deepEqual(server.accountOf("ada").calls, ["echo"]);
-});
-
-test("a task whose token is revoked while it works is collected after the sign-in, and ran once", async (t) => {
-  const [{ server, provider, one, two, signIn }, tasks] = [await setUp(t), await taskServer()];
-  t.after(tasks.close);
-  server.listener = tasks.listener;
-  await signIn("ada");
-  const page = pageOf("ada", one);
-  const task = (await page.call("report", {})).output[QUESTION];
-  await server.revoke("ada");
-  await page.client.waitForTask(task);
-  await page.chat.sendMessage(undefined, { body: { toolAnswers: [{ requestState: task.requestState }] } });
-  assert.ok(page.part().output[QUESTION].inputRequests.signIn);
-  tasks.finish();
-  await signIn("ada");
-  page.at = two;
-  await answer(page);
-  assert.match(provider.received.at(-1).body, /42 rows/);
-  assert.deepEqual(tasks.log, ["started", "finished"]);
 });
 
 test("a page learns whom the route serves though the server lists nothing", async (t) => {
@@ -257,11 +300,13 @@ test("a sign-in outlasts a new secret, and does not follow its key to another ad
   const newer = "fedcba9876543210".repeat(2);
   assert.equal(await echo("ada", instance({ secret: [newer, SECRET] })), "echo for ada");
   await assert.rejects(echo("ada", instance({ secret: newer })), NEEDED);
+  assert.equal(await echo("ada"), "echo for ada", "an instance that cannot open it has left it alone");
 
   const other = await protectedServer();
   t.after(other.close);
   await assert.rejects(echo("ada", instance({ servers: { bank: { url: other.url } } })), NEEDED);
   assert.equal(other.mcp.requests.length, 1, "it was not tried again with a token");
+  await assert.rejects(echo("ada"), NEEDED, "the token of the earlier address is gone");
 });
 
 test("on https the host introduces itself by a document, and does not register", async (t) => {

@@ -21,7 +21,7 @@ import {
   WITHDRAW,
   withQuery,
 } from "../../shared/route.js";
-import { callOrAsk, LastTools, needsSignIn } from "../../shared/sign-in.js";
+import { callOrAsk, needsSignIn } from "../../shared/sign-in.js";
 import { isTask } from "../../shared/tool-part.js";
 import type { SealedQuestion } from "../../shared/types/elicit.js";
 import type { PlainClient, RequestOptions, ToolCall, ToolResult } from "../../shared/types/mcp.js";
@@ -32,6 +32,7 @@ import { Prefetcher, SHOW } from "./prefetcher.js";
 import { type Account, RouteAccount } from "./account.js";
 import { readAnswer } from "./answer.js";
 import { Changes } from "./changes.js";
+import { LastTools } from "./last-tools.js";
 import { inPlace } from "./places.js";
 import { whileWorking } from "./task.js";
 

@@ -19,7 +19,8 @@ export interface StoredAccount {
   leaseEnds: number;
   /** The server has refused a request since the last sign-in. */
   challenge: Challenge;
-  attempts: Attempt[];
+  /** One that `isTaken` has had its callback, whose code is being exchanged. */
+  attempts: (Attempt & { isTaken?: boolean })[];
 }
 
 export interface OAuthOptions {
@@ -35,6 +36,14 @@ export const signInNeeded = (): CasementError =>
     "sign-in-needed",
     "This needs a sign-in to its server.",
     "Have the user sign in. A wired chat offers that.",
+  );
+
+const notRenewed = (cause: unknown): CasementError =>
+  makeError(
+    "sign-in-failed",
+    "The sign-in could not be renewed, since its authorization server gave no answer.",
+    "Try again. The user is still signed in.",
+    cause,
   );
 
 /** A redirect may lead from a server's http to its https. */
@@ -56,8 +65,8 @@ export class Account {
   #fetch: Fetch;
   #oauth: OAuth;
   #options: OAuthOptions;
-  /** Until the server has asked for a token, no request waits for the store. */
-  #isProtected = false;
+  /** The last that this instance met, for when the vault could not take it. */
+  #challenge?: Challenge;
 
   constructor(server: URL, vault: Vault<StoredAccount>, fetch: Fetch, options: OAuthOptions = {}) {
     this.#server = server;
@@ -69,7 +78,8 @@ export class Account {
 
   /** For the MCP transport. It rejects with `sign-in-needed` where only the user can help. */
   fetch: Fetch = async (address, init) => {
-    let token = this.#isProtected ? (await this.#vault.read()).grant?.tokens.access_token : undefined;
+    // Each time, since another instance may have signed the user in or out.
+    let token = (await this.#vault.read()).grant?.tokens.access_token;
     for (let hasRefreshed = false, tries = 0; ; tries++) {
       const headers = new Headers(init?.headers);
       if (token && isOn(this.#server, address)) headers.set("authorization", `Bearer ${token}`);
@@ -77,11 +87,10 @@ export class Account {
       const challenge = await challengeIn(response);
       if (!challenge) return response;
       await response.body?.cancel();
-      this.#isProtected = true;
       const refused = token;
       token = (await this.#vault.read()).grant?.tokens.access_token;
       if (token && token === refused && response.status === 401 && !hasRefreshed) {
-        token = await this.#refresh(token);
+        token = await this.#refresh(token, init?.signal ?? undefined);
         hasRefreshed = true;
       }
       if (!token || token === refused || tries > 2) {
@@ -98,64 +107,59 @@ export class Account {
 
   /** Gives the page at which the user signs in, and the `state` that they will come back with. */
   async begin(applicant: Applicant): Promise<{ page: URL; state: string }> {
-    const { grant, challenge } = await this.#vault.read();
+    const { grant, challenge = this.#challenge } = await this.#vault.read();
     const { computeScopeUnion } = await officialClient();
     const scope = computeScopeUnion(this.#options.scope, grant?.scope, challenge?.scope);
     // No earlier registration is used: it may be forgotten, or be for a narrower scope.
     const { clientId, clientSecret } = this.#options;
     const client = clientId ? { client_id: clientId, client_secret: clientSecret } : undefined;
     const { attempt, page } = await this.#oauth.begin(applicant, { ...challenge, scope }, client);
-    await this.#keep(attempt);
+    await this.#vault.change(({ attempts = [], ...rest }) => ({
+      ...rest,
+      attempts: [...attempts, attempt].slice(-KEPT_ATTEMPTS),
+    }));
     return { page, state: attempt.state };
   }
 
   /**
    * Threat: someone is sent another's callback, or one is replayed, and a user ends up in an account
-   * that is not theirs. So `state` is looked up among this user's own attempts, and is taken out first.
+   * that is not theirs. So `state` is looked up among this user's own attempts, and is marked first.
    */
   async finish(query: URLSearchParams): Promise<void> {
     const isThis = ({ state }: Attempt): boolean => state === query.get("state");
-    const before = await this.#vault.change(({ attempts = [], ...rest }) =>
-      attempts.some(isThis) ? { ...rest, attempts: attempts.filter((other) => !isThis(other)) } : undefined,
-    );
-    const attempt = before?.attempts?.find(isThis);
+    const mark = (isTaken: boolean): Promise<Partial<StoredAccount> | undefined> =>
+      this.#vault.change(({ attempts = [], ...rest }) => {
+        if (!attempts.some((one) => isThis(one) && !!one.isTaken !== isTaken)) return undefined;
+        return { ...rest, attempts: attempts.map((one) => (isThis(one) ? { ...one, isTaken } : one)) };
+      });
+    const attempt = (await mark(true))?.attempts?.find(isThis);
     if (!attempt) throw new Error("This sign-in was not started here, or is already over.");
-    try {
-      const grant = await this.#oauth.finish(attempt, query);
-      await this.#vault.change(() => ({ grant }));
-    } catch (error) {
+    const grant = await this.#oauth.finish(attempt, query).catch(async (error) => {
       // The user may go back and try again.
-      await this.#keep(attempt);
+      await mark(false);
       throw error;
-    }
+    });
+    if (await this.#vault.change(({ attempts }) => (attempts?.some(isThis) ? { grant } : undefined))) return;
+    await this.#oauth.revoke(grant).catch(() => {});
+    throw new Error("The user has signed out, or in another way, since this sign-in began.");
   }
 
   async signOut(): Promise<void> {
-    const before = await this.#vault.change(({ grant, challenge, attempts }) => {
-      if (!grant && !attempts) return undefined;
+    const before = await this.#vault.change(({ grant, challenge }) => {
+      if (!grant && !challenge) return {};
       return { challenge: { resourceMetadataUrl: (challenge ?? grant?.discovery)?.resourceMetadataUrl } };
     });
     // The tokens are gone from here, whatever the authorization server says.
     if (before?.grant) await this.#oauth.revoke(before.grant).catch(() => {});
   }
 
-  async #keep(attempt: Attempt): Promise<void> {
-    await this.#vault.change(({ attempts = [], ...rest }) => ({
-      ...rest,
-      attempts: [...attempts, attempt].slice(-KEPT_ATTEMPTS),
-    }));
-  }
-
-  async #note(given: Challenge, token: string | undefined): Promise<void> {
-    const { computeScopeUnion } = await officialClient();
-    await this.#vault.change((stored) => {
-      const challenge: Challenge = {
-        scope: computeScopeUnion(stored.challenge?.scope, given.scope)?.slice(0, 2000),
-        resourceMetadataUrl: given.resourceMetadataUrl ?? stored.challenge?.resourceMetadataUrl,
-      };
+  async #note(challenge: Challenge, token: string | undefined): Promise<void> {
+    this.#challenge = challenge;
+    await this.#vault.change((stored, isLocked) => {
       const isStale = stored.grant?.tokens.access_token !== token;
       const isKnown = JSON.stringify(challenge) === JSON.stringify(stored.challenge);
-      return isStale || isKnown ? undefined : { ...stored, challenge };
+      // While a secret is rotated, another instance may still open it.
+      return isLocked || isStale || isKnown ? undefined : { ...stored, challenge };
     });
   }
 
@@ -163,19 +167,22 @@ export class Account {
    * An authorization server that sees one refresh token twice ends the grant. So whoever takes the lease
    * refreshes, and every other request, on any instance, waits for its token.
    */
-  async #refresh(refused: string): Promise<string | undefined> {
+  async #refresh(refused: string, signal: AbortSignal | undefined): Promise<string | undefined> {
     const isRefused = (grant: Grant | undefined): boolean => grant?.tokens.access_token === refused;
-    for (;;) {
+    // Enough to outwait an instance that died with the lease.
+    const end = Date.now() + LEASE_MS + 2000;
+    for (let polls = 0; Date.now() < end;) {
       const before = await this.#vault.change((stored) =>
         isRefused(stored.grant) && (stored.leaseEnds ?? 0) < Date.now()
           ? { ...stored, leaseEnds: Date.now() + LEASE_MS }
           : undefined,
       );
       if (before?.grant) await this.#refreshWithLease(before.grant, isRefused);
-      else await pause(LEASE_POLL_MS);
+      else await pause(Math.min(++polls * LEASE_POLL_MS, 1000), signal);
       const { grant } = await this.#vault.read();
       if (before || !isRefused(grant)) return grant?.tokens.access_token;
     }
+    throw notRenewed(undefined);
   }
 
   async #refreshWithLease(old: Grant, isRefused: (grant: Grant | undefined) => boolean): Promise<void> {
@@ -183,8 +190,7 @@ export class Account {
     try {
       grant = await this.#oauth.refresh(old);
     } catch (cause) {
-      const message = "The sign-in could not be renewed, since its authorization server gave no answer.";
-      throw makeError("sign-in-failed", message, "Try again. The user is still signed in.", cause);
+      throw notRenewed(cause);
     } finally {
       // The user may have signed out, or in again, meanwhile.
       await this.#vault.change(({ leaseEnds: _over, ...stored }) =>

@@ -12,8 +12,8 @@ import { officialClient } from "../official-client.js";
 
 export const STEP_MS = 20_000;
 const MOST_ANSWER_BYTES = 64 * 1024;
-/** After any other OAuth error, the authorization server will never take that refresh token. */
-const PASSING_ERRORS = ["server_error", "temporarily_unavailable", "too_many_requests"];
+/** With these an authorization server refuses a refresh token for good. Some refuse with 200 and an error. */
+const REFUSALS = [200, 400, 401, 403];
 /** The client's warnings quote what the authorization server sent. */
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
@@ -145,17 +145,23 @@ export class OAuth {
     const { tokens, client, discovery, resource } = grant;
     if (!tokens.refresh_token) return undefined;
     const sdk = await officialClient();
+    let status = 0;
+    const fetchFn: Fetch = async (address, init) => {
+      const response = await this.#fetch(address, init);
+      ({ status } = response);
+      return response;
+    };
     try {
       const renewed = await sdk.refreshAuthorization(discovery.authorizationServerUrl, {
         metadata: discovery.authorizationServerMetadata,
         clientInformation: client,
         refreshToken: tokens.refresh_token,
         resource,
-        fetchFn: this.#fetch,
+        fetchFn,
       });
       return { ...grant, tokens: renewed };
     } catch (error) {
-      if (error instanceof sdk.OAuthError && !PASSING_ERRORS.includes(error.code)) return undefined;
+      if (error instanceof sdk.OAuthError && REFUSALS.includes(status)) return undefined;
       throw error;
     }
   }

@@ -1,11 +1,13 @@
-// A server that wants a sign-in lists no tools. The model gets this one in their place, and a call of it
-// puts the offer into the conversation, where the turn waits for it.
+// A server that wants a sign-in lists no tools, so the core can judge no call. These stand in until it can.
 import { notSignedIn, SIGN_IN_QUESTION, SIGN_IN_TOOL } from "../../shared/sign-in.js";
+import type { SealedAnswer } from "../../shared/types/elicit.js";
 import type { Tool, ToolCall, ToolResult } from "../../shared/types/mcp.js";
-import type { CallRecord } from "../call-record.js";
+import { type CallNames, CallRecord } from "../call-record.js";
+import type { Ledger } from "../ledger.js";
 import type { ServerCallOptions } from "../types.js";
 import { type Account, signInNeeded } from "./account.js";
 
+/** The model gets this in their place. A call of it puts the offer into the conversation. */
 export const signInToolFor = (serverName: string): Tool => ({
   name: SIGN_IN_TOOL,
   title: `Sign-in to ${serverName}`,
@@ -31,4 +33,30 @@ export async function requestSignIn(
   if (!takesQuestions) throw signInNeeded();
   const requestState = await record.step("seal", {}, call);
   return { resultType: "input_required", inputRequests: SIGN_IN_QUESTION, requestState };
+}
+
+/** What a call had come with, when its server's tools could not be listed. Its own record has not moved. */
+export interface Postponed extends Pick<CallNames, "id" | "isApproved"> {
+  answer?: SealedAnswer;
+}
+
+/** An offer to sign in, with a record of its own, whose seal holds that. */
+export async function postpone(ledger: Ledger, call: ToolCall, postponed: Postponed): Promise<ToolResult> {
+  const requestState = await new CallRecord(ledger).step("seal", { postponed }, { ...call, byModel: true });
+  return { resultType: "input_required", inputRequests: SIGN_IN_QUESTION, requestState };
+}
+
+/** Spends such an offer. Nothing, for an answer to any other question. */
+export async function takeUp(
+  ledger: Ledger,
+  given: ToolCall,
+  answer: SealedAnswer,
+): Promise<Postponed | undefined> {
+  if (!answer.inputResponses?.signIn) return undefined;
+  const [record, call] = [new CallRecord(ledger), { ...given, byModel: true }];
+  const { postponed } = Object(await record.step("open", answer.requestState, call));
+  if (!postponed) return undefined;
+  await record.step("claim", undefined, call);
+  await record.finish("succeed");
+  return postponed;
 }

@@ -14,42 +14,52 @@ export type VaultKey = { id: string; signs: string };
 export class Vault<Value extends object> {
   #store: Store;
   #name: string;
+  #subject: string;
   #keys: VaultKey[];
 
-  /** The first key encrypts, and any of them opens. */
-  constructor(store: Store, name: string, keys: VaultKey[]) {
+  /** A value that was written for another `subject` counts as empty. The first key encrypts, and any opens. */
+  constructor(store: Store, name: string, subject: string, keys: VaultKey[]) {
     this.#store = store;
     this.#name = name;
+    this.#subject = subject;
     this.#keys = keys;
   }
 
   async read(): Promise<Partial<Value>> {
-    return this.#open(await this.#store.get(this.#name));
+    return (await this.#open(await this.#store.get(this.#name))) ?? {};
   }
 
-  /** `next` may run again, and gives nothing to leave the value as it is. Resolves to the value that it replaced. */
+  /**
+   * Resolves to the value that it replaced. `next` may run again, and gives nothing to leave the value as
+   * it is. `isLocked`: there is one under a secret that this instance lacks.
+   */
   async change(
-    next: (value: Partial<Value>) => Partial<Value> | undefined,
+    next: (value: Partial<Value>, isLocked: boolean) => Partial<Value> | undefined,
   ): Promise<Partial<Value> | undefined> {
     const { id, signs } = this.#keys[0] as VaultKey;
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const seen = await this.#store.get(this.#name);
       const before = await this.#open(seen);
-      const after = next(before);
+      const after = next(before ?? {}, !before);
       if (!after) return undefined;
-      const envelope: Envelope = { version: VERSION, key: id, ...(await encrypt(after, signs)) };
+      const envelope: Envelope = {
+        version: VERSION,
+        key: id,
+        ...(await encrypt({ subject: this.#subject, value: after }, signs)),
+      };
       const text = JSON.stringify(envelope);
-      if (await this.#store.compareAndSet(this.#name, seen, text, Date.now() + KEPT_MS)) return before;
+      if (await this.#store.compareAndSet(this.#name, seen, text, Date.now() + KEPT_MS)) return before ?? {};
     }
     throw storeFailed(new Error("compareAndSet keeps refusing the value that get gives."));
   }
 
-  /** What is under a secret that has been retired counts as empty. */
-  async #open(text: string | undefined): Promise<Partial<Value>> {
+  async #open(text: string | undefined): Promise<Partial<Value> | undefined> {
     if (text === undefined) return {};
     const envelope: Envelope = JSON.parse(text);
     if (envelope.version !== VERSION) throw storeFailed(new Error("It holds a later version's sign-in."));
     const key = this.#keys.find(({ id }) => id === envelope.key);
-    return key ? decrypt(envelope, key.signs) : {};
+    if (!key) return undefined;
+    const { subject, value } = Object(await decrypt(envelope, key.signs));
+    return subject === this.#subject ? value : {};
   }
 }

@@ -1,7 +1,7 @@
 // The tools of one turn: each server's, and those of the widgets in the page.
 import { CasementError, makeError } from "../../shared/error.js";
 import { SEALED, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
-import { originOf, type ToolPart, widgetPrefixOf } from "../../shared/tool-part.js";
+import { originOf, questionOf, type ToolPart, widgetPrefixOf } from "../../shared/tool-part.js";
 import type { Tool } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { warn } from "../../shared/options.js";
@@ -79,17 +79,17 @@ export class Toolbox {
 
   readonly resultCharacters?: number;
 
-  #called: string[];
+  /** Those of the conversation. */
+  #calls: ToolPart[];
 
-  private constructor(servers: Servers, { resultCharacters }: ToolboxOptions, called: string[]) {
-    this.#called = called;
+  private constructor(servers: Servers, { resultCharacters }: ToolboxOptions, calls: ToolPart[]) {
+    this.#calls = calls;
     this.resultCharacters = resultCharacters;
     this.hosts = hostsOf(servers);
   }
 
-  /** `called` are the names of the tools that the conversation has calls of. */
-  static async open(servers: Servers, options: ToolboxOptions, called: string[] = []): Promise<Toolbox> {
-    const box = new Toolbox(servers, options, called);
+  static async open(servers: Servers, options: ToolboxOptions, calls: ToolPart[] = []): Promise<Toolbox> {
+    const box = new Toolbox(servers, options, calls);
     const lists = await Promise.all([...box.hosts].map(([key, host]) => box.#toolsOf(key, host, options)));
     for (const tool of lists.flat()) box.tools.set(tool.name, tool);
     box.notes.sort();
@@ -111,10 +111,11 @@ export class Toolbox {
     const { tools: listed, error } = await listInTime(host, key, waitMs);
     const isSignedOut = needsSignIn(error);
     // Once it has been called it stays, so that its call can go on and later requests extend this one.
+    const offerName = await providerName(key, SIGN_IN_TOOL);
     const hasOffer =
-      isSignedOut || (inside.account && this.#called.includes(await providerName(key, SIGN_IN_TOOL)));
+      isSignedOut || (inside.account && this.#calls.some((part) => toolNameOf(part) === offerName));
     const offer = hasOffer ? [signInToolFor(host.server?.name ?? "the server")] : [];
-    const tools = isSignedOut ? offer : [...offer, ...listed];
+    const tools = [...offer, ...(isSignedOut ? this.#awaitedOf(key) : listed)];
     if (isSignedOut) {
       this.notes.push(
         `${serverWords(host, key)} needs the user to sign in, so its tools are missing from this turn.`,
@@ -137,6 +138,19 @@ export class Toolbox {
         host.report(unusable(tool, cause));
         return [];
       }
+    });
+  }
+
+  /** The tools whose calls wait, as their parts name them. Running one offers the sign-in. */
+  #awaitedOf(key: string | undefined): Tool[] {
+    const waiting = this.#calls
+      .slice(-MOST_NAMES)
+      .filter((part) => part.state === "approval-responded" || questionOf(part));
+    return waiting.flatMap((part) => {
+      const { server, tool: name, hasWidget, isWidgetTool } = originOf(part) ?? {};
+      if (server !== key || typeof name !== "string" || name === SIGN_IN_TOOL || isWidgetTool) return [];
+      const _meta = hasWidget ? { ui: { resourceUri: "ui://unlisted" } } : undefined;
+      return [{ name, description: "It needs a sign-in.", inputSchema: { type: "object" }, _meta }];
     });
   }
 

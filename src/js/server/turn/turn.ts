@@ -12,7 +12,7 @@ import { withinBudget } from "./fit.js";
 import { closeWhatWasLeft, prepared } from "./prepare.js";
 import { rebuilt } from "./rebuild.js";
 import type { ServerTool } from "./server-tool.js";
-import { hostsOf, type Servers, Toolbox, type ToolboxOptions, toolNameOf } from "./toolbox.js";
+import { hostsOf, type Servers, Toolbox, type ToolboxOptions } from "./toolbox.js";
 import type { ChatMessage, ChatPart, PromptMessage, ToolDefinition } from "./types.js";
 
 /** What `wireChat` adds to a request's body, as its member `casement`. None of it is trusted. */
@@ -103,11 +103,11 @@ export class Turn {
     const page: PageState = Object(request.casement ?? request);
     checkContext(page.modelContext);
     const { onError = (error, key) => hosts.get(key)?.report(error as CasementError) } = options;
-    const called = conversation.flatMap(({ parts }) => parts.filter(isToolPart).map(toolNameOf));
+    const calls = conversation.flatMap(({ parts }) => parts.filter(isToolPart));
     const toolbox = await Toolbox.open(
       servers,
       { ...options, onError, widgetTools: page.widgetTools },
-      called,
+      calls,
     );
     for (const { name } of own) toolbox.tools.delete(name);
     if (files.problem) toolbox.report(files.problem);
