@@ -9,10 +9,13 @@ use crate::runtime::policy::Containment;
 use crate::runtime::protocol::context::Theme;
 use crate::runtime::protocol::{Handle, Json, Url, object};
 use gloo_events::EventListener;
+use gloo_timers::callback::Timeout;
 use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, HtmlIFrameElement, MessageEvent, MessagePort, SecurityPolicyViolationEvent};
+
+const PUT_BACK_MS: u32 = 500;
 
 #[wasm_bindgen]
 extern "C" {
@@ -219,6 +222,10 @@ impl Frame {
                 Effect::Heard(Heard::Detached) => {
                     (frame.report)(FrameNews::Heard(Heard::Detached));
                     frame.check_place();
+                    // One that is put back before the page is next drawn has not changed in size, and
+                    // WebKit fires no event if it then fails to load.
+                    let detached = frame.clone();
+                    Timeout::new(PUT_BACK_MS, move || detached.check_place()).forget();
                 }
                 Effect::Heard(heard) => {
                     if matches!(heard, Heard::Gesture) {
