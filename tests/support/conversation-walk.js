@@ -16,16 +16,23 @@ import { strictProvider } from "./strict-provider.js";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
 const WISH = /Call (\w+) with (\{[^}]*\})/g;
+const LOST = /to (this|an earlier) message started the call \w+ of (\w+)/;
 const TOOLS = ["card", "echo", "write", "write", "write", "app-only"].map((name) => `shop__${name}`);
 
-/** Of the user's last three wishes it meets the first that the history shows no call for. */
+/** Of the user's last three wishes it meets the first that the history shows no call for, nor a note on one. */
 function callFor({ blocks }) {
   const made = new Set(blocks.map(({ input }) => input?.n));
-  const said = blocks.filter(({ role, type }) => role === "user" && type === "text").map(({ text }) => text);
-  const wishes = [...said.join().split("Never mind").at(-1).matchAll(WISH)].map(([, name, input]) => ({
-    name,
-    input: JSON.parse(input),
-  }));
+  let [wishes, lostHere] = [[], []];
+  for (const { text } of blocks.filter(({ role, type }) => role === "user" && type === "text")) {
+    const [, whose, lost] = LOST.exec(text) ?? [];
+    if (whose === "this") lostHere.push(lost);
+    else if (lost) for (const { name, input } of wishes) if (name === lost) made.add(input.n);
+    if (text.startsWith("[")) continue;
+    if (text === "Never mind") wishes = [];
+    for (const [, name, json] of text.matchAll(WISH)) wishes.push({ name, input: JSON.parse(json) });
+    for (const { name, input } of wishes) if (lostHere.includes(name)) made.add(input.n);
+    lostHere = [];
+  }
   return wishes.slice(-3).find(({ input }) => !made.has(input.n));
 }
 
@@ -37,15 +44,8 @@ export async function walk(t, seed, steps) {
   const state = { ...account(), inputs: [] };
   state.tools.push(tool("write"));
   let failures = 0;
-  const provider = await strictProvider(
-    (request) =>
-      failures > 0 && failures-- ? { status: 400 } : { ...callFor(request), id: pick(["call_0", undefined]) },
-    // A model takes longer to write a call than the network takes to carry its start.
-    (_, response) =>
-      until(
-        () =>
-          response.destroyed || (!isIdle() && chat().lastMessage.parts.at(-1)?.state === "input-streaming"),
-      ).catch(() => {}),
+  const provider = await strictProvider((request) =>
+    failures > 0 && failures-- ? { status: 400 } : { ...callFor(request), id: pick(["call_0", undefined]) },
   );
   const ownTool = (name) => ({
     inputSchema: jsonSchema({ type: "object" }),
@@ -62,7 +62,20 @@ export async function walk(t, seed, steps) {
     },
   );
   const site = await serve(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  let isLosing = false;
+  /** A reply that is lost has got as far as it can on the server, and none of it reaches the page. */
+  async function lossyFetch(url, init) {
+    if (!isLosing) return fetch(url, init);
+    isLosing = false;
+    const signal = AbortSignal.any([init.signal, AbortSignal.timeout(200)]);
+    await fetch(url, { ...init, signal })
+      .then((reply) => reply.text())
+      .catch(() => {});
+    init.signal.throwIfAborted();
+    throw new TypeError("fetch failed");
+  }
   const transport = new DefaultChatTransport({
+    fetch: lossyFetch,
     api: `${site.origin}/api/chat`,
     headers: { cookie: "user=ada" },
   });
@@ -97,6 +110,9 @@ export async function walk(t, seed, steps) {
     const at = chat().messages.findLastIndex(({ role }) => role === "user");
     if (!isIdle() || at < 0) return false;
     discarded.push(...callsIn(chat().messages.slice(at)).map(({ input }) => input?.n));
+    // A note on a lost call goes with the reply that holds it.
+    if (LOST.test(JSON.stringify(chat().messages.slice(at))))
+      discarded.push(...state.inputs.map((call) => call.arguments.n));
     fromWidgets.clear();
     void redo(chat().messages[at].id);
   }
@@ -110,6 +126,7 @@ export async function walk(t, seed, steps) {
   const actions = {
     send,
     "type past": () => questions().length > 0 && send(),
+    lose: () => ((isLosing = true), send()),
     allow: () => answer(true),
     deny: () => answer(false),
     stop: () => !isIdle() && chat().stop(),
@@ -141,7 +158,7 @@ export async function walk(t, seed, steps) {
     if (state.hangs) actions.restart();
     await chat().stop();
     await until(isIdle, "the chat to be idle after one Stop");
-    failures = 0;
+    [failures, isLosing] = [0, false];
     await until(() => {
       release();
       if (isIdle() && (isAsking() || page.current.queued > 0))

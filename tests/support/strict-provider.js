@@ -119,9 +119,8 @@ function asOpenAi(request, call) {
 /**
  * `decide(request)` gives `{ name, input, id? }` for a call, `{ status }` for a failure, or nothing for
  * "Done." By default it takes from `replies`. `refused` has the reason for each request that was refused.
- * `onArguments(call, response)` can hold back the arguments of a call that Anthropic streams.
  */
-export async function strictProvider(decide, onArguments) {
+export async function strictProvider(decide) {
   const [received, refused, replies] = [[], [], []];
   let serial = 0;
   const server = await serve(async (incoming, response, { pathname }) => {
@@ -150,7 +149,6 @@ export async function strictProvider(decide, onArguments) {
     if (!request.stream) return json(200, answer);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of answer) {
-      if (event.delta?.partial_json) await onArguments?.(made, response);
       response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();

@@ -6,7 +6,8 @@
 import { decrypt, encrypt } from "../shared/cipher.js";
 import { CasementError, errorOf } from "../shared/error.js";
 import { checkStillAsked, withdrawParked } from "../shared/parked.js";
-import { type Event, type Ledger, questionKeyOf, recordedCall, type Seen, UNWRITTEN } from "./ledger.js";
+import { type Event, type Ledger, questionKeyOf, recordedCall } from "./ledger.js";
+import { type Seen, UNWRITTEN } from "./store/change.js";
 import { isTaskId } from "./tasks/client.js";
 
 type Step = "isApproved" | "open" | "claim" | "seal" | "stop";

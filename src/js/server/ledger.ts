@@ -6,7 +6,7 @@ import type { Fate } from "../shared/route.js";
 import type { Diagnostic } from "../shared/types/widget.js";
 import { shortDigest } from "../shared/bytes.js";
 import { sortedJson } from "../shared/sorted-json.js";
-import { storeFailed } from "./store/guarded.js";
+import { change, type Seen } from "./store/change.js";
 import type { Store } from "./store/types.js";
 
 export type RecordedCall = { tool: string; digest: string };
@@ -17,10 +17,6 @@ export type Event =
   | { defer: { call: RecordedCall; key: string; id: string } }
   | ("deny" | "succeed" | "fail" | "stop");
 
-/** A record as it was last seen. Knowing it saves the next change a read. */
-export type Seen = { text: string | undefined };
-export const UNWRITTEN: Seen = { text: undefined };
-
 interface Stored {
   owner?: { user?: string };
   state?: { asking?: { key: string }; task?: { key: string; id: string } };
@@ -29,9 +25,6 @@ interface Stored {
 /** A host with no user and no store keeps its calls to itself, until it closes. */
 const ANONYMOUS = "\0host ";
 const openHosts = processWide("open hosts", () => new Set<string>());
-
-/** A write is lost only to another that moves the call on, and a call has few steps. */
-const MOST_TRIES = 8;
 
 const keyOf = (id: string): string => `call/${id}`;
 
@@ -83,17 +76,15 @@ export class Ledger {
 
   /** Rejects with the reason, if the event cannot happen to that call. */
   async apply(id: string, event: Event, known?: Seen): Promise<Seen> {
-    for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const seen = (tries === 0 && known) || (await this.read(id));
+    const write = (seen: Seen) => {
       const { record, refusal } = this.next(seen, event);
       if (refusal) throw errorOf(refusal, {});
-      const text = JSON.stringify(record);
-      if (!(await this.store.compareAndSet(keyOf(id), seen.text, text, record.expires))) continue;
-      const task = event === "stop" && parsed(seen.text)?.state?.task;
-      if (task) await this.#cancelTask(task.id);
-      return { text };
-    }
-    throw storeFailed(new Error("compareAndSet keeps refusing the value that get gives."));
+      return { text: JSON.stringify(record), expiresAt: record.expires };
+    };
+    const { before, after } = await change(this.store, keyOf(id), write, known);
+    const task = event === "stop" && parsed(before.text)?.state?.task;
+    if (task) await this.#cancelTask(task.id);
+    return after;
   }
 
   /** What the event would give. It writes nothing. */

@@ -100,3 +100,6 @@ export function stateOf(part: ToolPart, isOver: boolean): ToolState {
   if (part.state === "approval-requested") return "approval";
   return part.state === "input-streaming" ? "streaming" : "running";
 }
+
+/** How many of the user's last messages a request can name as ones whose replies were cut off. */
+export const MOST_CUT_OFF = 4;

@@ -1,59 +1,20 @@
 // What reaches a provider, held to the same checks for the AI SDK and for the guide's loops on the providers' own SDKs.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { createAnthropic } from "@ai-sdk/anthropic";
 import { Chat } from "@ai-sdk/react";
-import Anthropic from "@anthropic-ai/sdk";
 import * as ai from "ai";
-import { aiRoute } from "casement/ai";
 import { wireChat } from "casement/chat";
 import { questionOf, widgetKeyOf } from "casement/remote";
 import { createHosts, turnRoute } from "casement/server";
-import OpenAI from "openai";
 import { account, connect, text, tool } from "../../support/account-server.js";
 import { askingServer } from "../../support/asking-server.js";
 import { until } from "../../support/browser.js";
-import { importSample, sampleOf } from "../../support/readme-server.js";
 import { strictProvider } from "../../support/strict-provider.js";
+import { LOOPS } from "./loops.js";
 import { listen } from "./setup.js";
 
-globalThis.AI_SDK_LOG_WARNINGS = false;
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-
-/** The sample, with `options` added to its `turnRoute`. */
-async function guideLoop(marker, Sdk) {
-  const sample = sampleOf("docs/chat.md", marker)
-    .replace("model: string", "model, options")
-    .replace(/\}\);\s*$/, "}, options);");
-  const { routeFor } = await importSample(sample);
-  return (hosts, settings, options) =>
-    routeFor(hosts, new Sdk({ ...settings, maxRetries: 0 }), "stand-in", options);
-}
-
-const LOOPS = {
-  "the AI SDK": (hosts, settings, { tools = {}, ...options }) =>
-    aiRoute(
-      hosts,
-      (turn) =>
-        ai.streamText({
-          model: createAnthropic(settings)("stand-in"),
-          ...turn,
-          onError: ({ error }) => options.onError(error),
-        }),
-      {
-        ...options,
-        tools: Object.fromEntries(
-          Object.entries(tools).map(([name, own]) => [
-            name,
-            { ...own, inputSchema: ai.jsonSchema(own.inputSchema) },
-          ]),
-        ),
-      },
-    ),
-  "Anthropic's SDK": await guideLoop("toAnthropic", Anthropic),
-  "OpenAI's SDK": await guideLoop("toOpenAi", OpenAI),
-};
 
 async function setUp(t, loop, { server, ...options } = {}) {
   const [state, provider, errors, page] = [{ ...account(), inputs: [] }, await strictProvider(), [], {}];

@@ -9,5 +9,5 @@ test("after any sequence the next turn works, no tool ran twice or unasked, and 
       total[name] = (total[name] ?? 0) + count;
   }
   t.diagnostic(JSON.stringify(total));
-  assert.deepEqual(Object.values(total).map(Boolean), Array(16).fill(true), "each kind of step happened");
+  assert.deepEqual(Object.values(total).map(Boolean), Array(17).fill(true), "each kind of step happened");
 });

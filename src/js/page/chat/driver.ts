@@ -1,5 +1,6 @@
 // Carries out what the machine says, on a subclass of the SDK's chat. Only this starts a request by itself.
 import { isToolPart, isWidgetCall, questionOf, type ToolPart } from "../../shared/tool-part.js";
+import { CutOff } from "./cut-off.js";
 import { LiveCalls } from "./live-calls.js";
 import {
   type Action,
@@ -50,6 +51,7 @@ export class Driver {
   /** The headers and body of the user's last turn. Whatever goes on from it has them too. */
   #options?: RequestOptions;
   #end: End = "broken";
+  #cutOff = new CutOff();
   #calling?: AbortController;
   #isAdvancing = false;
   #isClosed = false;
@@ -75,6 +77,7 @@ export class Driver {
       onFinish: (event) => {
         if (event.isDisconnect) this.#end = "disconnected";
         else this.#end = event.isAbort || event.isError ? "broken" : "whole";
+        this.#cutOff.end(event.messages, this.#end === "whole");
         this.liveCalls.endReply(event.messages);
         return around.init().onFinish?.(event);
       },
@@ -175,7 +178,8 @@ export class Driver {
         if (this.state.isPaused) void this.#sdk.stop();
         this.liveCalls.beginReply(request.messages);
         this.#around.onChange();
-        const casement = await this.#around.pageState();
+        const attempt = this.#cutOff.attemptAt(request.chatId, request.messages);
+        const casement = { ...(await this.#around.pageState()), attempt };
         request.abortSignal?.throwIfAborted();
         const messages = withoutEarlierSeals(request.messages);
         const reply = await inner().sendMessages({
@@ -237,6 +241,8 @@ export class Driver {
 
   async #request(send: () => Promise<void>): Promise<void> {
     this.#end = "broken";
+    // Now, since the SDK drops a reply that it regenerates.
+    this.#cutOff.readSaved(this.chat.messages);
     this.dispatch({ type: "request" });
     try {
       await send();

@@ -19,7 +19,7 @@ export interface Transport {
   resumeStreamIsReplay?: boolean;
   close?(): unknown;
   sendMessages(
-    request: RequestOptions & { messages: Message[]; abortSignal?: AbortSignal },
+    request: RequestOptions & { chatId: string; messages: Message[]; abortSignal?: AbortSignal },
   ): Promise<unknown>;
   reconnectToStream(request: object): Promise<unknown>;
 }

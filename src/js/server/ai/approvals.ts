@@ -1,6 +1,7 @@
 // The SDK runs any call that the page has marked as approved, and tells its tool little about it. This
 // finds the name of that call's record. The ledger then decides whether it runs.
 import type { ModelMessage } from "ai";
+import { change, UNWRITTEN } from "../store/change.js";
 import type { ServerTool } from "../turn/server-tool.js";
 
 const WEEK_MS = 7 * 24 * 3_600_000;
@@ -40,14 +41,10 @@ export async function rememberStep(
   input: unknown,
   step: string,
 ): Promise<void> {
-  const [{ store }, key] = [tool.inside.ledger, await keyOf(tool, toolCallId, input)];
-  const write = (expected?: string): Promise<boolean> =>
-    store.compareAndSet(key, expected, step, Date.now() + WEEK_MS);
-  try {
-    if (!(await write())) await write(await store.get(key));
-  } catch {
-    // The call's record has failed too, and that is reported.
-  }
+  const key = await keyOf(tool, toolCallId, input);
+  const write = () => ({ text: step, expiresAt: Date.now() + WEEK_MS });
+  // If this fails, the call's record has failed too, and that is reported.
+  await change(tool.inside.ledger.store, key, write, UNWRITTEN).catch(() => {});
 }
 
 export const stepOf = async (

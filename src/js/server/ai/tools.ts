@@ -3,7 +3,7 @@ import * as ai from "ai";
 import { unknownOptions } from "../../shared/options.js";
 import { QUESTION } from "../../shared/tool-output.js";
 import { newCallId } from "../call-record.js";
-import type { Seen } from "../ledger.js";
+import type { Seen } from "../store/change.js";
 import { newStep, recordIdOf, ServerTool } from "../turn/server-tool.js";
 import { type Servers, Toolbox, type ToolboxOptions } from "../turn/toolbox.js";
 import type { OfferedTool } from "../turn/widget-tools.js";

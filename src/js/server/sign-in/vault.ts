@@ -1,12 +1,12 @@
 // One encrypted value in the store, which several instances may change at once.
 import { decrypt, encrypt, type Encrypted } from "../../shared/cipher.js";
+import { change } from "../store/change.js";
 import { storeFailed } from "../store/guarded.js";
 import type { Store } from "../store/types.js";
 
 const VERSION = 1;
 /** Counted from the last change. A refresh of the token is one. */
 const KEPT_MS = 400 * 24 * 3_600_000;
-const MOST_TRIES = 16;
 
 type Envelope = Encrypted & { version: number; key: string };
 export type VaultKey = { id: string; signs: string };
@@ -37,20 +37,17 @@ export class Vault<Value extends object> {
     next: (value: Partial<Value>, isLocked: boolean) => Partial<Value> | undefined,
   ): Promise<Partial<Value> | undefined> {
     const { id, signs } = this.#keys[0] as VaultKey;
-    for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const seen = await this.#store.get(this.#name);
-      const before = await this.#open(seen);
-      const after = next(before ?? {}, !before);
-      if (!after) return undefined;
-      const envelope: Envelope = {
-        version: VERSION,
-        key: id,
-        ...(await encrypt({ subject: this.#subject, value: after }, signs)),
-      };
-      const text = JSON.stringify(envelope);
-      if (await this.#store.compareAndSet(this.#name, seen, text, Date.now() + KEPT_MS)) return before ?? {};
-    }
-    throw storeFailed(new Error("compareAndSet keeps refusing the value that get gives."));
+    let replaced: Partial<Value> | undefined;
+    await change(this.#store, this.#name, async ({ text }) => {
+      const before = await this.#open(text);
+      const value = next(before ?? {}, !before);
+      replaced = value && (before ?? {});
+      if (!value) return undefined;
+      const sealed = await encrypt({ subject: this.#subject, value }, signs);
+      const envelope: Envelope = { version: VERSION, key: id, ...sealed };
+      return { text: JSON.stringify(envelope), expiresAt: Date.now() + KEPT_MS };
+    });
+    return replaced;
   }
 
   async #open(text: string | undefined): Promise<Partial<Value> | undefined> {

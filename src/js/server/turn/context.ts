@@ -124,10 +124,10 @@ function remarksOf(toolbox: Toolbox | undefined, calls: ToolPart[]): string[] {
       (prefix) =>
         `The widget whose tools start with ${prefix} has started anew since your earlier calls, and may have lost what was changed in it. Read its state before you rely on those calls or on its reports.`,
     );
-  return [...(toolbox?.notes ?? []), ...restarted]
-    .slice(0, MOST_REMARKS)
-    .flatMap((remark) => textOf(remark) ?? []);
+  return [...(toolbox?.notes ?? []), ...restarted];
 }
+
+export const remarksIn = (part: ChatPart): string[] => noteIn(part).flatMap(({ remarks }) => remarks);
 
 /** The part that says what the conversation does not yet. Nothing, if it is up to date. */
 export function noteFor(
@@ -135,13 +135,11 @@ export function noteFor(
   modelContext: unknown,
   toolbox: Toolbox | undefined,
   budget: RequestBudget,
+  firstRemarks: string[] = [],
 ): ChatPart | undefined {
   const calls = callsIn(messages);
-  const told = new Map(
-    messages
-      .flatMap(({ parts }) => parts.flatMap(noteIn))
-      .flatMap(({ reports }) => reports.map((report) => [widgetOf(report), report])),
-  );
+  const notes = messages.flatMap(({ parts }) => parts.flatMap(noteIn));
+  const told = new Map(notes.flatMap(({ reports }) => reports.map((report) => [widgetOf(report), report])));
   const current = currentReports(budget.itemsOf(modelContext), calls, budget);
   const closed = [...told].filter(([widget, report]) => !isClosed(report) && !current.has(widget));
   const changed = [...current].filter(
@@ -151,7 +149,9 @@ export function noteFor(
     ...closed.map(([, { key, tool }]) => ({ key, tool })),
     ...changed.map(([, report]) => report),
   ];
-  const remarks = remarksOf(toolbox, calls);
+  const remarks = [...firstRemarks, ...remarksOf(toolbox, calls)]
+    .slice(0, MOST_REMARKS)
+    .flatMap((remark) => textOf(remark) ?? []);
   return reports.length + remarks.length > 0 ? partOf({ version: 1, remarks, reports }) : undefined;
 }
 

@@ -14,9 +14,11 @@ import type { CallNames } from "../call-record.js";
 import { shortDigest } from "../../shared/bytes.js";
 import { withDoubt } from "../doubt.js";
 import { type Inside, insideOf } from "../inside.js";
-import { recordedCall, type Seen, UNWRITTEN } from "../ledger.js";
+import { recordedCall } from "../ledger.js";
 import { withLiveApart } from "../live.js";
+import { type Seen, UNWRITTEN } from "../store/change.js";
 import type { ServerHost } from "../types.js";
+import type { Attempt } from "./attempt.js";
 import { toModelOutput } from "./output.js";
 import { type ProviderSchema, providerSchema } from "./schema.js";
 import { isSignedError, outputOf, signError, verified } from "./seal.js";
@@ -56,6 +58,7 @@ export class ServerTool implements OfferedTool {
   readonly inside: Inside;
   #host: ServerHost;
   #resultCharacters?: number;
+  #attempt?: Attempt;
 
   /** Throws for a schema that no provider can be given. */
   constructor(
@@ -63,7 +66,7 @@ export class ServerTool implements OfferedTool {
     tool: Tool,
     server: string | undefined,
     host: ServerHost,
-    resultCharacters?: number,
+    { resultCharacters, attempt }: { resultCharacters?: number; attempt?: Attempt },
   ) {
     ({ schema: this.schema, restore: this.restore } = providerSchema(tool.inputSchema));
     this.name = name;
@@ -72,6 +75,8 @@ export class ServerTool implements OfferedTool {
     this.inside = insideOf(host);
     this.#host = host;
     this.#resultCharacters = resultCharacters;
+    // A second run of a tool that only reads does no harm.
+    this.#attempt = tool.annotations?.readOnlyHint === true ? undefined : attempt;
     const owner = this.inside.keys[0]?.id;
     this.origin = {
       server,
@@ -102,6 +107,9 @@ export class ServerTool implements OfferedTool {
 
   async run({ input, signal, takesQuestions, answer, keyFrom, secret, ...names }: Run): Promise<ToolOutput> {
     try {
+      // A call that goes on with an answer has no id here, and was entered when it began.
+      if (names.id)
+        await this.#attempt?.enter(this.inside.ledger, { id: names.id, name: this.name }, names.isApproved);
       const outcome = await this.inside.call(this.#call(input), { signal, takesQuestions, answer }, names);
       const { liveNames, ledger } = this.inside;
       return await outputOf(

@@ -9,6 +9,7 @@ import { needsSignIn, SIGN_IN_TOOL } from "../../shared/sign-in.js";
 import { insideOf } from "../inside.js";
 import { signInToolFor } from "../sign-in/tool.js";
 import type { ServerHost } from "../types.js";
+import type { Attempt } from "./attempt.js";
 import { listInTime, serverWords } from "./listing.js";
 import { providerName } from "./names.js";
 import { toModelOutput } from "./output.js";
@@ -35,7 +36,15 @@ export interface ToolboxOptions {
   onError?(error: unknown, server: string | undefined): void;
 }
 
+/** What a toolbox knows of its turn, if it has one. */
+interface Occasion {
+  /** Those of the conversation. */
+  calls: ToolPart[];
+  attempt?: Attempt;
+}
+
 const MOST_NAMES = 32;
+const MOST_AWAITED = 32;
 
 const isHost = (value: unknown): value is ServerHost =>
   typeof (value as ServerHost | undefined)?.callFromModel === "function";
@@ -79,17 +88,22 @@ export class Toolbox {
 
   readonly resultCharacters?: number;
 
-  /** Those of the conversation. */
   #calls: ToolPart[];
+  #attempt?: Attempt;
 
-  private constructor(servers: Servers, { resultCharacters }: ToolboxOptions, calls: ToolPart[]) {
+  private constructor(servers: Servers, { resultCharacters }: ToolboxOptions, { calls, attempt }: Occasion) {
     this.#calls = calls;
+    this.#attempt = attempt;
     this.resultCharacters = resultCharacters;
     this.hosts = hostsOf(servers);
   }
 
-  static async open(servers: Servers, options: ToolboxOptions, calls: ToolPart[] = []): Promise<Toolbox> {
-    const box = new Toolbox(servers, options, calls);
+  static async open(
+    servers: Servers,
+    options: ToolboxOptions,
+    occasion: Occasion = { calls: [] },
+  ): Promise<Toolbox> {
+    const box = new Toolbox(servers, options, occasion);
     const lists = await Promise.all([...box.hosts].map(([key, host]) => box.#toolsOf(key, host, options)));
     for (const tool of lists.flat()) box.tools.set(tool.name, tool);
     box.notes.sort();
@@ -131,7 +145,10 @@ export class Toolbox {
     const names = await Promise.all(tools.map((tool) => providerName(key, tool.name)));
     return tools.flatMap((tool, at) => {
       try {
-        const offered = new ServerTool(names[at] as string, tool, key, host, resultCharacters);
+        const offered = new ServerTool(names[at] as string, tool, key, host, {
+          resultCharacters,
+          attempt: this.#attempt,
+        });
         if (options[STORES_NOTHING]) offered.origin.routeStoresNothing = true;
         return [offered];
       } catch (cause) {
@@ -144,7 +161,7 @@ export class Toolbox {
   /** The tools whose calls wait, as their parts name them. Running one offers the sign-in. */
   #awaitedOf(key: string | undefined): Tool[] {
     const waiting = this.#calls
-      .slice(-MOST_NAMES)
+      .slice(-MOST_AWAITED)
       .filter((part) => part.state === "approval-responded" || questionOf(part));
     return waiting.flatMap((part) => {
       const { server, tool: name, hasWidget, isWidgetTool } = originOf(part) ?? {};

@@ -3,12 +3,14 @@ import { CasementError } from "../../shared/error.js";
 import type { ToolOutput } from "../../shared/tool-output.js";
 import { isToolPart, originOf, questionOf, type ToolPart } from "../../shared/tool-part.js";
 import type { SealedAnswer } from "../../shared/types/elicit.js";
+import { Attempt } from "./attempt.js";
 import { bound } from "./binding.js";
 import { RequestBudget } from "./budget.js";
 import { noteFor } from "./context.js";
 import { Files } from "./files.js";
 import { finderFor, offered } from "./finder.js";
 import { withinBudget } from "./fit.js";
+import { lostOf, remarkOn } from "./lost.js";
 import { closeWhatWasLeft, prepared } from "./prepare.js";
 import { rebuilt } from "./rebuild.js";
 import type { ServerTool } from "./server-tool.js";
@@ -22,6 +24,7 @@ export interface PageState {
   /** The keys of the servers whose questions the page takes. */
   takesQuestions?: unknown;
   toolAnswers?: unknown;
+  attempt?: unknown;
 }
 
 /** A page that is wired by hand may put the members of `casement` beside `messages`. */
@@ -104,18 +107,22 @@ export class Turn {
     checkContext(page.modelContext);
     const { onError = (error, key) => hosts.get(key)?.report(error as CasementError) } = options;
     const calls = conversation.flatMap(({ parts }) => parts.filter(isToolPart));
-    const toolbox = await Toolbox.open(
-      servers,
-      { ...options, onError, widgetTools: page.widgetTools },
-      calls,
-    );
+    const attempt = Attempt.read(page.attempt);
+    const [toolbox, started = []] = await Promise.all([
+      Toolbox.open(servers, { ...options, onError, widgetTools: page.widgetTools }, { calls, attempt }),
+      attempt?.endEarlier(hosts.values()),
+    ]);
     for (const { name } of own) toolbox.tools.delete(name);
     if (files.problem) toolbox.report(files.problem);
     await closeWhatWasLeft(conversation, toolbox);
-    // What changes in the middle of a reply waits for the user's next message.
-    const isNewReply = conversation.at(-1)?.role === "user";
-    const note = isNewReply ? noteFor(conversation, page.modelContext, toolbox, budget) : undefined;
-    return new Turn(conversation, toolbox, note, own, page);
+    const lost = await lostOf(started, conversation);
+    if (conversation.at(-1)?.role === "user") {
+      const note = noteFor(conversation, page.modelContext, toolbox, budget, lost.map(remarkOn));
+      return new Turn(conversation, toolbox, note, own, page);
+    }
+    // The middle of a reply has no place for a note, so all else waits for the user's next message.
+    for (const call of lost) attempt?.warnBefore(call.name, remarkOn(call));
+    return new Turn(conversation, toolbox, undefined, own, page);
   }
 
   hasTool = (name: string): boolean =>
