@@ -254,6 +254,15 @@ function arbitraryBody({ below, pick }) {
       name: `widget_0123abcd_${at}`,
       inputSchema: pick([doubling(below(16)), junk()]),
     })),
+    attempt: pick([
+      junk(),
+      {
+        chat: junk(),
+        message: pick(["m", junk()]),
+        sentAt: pick([1, junk()]),
+        cutOff: pick([["m", junk()], junk()]),
+      },
+    ]),
     [pick(["system", "instructions", "model", "tools", "providerOptions"])]: "smuggled",
   };
 }

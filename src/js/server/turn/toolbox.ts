@@ -1,11 +1,11 @@
 // The tools of one turn: each server's, and those of the widgets in the page.
 import { CasementError, makeError } from "../../shared/error.js";
 import { SEALED, type ToolOutput, withoutSealed } from "../../shared/tool-output.js";
-import { originOf, questionOf, type ToolPart, widgetPrefixOf } from "../../shared/tool-part.js";
+import { originOf, type ToolPart, widgetPrefixOf } from "../../shared/tool-part.js";
 import type { Tool } from "../../shared/types/mcp.js";
 import type { Diagnostic } from "../../shared/types/widget.js";
 import { warn } from "../../shared/options.js";
-import { needsSignIn, SIGN_IN_TOOL } from "../../shared/sign-in.js";
+import { needsSignIn } from "../../shared/sign-in.js";
 import { insideOf } from "../inside.js";
 import { signInToolFor } from "../sign-in/tool.js";
 import type { ServerHost } from "../types.js";
@@ -15,6 +15,7 @@ import { providerName } from "./names.js";
 import { toModelOutput } from "./output.js";
 import { unverified } from "./seal.js";
 import { ServerTool } from "./server-tool.js";
+import { standInsFor, wasOffered } from "./signed-out.js";
 import type { Output } from "./types.js";
 import { type OfferedTool, widgetToolsOf } from "./widget-tools.js";
 
@@ -44,7 +45,6 @@ interface Occasion {
 }
 
 const MOST_NAMES = 32;
-const MOST_AWAITED = 32;
 
 const isHost = (value: unknown): value is ServerHost =>
   typeof (value as ServerHost | undefined)?.callFromModel === "function";
@@ -124,12 +124,9 @@ export class Toolbox {
     inside.names = [...inside.names.filter((name) => name !== (key ?? "")), key ?? ""].slice(-MOST_NAMES);
     const { tools: listed, error } = await listInTime(host, key, waitMs);
     const isSignedOut = needsSignIn(error);
-    // Once it has been called it stays, so that its call can go on and later requests extend this one.
-    const offerName = await providerName(key, SIGN_IN_TOOL);
-    const hasOffer =
-      isSignedOut || (inside.account && this.#calls.some((part) => toolNameOf(part) === offerName));
+    const hasOffer = isSignedOut || (!!inside.account && wasOffered(key, this.#calls));
     const offer = hasOffer ? [signInToolFor(host.server?.name ?? "the server")] : [];
-    const tools = [...offer, ...(isSignedOut ? this.#awaitedOf(key) : listed)];
+    const tools = [...offer, ...(isSignedOut ? standInsFor(key, this.#calls) : listed)];
     if (isSignedOut) {
       this.notes.push(
         `${serverWords(host, key)} needs the user to sign in, so its tools are missing from this turn.`,
@@ -155,19 +152,6 @@ export class Toolbox {
         host.report(unusable(tool, cause));
         return [];
       }
-    });
-  }
-
-  /** The tools whose calls wait, as their parts name them. Running one offers the sign-in. */
-  #awaitedOf(key: string | undefined): Tool[] {
-    const waiting = this.#calls
-      .slice(-MOST_AWAITED)
-      .filter((part) => part.state === "approval-responded" || questionOf(part));
-    return waiting.flatMap((part) => {
-      const { server, tool: name, hasWidget, isWidgetTool } = originOf(part) ?? {};
-      if (server !== key || typeof name !== "string" || name === SIGN_IN_TOOL || isWidgetTool) return [];
-      const _meta = hasWidget ? { ui: { resourceUri: "ui://unlisted" } } : undefined;
-      return [{ name, description: "It needs a sign-in.", inputSchema: { type: "object" }, _meta }];
     });
   }
 
