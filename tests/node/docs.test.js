@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join, posix } from "node:path";
 import { test } from "node:test";
 import { root } from "../../scripts/tools.mjs";
 import { blocksOf, pages, read } from "../support/doc-examples.js";
@@ -44,20 +44,37 @@ test("every example type-checks against the built package", () => {
   assert.match(errors.join(), /control\.ts\(2,/, "a wrong example is noticed");
 });
 
+const linksOf = (page) =>
+  [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].map(([link, file, anchor]) => ({
+    name: `${page}: ${link}`,
+    target: file ? posix.join(posix.dirname(page), file) : page,
+    anchor,
+  }));
+
 test("every link between pages leads to a file and a heading", () => {
   const anchorOf = (heading) =>
     heading
       .toLowerCase()
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-");
-  const broken = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
-      const target = file ? join(dirname(page), file) : page;
-      const anchors = () => [...read(target).matchAll(/^#+ (.+)/gm)].map((match) => anchorOf(match[1]));
-      return existsSync(join(root, target)) && (!anchor || anchors().includes(anchor))
-        ? []
-        : [`${page}: ${link}`];
-    }),
+  const anchorsOf = (page) => [...read(page).matchAll(/^#+ (.+)/gm)].map((match) => anchorOf(match[1]));
+  const works = ({ target, anchor }) =>
+    existsSync(join(root, target)) && (!anchor || anchorsOf(target).includes(anchor));
+  const broken = pages.flatMap(linksOf).filter((link) => !works(link));
+  assert.deepEqual(
+    broken.map(({ name }) => name),
+    [],
   );
-  assert.deepEqual(broken, []);
+});
+
+test("no page of the package links to a file that the package leaves out", () => {
+  // npm adds the last three to every package.
+  const shipped = [...JSON.parse(read("package.json")).files, "README.md", "LICENSE", "package.json"];
+  const ships = (path) => shipped.some((entry) => path === entry || path.startsWith(`${entry}/`));
+  const links = pages.filter(ships).flatMap(linksOf);
+  assert.ok(links.some(({ target }) => target === "docs/api.md"));
+  assert.deepEqual(
+    links.filter(({ target }) => !ships(target)).map(({ name }) => name),
+    [],
+  );
 });
