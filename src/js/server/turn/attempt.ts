@@ -4,7 +4,8 @@
 // the model would make that call again. So the store lists the calls that were started for each message.
 // The page's next request names the messages whose replies were cut off. That ends the earlier attempts,
 // which a proxy may have kept from hearing of Stop, and the model is told what they had started.
-// Cost: one more write before each call that may change something.
+// Cost: one more write before each call that may change something. And on a second device whose clock
+// is behind, a retry runs no call until that clock has caught up.
 import { CasementError } from "../../shared/error.js";
 import { MOST_CUT_OFF } from "../../shared/tool-part.js";
 import { insideOf } from "../inside.js";
