@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { Key } from "selenium-webdriver";
 import { account, overHttp, SECRETS } from "../../support/account-server.js";
-import { openBrowser, until } from "../../support/browser.js";
+import { until } from "../../support/browser.js";
 import { consentDialog } from "../../support/consent-dialog.js";
-import { standInProvider } from "../../support/provider.js";
 import { bundleFile } from "../../support/bundle.js";
 import { listener, send, serve } from "../../support/servers.js";
-import { chatPage, startChat } from "./example.js";
+import { openExample } from "./example.js";
 
 const KEY = "planted-key";
 const script = await bundleFile("tests/support/puppet.js", { format: "iife" });
@@ -21,18 +20,13 @@ const state = {
   html: `<p>The card</p><script src="${cdn.origin}/app.js"></script>`,
   ui: { csp: { resourceDomains: [cdn.origin] } },
 };
-const [mcp, provider] = [await overHttp(state), await standInProvider()];
-const chat = await startChat(["--allow-adding-servers"], {
-  CHAT_BASE_URL: provider.origin,
-  CHAT_MODEL: "stand-in",
-  CHAT_API_KEY: KEY,
+const mcp = await overHttp(state);
+const { chat, provider, browser, page, close } = await openExample({
+  servers: [cdn, api, mcp],
+  args: ["--allow-adding-servers"],
+  env: { CHAT_API_KEY: KEY },
 });
-const browser = await openBrowser();
-after(async () => {
-  await browser.close().finally(chat.stop);
-  for (const server of [cdn, api, mcp, provider]) server.close();
-});
-const page = chatPage(browser);
+after(close);
 const { shown, answer } = consentDialog(browser);
 const widget = page.widget("card");
 const isAsking = () => browser.run(() => !!document.querySelector("casement-consent"));

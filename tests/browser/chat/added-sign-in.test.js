@@ -2,33 +2,24 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { openBrowser, until } from "../../support/browser.js";
+import { until } from "../../support/browser.js";
 import { protectedServer, signInAtTab } from "../../support/protected-server.js";
-import { standInProvider } from "../../support/provider.js";
 import { questionForm } from "../../support/questions.js";
 import { puppetScript } from "../../support/stage.js";
-import { chatPage, startChat } from "./example.js";
+import { openExample } from "./example.js";
 
-const [notes, provider] = [await protectedServer({ html: await puppetScript() }), await standInProvider()];
-let chat = await startChat(["--only-added-servers"], {
-  CHAT_BASE_URL: provider.origin,
-  CHAT_MODEL: "stand-in",
-});
-const browser = await openBrowser();
-after(async () => {
-  await browser.close().finally(chat.stop);
-  for (const server of [notes, provider]) server.close();
-});
-const [page, form] = [chatPage(browser), questionForm(browser)];
+const notes = await protectedServer({ html: await puppetScript() });
+const { chat, provider, browser, page, last, close } = await openExample({ servers: [notes] });
+after(close);
+const form = questionForm(browser);
 const shot = (name) => process.env.SHOTS && browser.screenshot(`${process.env.SHOTS}/${name}.png`);
 const panelSays = (text) => browser.until((text) => servers.innerText.includes(text), text);
 const cardShows = () =>
   page.widget("card").until(() => /card of ada/.test(all("toolresult")[0].content[0].text));
-const lastState = (state) => until(async () => (await page.states()).at(-1) === state, state);
 async function restart() {
   await chat.kill();
   assert.doesNotMatch(chat.output(), /Casement:/, "nothing is logged, and so no token");
-  chat = await chat.again();
+  await chat.again();
   await page.open(chat.origin);
 }
 let prefix;
@@ -77,12 +68,12 @@ test("an offer outlasts a reload and a restart, and after Stop its call never ru
   await shot("call-sign-in");
   await form.click("[part~=accept]");
   await signInAtTab(browser, "ada");
-  await lastState("done");
-  await until(() => provider.received.at(-1).body.includes("echo for ada"));
+  await page.hasLastState("done");
+  await until(() => last().includes("echo for ada"));
 
   await refusedCall();
   await browser.click("#stop");
-  await lastState("stopped");
+  await page.hasLastState("stopped");
   await browser.click("#show-servers");
   await panelSays("You are not signed in");
   await browser.click(".account button");

@@ -2,11 +2,10 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { account, overHttp, SECRETS, text, tool, WIDGET } from "../../support/account-server.js";
-import { openBrowser, until } from "../../support/browser.js";
+import { until } from "../../support/browser.js";
 import { consentDialog } from "../../support/consent-dialog.js";
-import { standInProvider } from "../../support/provider.js";
 import { listener } from "../../support/servers.js";
-import { chatPage, startChat } from "./example.js";
+import { openExample } from "./example.js";
 
 const outside = await listener();
 const LEGACY = `<p>planted-in-html</p><script>
@@ -41,17 +40,9 @@ const state = {
     "model-only": embedding("text/uri-list", `${outside.origin}/page`),
   },
 };
-const [mcp, provider] = [await overHttp(state), await standInProvider()];
-const chat = await startChat(["--only-added-servers"], {
-  CHAT_BASE_URL: provider.origin,
-  CHAT_MODEL: "stand-in",
-});
-const browser = await openBrowser();
-after(async () => {
-  await browser.close().finally(chat.stop);
-  for (const server of [outside, mcp, provider]) server.close();
-});
-const page = chatPage(browser);
+const mcp = await overHttp(state);
+const { chat, provider, browser, page, close } = await openExample({ servers: [outside, mcp] });
+after(close);
 const { shown, answer } = consentDialog(browser);
 const sent = () => provider.received.map(({ body }) => body).join();
 

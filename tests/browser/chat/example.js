@@ -4,15 +4,13 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { Key } from "selenium-webdriver";
 import { root } from "../../../scripts/tools.mjs";
-import { until } from "../../support/browser.js";
+import { openBrowser, until } from "../../support/browser.js";
+import { standInProvider } from "../../support/provider.js";
 
-export async function startChat(args = [], env = {}) {
-  mkdirSync(`${root}build/chat-data`, { recursive: true });
-  const data = env.CHAT_DATA ?? `${mkdtempSync(`${root}build/chat-data/`)}/chats.sqlite`;
-  const own = { PORT: "0", CHAT_DATA: data, CHAT_BASE_URL: "", CHAT_MODEL: "", CHAT_API_KEY: "", ...env };
+async function startServer(args, env) {
   const child = spawn(process.execPath, ["scripts/chat.mjs", "--no-build", ...args], {
     cwd: root,
-    env: { ...process.env, ...own },
+    env: { ...process.env, ...env },
   });
   const exited = once(child, "exit");
   let output = "";
@@ -22,19 +20,57 @@ export async function startChat(args = [], env = {}) {
   if (!link()) throw new Error(`The chat did not start:\n${output}`);
   return {
     origin: link(),
-    data,
     pid: child.pid,
     output: () => output,
     stop: () => (child.kill("SIGINT"), exited),
     kill: () => (child.kill("SIGKILL"), exited),
-    /** The same server on the same port and data, after `kill`. */
-    again: (next = args) => startChat(next, { ...own, PORT: new URL(link()).port }),
+  };
+}
+
+export async function startChat(args = [], env = {}) {
+  mkdirSync(`${root}build/chat-data`, { recursive: true });
+  const data = env.CHAT_DATA ?? `${mkdtempSync(`${root}build/chat-data/`)}/chats.sqlite`;
+  const own = { PORT: "0", CHAT_DATA: data, CHAT_BASE_URL: "", CHAT_MODEL: "", CHAT_API_KEY: "", ...env };
+  const chat = {
+    ...(await startServer(args, own)),
+    data,
+    /** Starts it on the same port and data, after `stop` or `kill`. New flags hold for later starts too. */
+    async again(next = args) {
+      args = next;
+      Object.assign(chat, await startServer(args, { ...own, PORT: new URL(chat.origin).port }));
+    },
+    async restart(next) {
+      await chat.kill();
+      await chat.again(next);
+    },
+  };
+  return chat;
+}
+
+/** The example with a stand-in for its provider, and a browser. `close` also closes the test's `servers`. */
+export async function openExample({ servers, args = ["--only-added-servers"], env }) {
+  const provider = await standInProvider();
+  const chat = await startChat(args, { CHAT_BASE_URL: provider.origin, CHAT_MODEL: "stand-in", ...env });
+  const browser = await openBrowser();
+  return {
+    chat,
+    provider,
+    browser,
+    page: chatPage(browser),
+    /** The provider's last request, as text. */
+    last: () => provider.received.at(-1).body,
+    async close() {
+      await browser.close().finally(chat.stop);
+      for (const server of [...servers, provider]) await server.close();
+    },
   };
 }
 
 export function chatPage(browser) {
   const idle = () => browser.until(() => document.querySelector("main").dataset.status === "ready");
   const open = async (origin) => (await browser.goto(origin), idle());
+  const states = () =>
+    browser.run(() => [...document.querySelectorAll("[data-tool]")].map(({ dataset }) => dataset.state));
   async function startNew() {
     await browser.click("#new-chat");
     await browser.until(() => !!document.querySelector(".welcome"));
@@ -52,8 +88,9 @@ export function chatPage(browser) {
         new Function(`return [...document.querySelectorAll("[data-tool='${tool}'] iframe")].at(-1)`),
       ),
     shows: (text) => browser.until((text) => document.querySelector("main").innerText.includes(text), text),
-    states: () =>
-      browser.run(() => [...document.querySelectorAll("[data-tool]")].map(({ dataset }) => dataset.state)),
+    states,
+    hasStates: (wanted) => until(async () => (await states()).join() === wanted, wanted),
+    hasLastState: (wanted) => until(async () => (await states()).at(-1) === wanted, wanted),
     async say(text) {
       await idle();
       await browser.type("textarea", text + Key.ENTER);

@@ -2,23 +2,14 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { askingServer } from "../../support/asking-server.js";
-import { openBrowser, until } from "../../support/browser.js";
-import { standInProvider } from "../../support/provider.js";
+import { until } from "../../support/browser.js";
 import { questionForm } from "../../support/questions.js";
-import { chatPage, startChat } from "./example.js";
+import { openExample } from "./example.js";
 
-const [mcp, provider] = [await askingServer(undefined, "stateless"), await standInProvider()];
-let chat = await startChat(["--only-added-servers"], {
-  CHAT_BASE_URL: provider.origin,
-  CHAT_MODEL: "stand-in",
-});
-const browser = await openBrowser();
-after(async () => {
-  await browser.close().finally(chat.stop);
-  for (const server of [mcp, provider]) await server.close();
-});
-const [page, form] = [chatPage(browser), questionForm(browser)];
-const last = () => provider.received.at(-1).body;
+const mcp = await askingServer(undefined, "stateless");
+const { chat, provider, browser, page, last, close } = await openExample({ servers: [mcp] });
+after(close);
+const form = questionForm(browser);
 
 let prefix;
 before(async () => {
@@ -32,19 +23,17 @@ async function ask(folder) {
   await page.say(`Clean ${folder}`);
   await form.shown(`Delete ${folder}?`);
 }
-const lastState = (state) => until(async () => (await page.states()).at(-1) === state, state);
 
 test("a question stands in its tool part, and is answered after a reload and a restart", async () => {
   await ask("logs");
-  await chat.kill();
-  chat = await chat.again();
+  await chat.restart();
   await page.open(chat.origin);
   await form.shown("Delete logs?");
   assert.ok(await browser.run(() => !!document.querySelector("[data-state=question] casement-elicit")));
   if (process.env.SHOTS) await browser.screenshot(`${process.env.SHOTS}/chat-question.png`);
   await form.answer("accept", "planted");
   await until(() => last().includes("Deleted logs"));
-  await lastState("done");
+  await page.hasLastState("done");
   assert.equal(await browser.run(() => document.activeElement.dataset.tool), "purge");
   assert.deepEqual(mcp.outcomes, ["logs accept planted"]);
   assert.doesNotMatch(last() + (await page.stored()), /planted/);
@@ -57,7 +46,7 @@ test("a decline reaches the tool, and Stop or typing on withdraws a question", a
   await ask("home");
   await browser.click("#stop");
   await form.gone();
-  await lastState("stopped");
+  await page.hasLastState("stopped");
   await ask("music");
   await page.say("Never mind");
   await form.gone();

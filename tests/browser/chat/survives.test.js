@@ -6,10 +6,9 @@ import { after, before, test } from "node:test";
 import Database from "libsql";
 import { By } from "selenium-webdriver";
 import { account, text, tool, withSessions } from "../../support/account-server.js";
-import { chromiumOnly, openBrowser, until } from "../../support/browser.js";
-import { standInProvider } from "../../support/provider.js";
+import { chromiumOnly, until } from "../../support/browser.js";
 import { puppetScript } from "../../support/stage.js";
-import { chatPage, startChat } from "./example.js";
+import { openExample } from "./example.js";
 
 const state = { ...account(), html: await puppetScript() };
 state.tools.push(tool("large"), tool("picture"), tool("data"));
@@ -20,18 +19,12 @@ state.results = {
   picture: { content: [{ type: "image", mimeType: "image/png", data: PIXEL }] },
   data: { content: [], structuredContent: { answer: 42 } },
 };
-const [mcp, provider] = [await withSessions(state), await standInProvider()];
-let chat = await startChat(["--allow-adding-servers"], {
-  CHAT_BASE_URL: provider.origin,
-  CHAT_MODEL: "stand-in",
+const mcp = await withSessions(state);
+const { chat, provider, browser, page, last, close } = await openExample({
+  servers: [mcp],
+  args: ["--allow-adding-servers"],
 });
-const browser = await openBrowser();
-after(async () => {
-  await browser.close().finally(chat.stop);
-  for (const server of [mcp, provider]) server.close();
-});
-const page = chatPage(browser);
-const last = () => provider.received.at(-1).body;
+after(close);
 const transcript = () =>
   browser.run(() => [...document.querySelectorAll("article > p")].map((line) => line.innerText));
 
@@ -64,7 +57,7 @@ test("the chat goes on after an MCP server is killed or restarted, and after its
   await page.say("Four");
   await page.shows("cannot be reached");
   provider.replies.push({ tool: `${prefix}echo` });
-  chat = await chat.again();
+  await chat.again();
   await browser.click("#retry");
   await until(async () => (await transcript()).slice(-2).join() === "Four,Done.");
   assert.match(last(), /One.*Two.*echo for ada.*Three.*Four.*echo for ada/);
@@ -241,16 +234,14 @@ test(
 );
 
 test("a question can be answered after the chat's server has restarted, and only once", async () => {
-  await chat.kill();
-  chat = await chat.again(["--allow-adding-servers", "--ask-first"]);
+  await chat.restart(["--allow-adding-servers", "--ask-first"]);
   await page.startNew();
   const before = state.calls.length;
   provider.replies.push({ tool: `${prefix}echo` });
   await page.say("Ask me");
   await until(async () => (await page.stored()).includes("approval-requested"));
   const { messages } = JSON.parse(await page.stored());
-  await chat.kill();
-  chat = await chat.again();
+  await chat.restart();
   await page.open(chat.origin);
   await until(async () => (await page.states()).join() === "approval");
   await browser.click("[data-part=actions] button:last-child");

@@ -6,26 +6,18 @@ import Database from "libsql";
 import { Key } from "selenium-webdriver";
 import { root } from "../../../scripts/tools.mjs";
 import { account, withSessions } from "../../support/account-server.js";
-import { openBrowser, until } from "../../support/browser.js";
-import { standInProvider } from "../../support/provider.js";
+import { until } from "../../support/browser.js";
 import { puppetScript } from "../../support/stage.js";
-import { chatPage, startChat } from "./example.js";
+import { openExample, startChat } from "./example.js";
 
 const state = { ...account(), html: await puppetScript() };
-const [mcp, provider] = [await withSessions(state), await standInProvider()];
-const env = { CHAT_BASE_URL: provider.origin, CHAT_MODEL: "stand-in" };
-let chat = await startChat(["--only-added-servers"], env);
-const browser = await openBrowser();
-after(async () => {
-  await browser.close().finally(chat.stop);
-  for (const server of [mcp, provider]) server.close();
-});
-const page = chatPage(browser);
-const last = () => provider.received.at(-1).body;
+const mcp = await withSessions(state);
+const { chat, provider, browser, page, last, close } = await openExample({ servers: [mcp] });
+after(close);
 const hash = () => browser.run(() => location.hash);
 const draft = () => browser.run(() => document.querySelector("textarea").value);
 const reload = () => browser.driver.navigate().refresh();
-const hasStates = (states) => until(async () => (await page.states()).join() === states);
+const { hasStates } = page;
 
 let prefix;
 before(async () => {
@@ -74,7 +66,7 @@ for (const end of ["stop", "kill"]) {
   test(`a call that is under way at the server's ${end} is stored, and Try again does not repeat it`, async () => {
     await startSlowCall(end);
     await chat[end]();
-    chat = await chat.again();
+    await chat.again();
     await reload();
     await page.shows("may have gone through");
     await browser.click("#retry");
@@ -123,7 +115,7 @@ test("version 1 of the file, and the servers that were kept in a cookie, open wh
   const file = new Database(CHAT_DATA);
   file.exec(readFileSync(new URL("file-version-1.sql", import.meta.url), "utf8"));
   file.close();
-  const upgraded = await startChat(["--only-added-servers"], { ...env, CHAT_DATA });
+  const upgraded = await startChat(["--only-added-servers"], { CHAT_DATA });
   t.after(upgraded.stop);
   const get = async (path, cookie) =>
     (await fetch(`${upgraded.origin}/api/${path}`, { headers: { cookie } })).json();

@@ -4,11 +4,10 @@ import { after, before, test } from "node:test";
 import { Key } from "selenium-webdriver";
 import { account, withSessions } from "../../support/account-server.js";
 import { askingServer } from "../../support/asking-server.js";
-import { openBrowser, until } from "../../support/browser.js";
+import { until } from "../../support/browser.js";
 import { consentDialog } from "../../support/consent-dialog.js";
-import { standInProvider } from "../../support/provider.js";
 import { inlineScript, puppetScript } from "../../support/stage.js";
-import { chatPage, startChat } from "./example.js";
+import { openExample } from "./example.js";
 
 function offer() {
   const tool = (name, more) => ({ name, inputSchema: { type: "object" }, ...more });
@@ -36,19 +35,10 @@ const state = {
   ...account(),
   html: "<button>Save</button>" + inlineScript(`(${offer})()`) + (await puppetScript()),
 };
-const [mcp, provider] = [await withSessions(state), await standInProvider()];
-let chat = await startChat(["--only-added-servers"], {
-  CHAT_BASE_URL: provider.origin,
-  CHAT_MODEL: "stand-in",
-});
-const browser = await openBrowser();
-after(async () => {
-  await browser.close().finally(chat.stop);
-  for (const server of [mcp, provider]) server.close();
-});
-const page = chatPage(browser);
+const mcp = await withSessions(state);
+const { chat, provider, browser, page, last, close } = await openExample({ servers: [mcp] });
+after(close);
 const widget = page.widget("card");
-const last = () => provider.received.at(-1).body;
 const heard = (words) => until(() => last().includes(words), words).then(page.idle);
 
 let family;
@@ -143,8 +133,7 @@ test("a call beside a tool that asks is made once and reported, though the user 
 });
 
 test("after a reload the model is told that the widget has started anew, and an approved call runs in it", async () => {
-  await chat.kill();
-  chat = await chat.again(["--only-added-servers", "--ask-first"]);
+  await chat.restart(["--only-added-servers", "--ask-first"]);
   await page.open(chat.origin);
   await widget.until(() => all("toolresult").length);
   call("read");
