@@ -176,6 +176,33 @@ test("close lets the widget save, and leaves the tool's text", async () => {
   ]);
 });
 
+test("an element that is closed before its widget is there stays closed, until a retry or another call", async () => {
+  const closeEarly = () =>
+    browser.run(async () => {
+      add({ tool: "card", arguments: { n: 1 } });
+      await element.close();
+      element.result = text("One");
+      await new Promise(requestAnimationFrame);
+      return [element.state, shownParts()];
+    });
+  assert.deepEqual(await closeEarly(), ["closed", [["fallback", "One"]]]);
+  await browser.run(() => element.retry());
+  await reaches("ready");
+  await closeEarly();
+  await browser.run(() => void (element.arguments = { n: 2 }));
+  await reaches("ready");
+});
+
+test("a sign-in that is tried again no longer shows why the last one failed", async () => {
+  await browser.run(() => add({ tool: "card", host: hostThatWantsSignIn() }));
+  await reaches("error");
+  const signIn = () => browser.run(() => element.shadowRoot.querySelector("[part=retry]").click());
+  await signIn();
+  await browser.until(() => element.shadowRoot.textContent.includes("No new tab"));
+  await signIn();
+  await browser.until(() => !element.shadowRoot.textContent.includes("No new tab"));
+});
+
 test("properties that are set before it is defined count, here by the script tag", async () => {
   await browser.run(() => {
     add({ result: text("Early") });

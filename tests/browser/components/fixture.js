@@ -26,6 +26,13 @@ export const fixtureScript = `
   window.hostInfo = { name: "test", version: "1" };
   window.text = (text) => ({ content: [{ type: "text", text }] });
   window.calls = [];
+  // Its first sign-in fails, and the user never finishes the second.
+  window.hostThatWantsSignIn = () => {
+    let tries = 0;
+    const signIn = () => (tries++ ? new Promise(() => {}) : Promise.reject(new Error("No new tab")));
+    const error = Object.assign(new Error("Sign in"), { code: "sign-in-needed", account: { signIn, whenSignedIn() {} } });
+    return { mount: () => Promise.reject(error) };
+  };
   window.makeClient = (account) => ({
     listTools: async () => ({ tools: [tool("card", "ui://card"), tool("broken", "ui://broken"), tool("plain"), tool("blocked", "ui://blocked")] }),
     async readResource({ uri }) {

@@ -9,13 +9,13 @@ import { hostSite, sendFile } from "../../support/servers.js";
 import { fixtureScript, say, seenBy } from "./fixture.js";
 
 const source = `
-  import { StrictMode } from "react";
+  import { Profiler, StrictMode } from "react";
   import { flushSync } from "react-dom";
   import { createRoot, hydrateRoot } from "react-dom/client";
   import { createHost } from "./dist/index.js";
   import { CasementProvider, CasementWidget, useCasement } from "./dist/react.js";
   ${fixtureScript}
-  Object.assign(window, { createHost, client: makeClient("a"), events: [], complaints: [] });
+  Object.assign(window, { createHost, client: makeClient("a"), events: [], commits: 0, complaints: [] });
   console.error = (...args) => complaints.push(args.join(" "));
   function Spy() {
     window.casement = useCasement();
@@ -24,7 +24,7 @@ const source = `
     <StrictMode>
       <CasementProvider {...("host" in provider ? {} : { hostInfo: { ...hostInfo }, client })} {...provider}>
         <Spy />
-        {widget && <CasementWidget {...widget} />}
+        <Profiler id="widget" onRender={() => commits++}>{widget && <CasementWidget {...widget} />}</Profiler>
       </CasementProvider>
     </StrictMode>
   );
@@ -276,4 +276,31 @@ test("the default fallback has a button that tries again, and the focus stays at
   await browser.until(
     () => !!chat.querySelector("[data-state=ready]:not(:has(button))")?.contains(document.activeElement),
   );
+});
+
+test("a widget with no host, a host that has failed, or no tool comes to rest", async () => {
+  const cases = [
+    [{ host: null }, { tool: "card" }, "loading"],
+    [{ policy: { typo: true } }, { tool: "card" }, "error"],
+    [{}, {}, "idle"],
+  ];
+  for (const [provider, widget, state] of cases) {
+    await browser.run((...given) => render(...given), provider, widget);
+    await reaches(state);
+    await browser.until(async () => {
+      const before = commits;
+      for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+      return commits === before;
+    });
+  }
+  assert.deepEqual(await browser.run(() => complaints), []);
+});
+
+test("a sign-in that is tried again no longer shows why the last one failed", async () => {
+  await browser.run(() => render({ host: hostThatWantsSignIn() }, { tool: "card" }));
+  await reaches("error");
+  await browser.click("button");
+  await browser.until(() => chat.innerText.includes("No new tab"));
+  await browser.click("button");
+  await browser.until(() => !chat.innerText.includes("No new tab"));
 });

@@ -2,10 +2,11 @@ import type { Host } from "../../shared/types/host.js";
 import type { Diagnostic, Widget, WidgetEventMap } from "../../shared/types/widget.js";
 import { notice, noticeButton } from "../look/notice.js";
 import { adoptLook } from "../look/sheet.js";
-import { accountOf } from "../remote/account.js";
+import { type Account, accountOf } from "../remote/account.js";
 import { drawBar, STRINGS, signInWords, summaryOf, type WidgetStrings } from "./bar.js";
 import {
   type FORWARDED_EVENTS,
+  isSameCall,
   type ShownCall,
   showsLoading,
   showsText,
@@ -104,6 +105,8 @@ function define(): void {
     #inputs: ShownCall & Pick<CasementWidgetElement, "host" | "strings"> = {};
     #view: WidgetView = { state: "idle" };
     #scheduled = false;
+    /** What it was showing, if it was closed before it had a widget. Only another call opens it again. */
+    #closedAt?: ShownCall & { host?: Host };
     #root = this.attachShadow({ mode: "open" });
     #bar = document.createElement("div");
     #loading = slotted("loading", "casement-line", "status");
@@ -111,8 +114,7 @@ function define(): void {
     #error = slotted("error", "casement-detail", "alert");
     #retry = noticeButton("retry", () => {
       const account = accountOf(this.error);
-      if (account)
-        return void account.signIn().catch((error) => (this.#error.slot.textContent = error.message));
+      if (account) return void this.#signIn(account);
       takeFocus(this.#container);
       this.retry();
     });
@@ -169,11 +171,14 @@ function define(): void {
     }
 
     retry(): void {
-      this.#presenter.retry();
+      if (!this.#closedAt) return this.#presenter.retry();
+      this.#closedAt = undefined;
+      this.#schedule();
     }
 
     async close(): Promise<void> {
       if (this.widget) return this.widget.close();
+      this.#closedAt = { ...this.#inputs };
       await this.#presenter.stop();
       this.#enter({ state: "closed" });
     }
@@ -198,16 +203,29 @@ function define(): void {
       this.#scheduled = true;
       queueMicrotask(() => {
         this.#scheduled = false;
-        const { host, strings: _strings, ...call } = this.#inputs;
-        this.#presenter.show(this.isConnected ? host : undefined, call, {
-          key: this.getAttribute("widget-key") ?? undefined,
-          title: this.getAttribute("label") ?? undefined,
-          height: Number.parseFloat(this.getAttribute("height") ?? "") || undefined,
-          lazy: this.hasAttribute("lazy"),
-          reuse: this.getAttribute("reuse") || this.hasAttribute("reuse"),
-        });
+        this.#show();
         this.#render();
       });
+    }
+
+    #show(): void {
+      const { host: given, strings: _strings, ...call } = this.#inputs;
+      const host = this.isConnected ? given : undefined;
+      if (this.#closedAt && this.#closedAt.host === host && isSameCall(this.#closedAt, call)) return;
+      this.#closedAt = undefined;
+      this.#presenter.show(host, call, {
+        key: this.getAttribute("widget-key") ?? undefined,
+        title: this.getAttribute("label") ?? undefined,
+        height: Number.parseFloat(this.getAttribute("height") ?? "") || undefined,
+        lazy: this.hasAttribute("lazy"),
+        reuse: this.getAttribute("reuse") || this.hasAttribute("reuse"),
+      });
+    }
+
+    /** The widget is tried again by itself once the user has signed in. */
+    async #signIn(account: Account): Promise<void> {
+      this.#error.slot.textContent = "";
+      await account.signIn().catch((error) => (this.#error.slot.textContent = error.message));
     }
 
     #enter(view: WidgetView): void {

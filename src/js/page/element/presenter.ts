@@ -41,6 +41,9 @@ export interface WidgetView {
   error?: Error & Diagnostic;
 }
 
+/** One object, since React shows its call again after each render, and would render again for each new view. */
+const IDLE: WidgetView = { state: "idle" };
+
 export const FORWARDED_EVENTS = [
   "diagnostic",
   "resize",
@@ -94,6 +97,9 @@ const continues = (before: ShownCall, after: ShownCall): boolean =>
     (key) => before[key] == null || isSame(before[key], after[key]),
   );
 
+export const isSameCall = (before: ShownCall, after: ShownCall): boolean =>
+  isSameWidget(before, after) && continues(before, after);
+
 function sendNews(widget: Widget, sent: ShownCall, call: ShownCall): void {
   if (sent.held && !call.held) widget.release();
   if (call.arguments) {
@@ -142,7 +148,7 @@ export class Presenter {
     void this.stop();
     this.#host = host;
     if (host && (call.tool || call.resourceUri || call.resource)) void this.#start(host, frame);
-    else this.#audience.onView({ state: "idle" });
+    else this.#audience.onView(IDLE);
   }
 
   /** Mounts the same call anew, unless only its frame is at fault. */
@@ -194,12 +200,10 @@ export class Presenter {
       if (signal.aborted) return;
       this.#hasNoWidget = error.code === "no-widget" || error.code === "tool-unknown";
       if (this.#hasNoWidget && !launch.result && embedsWidget(this.#call.result)) return this.retry();
-      whenHealed(
-        error,
-        tries,
-        signal,
-        () => (void this.stop(), void this.#start(host, this.#frame, tries + 1, error)),
-      );
+      whenHealed(error, tries, signal, () => {
+        void this.stop();
+        void this.#start(host, this.#frame, tries + 1, error);
+      });
       if (error.code !== failure?.code)
         report(error.code === "no-widget" ? { state: "text" } : { state: "error", error });
     }

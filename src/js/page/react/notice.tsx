@@ -51,7 +51,10 @@ function SignInOffer({
 }): ReactElement {
   const { summary, label } = signInWords(useProvided().host?.server?.name, strings);
   const [problem, setProblem] = useState("");
-  const onClick = (): void => void account.signIn().catch((error) => setProblem(error.message));
+  function onClick(): void {
+    setProblem("");
+    account.signIn().catch((error) => setProblem(error.message));
+  }
   return (
     <Notice actions={[{ label, onClick, isPrimary: true }]}>
       <div data-part="summary">{summary}</div>
