@@ -64,7 +64,7 @@ const page = await bundle(`
     form: (signal) => elicitForm(form, { server, tool: adding, signal }),
     visit: (signal) => elicitForm({ mode: "url", message: "Connect your calendar.", url: "https://notes.example/connect" }, { server, tool: adding, signal }),
   };
-  window.isDrawn = () => !!window.widget && ["#task [data-part=progress]", "#card [part=card]", "#react-failure button", "#element-failure [state=error]", "#form casement-elicit"].every((one) => document.querySelector(one));
+  window.isDrawn = () => !!window.widget && ["#approval button", "#task [data-part=progress]", "#card [part=card]", "#react-failure button", "#element-failure [state=error]", "#form casement-elicit"].every((one) => document.querySelector(one));
 `);
 
 /** `?css=` is the page's own stylesheet. With `?strict`, only what has the page's nonce may style it. */

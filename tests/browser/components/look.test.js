@@ -119,6 +119,16 @@ test("a page's own rule for a documented part wins", async () => {
   assert.equal(await styleOf("#approval button", "padding"), "1px");
 });
 
+test("an approval's buttons come after its arguments", async () => {
+  await open();
+  const [values, buttons] = await browser.run(() =>
+    ["arguments", "actions"].map((part) =>
+      approval.querySelector(`[data-part=${part}]`).getBoundingClientRect(),
+    ),
+  );
+  assert.ok(buttons.top >= values.bottom);
+});
+
 test("the colours follow the page's scheme", async () => {
   await open();
   assert.equal(await styleOf("#approval button:last-child", "backgroundColor"), "rgb(26, 86, 196)");

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import { after, beforeEach, test } from "node:test";
 import { createElement } from "react";
 import { renderToString } from "react-dom/server";
 import { build } from "esbuild";
 import { root } from "../../../scripts/tools.mjs";
-import { openBrowser } from "../../support/browser.js";
+import { chromiumOnly, openBrowser } from "../../support/browser.js";
 import { hostSite, sendFile } from "../../support/servers.js";
 import { fixtureScript, seenBy } from "./fixture.js";
 
@@ -36,11 +37,14 @@ const { outputFiles } = await build({
   jsx: "automatic",
   bundle: true,
   format: "esm",
+  splitting: true,
+  outdir: root,
+  entryNames: "page",
   write: false,
   logLevel: "error",
 });
 const site = await hostSite({
-  "/page.js": outputFiles[0].text,
+  ...Object.fromEntries(outputFiles.map(({ path, text }) => [`/${basename(path)}`, text])),
   "/casement.wasm": (_, response) => sendFile(response, `${root}dist/casement.wasm`),
 });
 const browser = await openBrowser();
@@ -72,7 +76,7 @@ test("a widget follows a call from its first arguments to its result, and is gon
   await render({ state: "input-available" });
   await shows("running", "Working on Card…", 1);
   await render({ state: "approval-requested", approval: { id: "a1" } }, { stopped: true });
-  await shows("approval", "city\nOslo", 0);
+  await shows("approval", "City\nOslo", 0);
   await browser.click("[data-part=actions] button:last-child");
   await browser.run(() => {
     const part = { state: "approval-responded", approval: { id: "a1", approved: true } };
@@ -221,6 +225,42 @@ test("a part whose server was away when its tools were listed gets its widget wh
   await browser.run(() => ((window.isBack = true), dispatchEvent(new Event("online"))));
   assert.deepEqual((await seenBy(frame, 2))[1], ["result", "Sunny"]);
 });
+
+test("a finished call shows its own result, though the call before it in that place had the same id", async () => {
+  await render(done(text("Rain")));
+  await seenBy(frame, 2);
+  await render({ input: { city: "Rome" }, ...done(text("Sun")) });
+  await frame.until(() => seen[0][1].city === "Rome" && seen[1][1] === "Sun");
+  await render({ toolName: "plain", ...done("First") });
+  await shows("done", "First");
+  await render({ toolName: "plain", ...done("Second") });
+  await shows("done", "Second");
+});
+
+test("after Try again the focus stays at the call", async () => {
+  await browser.run(() => {
+    const { readResource } = client;
+    client.readResource = (params) => (window.isMended ? readResource(params) : { contents: [] });
+  });
+  await render(done(text("Rain")));
+  await shows("done", "Try again");
+  await browser.run(() => void (window.isMended = true));
+  await browser.click("[data-part=fallback] button");
+  await seenBy(frame, 2);
+  assert.equal(await browser.run(() => document.activeElement.dataset.tool), "card");
+});
+
+test(
+  "an approval whose view of the arguments cannot be downloaded shows them as JSON, and has its buttons",
+  chromiumOnly("block an address"),
+  async (t) => {
+    await browser.devtools("Network.enable");
+    await browser.devtools("Network.setBlockedURLs", { urls: ["*/tool-arguments-*"] });
+    t.after(() => browser.devtools("Network.setBlockedURLs", { urls: [] }));
+    await render({ state: "approval-requested", approval: { id: "a" }, input: { city: "Os\u202elo" } });
+    await shows("approval", '{"city":"Os\\u{202e}lo"}\nDeny\nAllow');
+  },
+);
 
 test("it renders on a server", async () => {
   const { CasementToolPart } = await import("casement/react");

@@ -58,7 +58,7 @@ test("questions say who asks for what, one at a time, and each button gives its 
   await answer("always");
   assert.match(
     await shown("Delete a trip"),
-    /may delete.*Removes a saved trip.*delete_trip.*"keepPhotos": false/s,
+    /may delete.*Removes a saved trip.*delete_trip.*TripLisbon, MayKeep photosNo/s,
   );
   await answer("once");
   assert.match(await shown("send a message"), /Book the second hotel.\n\(attached: image\)/);
@@ -90,6 +90,99 @@ test("a server's words stay text, hidden characters show, and what is cut off is
     await browser.run(() => document.querySelector("casement-consent").shadowRoot.querySelector("img, b")),
     null,
   );
+});
+
+/** The arguments of a question as `[name, value]` rows, where a value may be rows too. */
+async function rowsOf(input) {
+  await put("tool", { arguments: input });
+  await shown();
+  return browser.run(() => {
+    const read = (box) =>
+      box.firstElementChild
+        ? [...box.firstElementChild.querySelectorAll(":scope > dt")].map((name) => [
+            name.innerText,
+            read(name.nextElementSibling),
+          ])
+        : box.innerText;
+    const rows = read(
+      document.querySelector("casement-consent").shadowRoot.querySelector("[part=arguments]"),
+    );
+    stops.at(-1).abort();
+    return rows;
+  });
+}
+
+test("arguments are names and values, with a list or an object as rows within a row", async () => {
+  const input = {
+    startDate: "2027-05-01",
+    max_nights: 3,
+    guests: [{ first_name: "Ada", isChild: false }, "Bo"],
+  };
+  assert.deepEqual(await rowsOf(input), [
+    ["Start date", "2027-05-01"],
+    ["Max nights", "3"],
+    [
+      "Guests",
+      [
+        [
+          "1.",
+          [
+            ["first_name", "Ada"],
+            ["isChild", "No"],
+          ],
+        ],
+        ["2.", "Bo"],
+      ],
+    ],
+  ]);
+  assert.equal(await rowsOf({}), "Nothing");
+});
+
+test("no two names or values that differ read the same", async () => {
+  const names = ["user_id", "userId", "_id", "id", "id ", ""];
+  const named = await rowsOf(Object.fromEntries(names.map((name) => [name, 1])));
+  assert.equal(new Set(named.map(([name]) => name)).size, names.length);
+  const values = [
+    1,
+    "1",
+    "“1”",
+    true,
+    "Yes",
+    false,
+    "No",
+    null,
+    "null",
+    [],
+    "[]",
+    {},
+    "{}",
+    "",
+    " ",
+    "a",
+    "a\n",
+  ];
+  values.push("a\u202e", "a\\u{202e}");
+  const [[, rows]] = await rowsOf({ values });
+  assert.equal(new Set(rows.map(([, value]) => value)).size, values.length);
+});
+
+test("what draws nothing is spelled out, and emoji and joined scripts are left whole", async () => {
+  const whole = "❤️‍🔥 👩‍💻 1️⃣ می‌خواهم";
+  const hidden = "a\u200d\u200cb\u3164c\u2028😀\ufe00\u{e0101}\u0007";
+  assert.deepEqual(await rowsOf({ whole, hidden }), [
+    ["Whole", whole],
+    ["Hidden", String.raw`a\u{200d}\u{200c}b\u{3164}c\u{2028}😀\u{fe00}\u{e0101}\u{7}`],
+  ]);
+});
+
+test("long, deep and many arguments are shown whole, and past the limit what is cut off is counted", async () => {
+  const [long, many] = ["line\n".repeat(2000) + "end", Array.from({ length: 1000 }, (_, at) => at)];
+  const deep = JSON.parse(`${"[".repeat(100)}"bottom"${"]".repeat(100)}`);
+  const rows = Object.fromEntries(await rowsOf({ long, many, deep }));
+  assert.deepEqual([rows.Long, rows.Many], [long, JSON.stringify(many)]);
+  assert.match(String(rows.Deep), /\[{97}"bottom"\]{97}/);
+  await put("tool", { arguments: { a: "x".repeat(100_000) } });
+  await shown("8 more characters are not shown");
 });
 
 test("clicks that were already coming allow nothing, however long they go on", async () => {

@@ -261,11 +261,15 @@ test("an approval names its server, shows the arguments as text, and has two but
   const message = `Allow "order" to run with these arguments?\n{"note":"<b>Now</b>"}`;
   const requestedSchema = { properties: {}, "casement/approval": true };
   await browser.run((request) => put(request), { mode: "form", message, requestedSchema });
-  assert.equal(
-    await form.shown(),
-    `Allow the use of “order”?It runs on Acme Shop.{"note":"<b>Now</b>"}DenyAllow`,
-  );
+  assert.equal(await form.shown(), `Allow the use of “order”?It runs on Acme Shop.Note<b>Now</b>DenyAllow`);
   await form.armed();
   await form.click("[part~=accept]");
   assert.deepEqual(await browser.until(() => answers[0]), { action: "accept", content: {} });
+});
+
+test("an approval whose arguments would change by being parsed shows its message as it came", async () => {
+  const message = `Allow "order" to run with these arguments?\n{"count":1000,"count":1}`;
+  const requestedSchema = { properties: {}, "casement/approval": true };
+  await browser.run((request) => put(request), { mode: "form", message, requestedSchema });
+  await form.shown(message);
 });

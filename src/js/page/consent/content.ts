@@ -1,5 +1,6 @@
 // A question in words. All that a server or widget wrote goes in as text.
 import type { Question } from "../../shared/types/consent.js";
+import { drawValues, type ValueWords } from "../look/values.js";
 import { visible } from "../look/visible.js";
 import type { STRINGS } from "./strings.js";
 
@@ -14,6 +15,14 @@ export function element(tag: string, part: string, ...children: (Node | string)[
   if (part) made.setAttribute("part", part);
   made.append(...children);
   return made;
+}
+
+/** It has no scrollbar of its own, so a dialog's buttons come after all of it. */
+export function argumentsBox(input: unknown, words: ValueWords): HTMLElement | undefined {
+  const values = drawValues<HTMLElement>(input, words, (tag, properties, ...children) =>
+    Object.assign(element(tag, "", ...children), properties),
+  );
+  return values ? element("div", "arguments", values) : undefined;
 }
 
 /** Isolated, so that a name in another script does not reorder the sentence around it. */
@@ -45,15 +54,26 @@ export function contentOf(
   const say = (part: string, template: string, more = {}): HTMLElement =>
     element("p", part, ...fill(template, { ...names, ...more }));
 
-  function quote(part: string, label: string, text: string, most = MOST_TEXT): HTMLElement {
-    const [heading, box] = [say("label", label), element("pre", part, visible(text.slice(0, most)))];
-    heading.id = part;
-    Object.assign(box, { tabIndex: 0, dir: part === "arguments" ? "ltr" : "auto" });
+  function labelled(label: string, box: HTMLElement, ...after: HTMLElement[]): HTMLElement {
+    const heading = Object.assign(say("label", label), { id: box.part.value });
     box.setAttribute("role", "group");
-    box.setAttribute("aria-labelledby", part);
+    box.setAttribute("aria-labelledby", heading.id);
+    return element("div", "", heading, box, ...after);
+  }
+
+  function quote(part: string, label: string, text: string, most = MOST_TEXT): HTMLElement {
+    const box = element("pre", part, visible(text.slice(0, most)));
+    Object.assign(box, { tabIndex: 0, dir: part === "arguments" ? "ltr" : "auto" });
     const count = String(text.length - most);
     const rest = text.length > most ? [say("warning clipped", strings.clipped, { count })] : [];
-    return element("div", "", heading, box, ...rest);
+    return labelled(label, box, ...rest);
+  }
+
+  function sent(input: unknown): HTMLElement {
+    const json = JSON.stringify(input ?? {});
+    if (json.length > MOST_TEXT) return quote("arguments", strings.arguments, json);
+    const box = argumentsBox(input, strings) ?? element("div", "arguments", strings.noArguments);
+    return labelled(strings.arguments, box);
   }
 
   if (question.kind === "grant") {
@@ -89,7 +109,7 @@ export function contentOf(
     say("intro", question.caller ? strings.modelIntro : strings.toolIntro),
     effect,
     ...(description ? [quote("description", strings.description, description, MOST_DESCRIPTION)] : []),
-    quote("arguments", strings.arguments, JSON.stringify(question.arguments ?? {}, null, 2)),
+    sent(question.arguments),
     say("note", strings.toolNote),
     ...(question.appOnly ? [say("note", strings.widgetNote)] : []),
   ];

@@ -44,7 +44,10 @@ function show(question: Question, options: DialogOptions, canBlock: boolean): Pr
     const shown = new AbortController();
     const { signal } = shown;
 
-    const finish = (choice: Choice): void => (shown.abort(), resolve(choice));
+    function finish(choice: Choice): void {
+      shown.abort();
+      resolve(choice);
+    }
     const allowing = buttons.filter(({ value }) => value !== "deny" && value !== "block");
     for (const button of buttons) button.addEventListener("click", () => finish(button.value));
     question.signal?.addEventListener("abort", () => finish("deny"), { signal });

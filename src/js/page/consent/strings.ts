@@ -30,6 +30,9 @@ export const STRINGS = {
   destructive: "{server} says that this may delete or overwrite data.",
   description: "How {server} describes it",
   arguments: "What will be sent to {tool}",
+  noArguments: "Nothing",
+  yes: "Yes",
+  no: "No",
   toolNote: "“Always allow” covers this tool, whatever is sent to it.",
 
   widgetNote: "“Allow while open” covers every tool that only widgets can call, for this widget.",
@@ -50,4 +53,5 @@ export const STRINGS = {
 };
 
 /** The dialog's words. A name in braces is filled in. */
-export type DialogStrings = Omit<typeof STRINGS, "modelTitle" | "modelIntro"> & Partial<typeof STRINGS>;
+export type DialogStrings = Omit<typeof STRINGS, Optional> & Partial<typeof STRINGS>;
+type Optional = "modelTitle" | "modelIntro" | "noArguments" | "yes" | "no";

@@ -1,5 +1,6 @@
 import { BACKDROP, BACKGROUND, BORDER, DANGER, FILL, FONT, MUTED, RADIUS, TEXT } from "../glue/tokens.js";
 import { BUTTON, CONTROL_RADIUS, FOCUS_RING, PRIMARY } from "../look/controls.js";
+import { VALUE_STYLES } from "../look/values.js";
 
 export const STYLES = `
 dialog {
@@ -24,10 +25,12 @@ ul { display: grid; gap: 0.5rem; padding-inline-start: 1.25rem }
 [part=label] { margin-block-end: 0.25rem; font-weight: 600 }
 [part=note] { font-size: 0.93em; color: ${MUTED} }
 [part~=warning] { font-weight: 600; color: ${DANGER} }
-pre {
-  max-height: 11rem; overflow: auto; padding: 0.6rem 0.75rem; border-radius: ${CONTROL_RADIUS};
+pre, [part~=arguments] {
+  padding: 0.6rem 0.75rem; border-radius: ${CONTROL_RADIUS};
   background: ${FILL}; font: inherit; white-space: pre-wrap;
 }
+pre { max-height: 11rem; overflow: auto }
+${VALUE_STYLES}
 pre[dir=ltr] { font: 0.93em/1.45 ui-monospace, monospace }
 [part=actions] { display: flex; flex-wrap: wrap; justify-content: end; gap: 0.5rem; padding: 1rem 1.25rem 1.25rem }
 button { ${BUTTON}; min-height: 36px; padding-inline: 14px }

@@ -56,14 +56,17 @@ function showInline(
 function show(
   request: ElicitRequest,
   context: ElicitContext,
-  strings: FormStrings,
+  strings: Required<FormStrings>,
   canBlock: boolean,
   place?: Element,
 ) {
   return new Promise<Choice>((resolve) => {
     const shown = new AbortController();
     const { signal } = shown;
-    const choose = (choice: Choice): void => (shown.abort(), resolve(choice));
+    function choose(choice: Choice): void {
+      shown.abort();
+      resolve(choice);
+    }
     const cancel = (): void => choose({ action: "cancel" });
     if (context.signal?.aborted) return cancel();
     const { form, guarded } = drawForm(request, context, strings, canBlock, choose);

@@ -1,7 +1,7 @@
 // A tool's question as a form. All that a server wrote goes in as text.
 import { stageOf } from "../../shared/sign-in.js";
 import type { ElicitContext, ElicitRequest, ElicitResult } from "../../shared/types/elicit.js";
-import { element, fill } from "../consent/content.js";
+import { argumentsBox, element, fill } from "../consent/content.js";
 import { visible } from "../look/visible.js";
 import { fieldOf } from "./fields.js";
 import type { FormStrings } from "./strings.js";
@@ -66,6 +66,20 @@ function visit(address: string, strings: FormStrings, accept: () => void): Conte
   };
 }
 
+/**
+ * An approval's message asks what the title does in its first line, and the rest is the arguments. A server
+ * could send such a message too, so what would change by being parsed, as a repeated name does, gives nothing.
+ */
+function argumentsIn(message: string): unknown {
+  const json = message.slice(message.indexOf("\n") + 1);
+  try {
+    const input = JSON.parse(json);
+    return JSON.stringify(input) === json ? input : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function formOf(
   title: (Node | string)[],
   body: HTMLElement[],
@@ -85,7 +99,7 @@ function formOf(
 export function drawForm(
   request: ElicitRequest,
   { server, tool, widget }: ElicitContext,
-  strings: FormStrings,
+  strings: Required<FormStrings>,
   canBlock: boolean,
   choose: (choice: Choice) => void,
 ): { form: HTMLElement; guarded: HTMLElement[] } {
@@ -118,12 +132,13 @@ export function drawForm(
   if (request.mode !== "url" && "casement/approval" in request.requestedSchema) {
     const accept = button("once accept", strings.allow, () => choose({ action: "accept", content: {} }));
     const intro = say("intro", widget ? strings.approvalFromWidget : strings.approvalIntro);
-    // The message's first line asks what the title does, and the rest is the arguments.
-    const input = request.message.slice(request.message.indexOf("\n") + 1);
-    const sent = messageOf(input === "{}" ? "" : input);
+    const input = argumentsIn(request.message);
+    const box = argumentsBox(input, strings);
+    const values = box ? [Object.assign(box, { id: "message" })] : [];
+    const sent = input ? values : [messageOf(request.message), ...clipped];
     const actions = [refusal("decline", strings.deny), accept, block];
     return {
-      form: formOf(fill(strings.approvalTitle, names), [intro, sent, ...clipped], actions),
+      form: formOf(fill(strings.approvalTitle, names), [intro, ...sent], actions),
       guarded: [accept],
     };
   }

@@ -24,6 +24,8 @@ export const STRINGS = {
   approvalFromWidget: "The widget “{widget}” asks for this. It runs on {server}.",
   allow: "Allow",
   deny: "Deny",
+  yes: "Yes",
+  no: "No",
 
   signIn: "Sign in to {server}",
   signInNeeded: "To go on, sign in and allow access. This opens a new tab.",
@@ -41,4 +43,4 @@ export const STRINGS = {
 };
 
 /** The form's words. A name in braces is filled in. */
-export type FormStrings = typeof STRINGS;
+export type FormStrings = Omit<typeof STRINGS, "yes" | "no"> & Partial<typeof STRINGS>;

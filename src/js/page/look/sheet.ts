@@ -6,6 +6,7 @@ import { BUTTON, CONTROL_RADIUS, FOCUS_RING, PRIMARY } from "./controls.js";
 /**
  * An adopted sheet comes after the page's own, so it wins a tie. Each rule weighs as little as beats a
  * CSS reset: one tag name, or for a button one class, since resets select `[type=button]`.
+ * An approval's text takes a whole row, so that the buttons come after all that they agree to.
  */
 const STYLES = `
 div:where(.casement-notice:not(.casement-status *, .casement-result *), .casement-status, .casement-line, .casement-progress, .casement-result), :is(div, details):where(.casement-bar) {
@@ -16,6 +17,7 @@ div:where(.casement-notice:not([hidden])) {
   padding: 10px 14px; background: ${FILL}; border-radius: ${RADIUS};
 }
 div:where(.casement-text) { flex: 1 1 12em; min-width: 0 }
+div:where(.casement-text:has([data-part=arguments])) { flex-basis: 100% }
 div:where(.casement-actions) { display: flex; flex-wrap: wrap; gap: 8px; margin-inline-start: auto }
 div:where(.casement-detail) { color: ${MUTED}; font-size: 0.93em; white-space: pre-wrap }
 div:where(.casement-line) { padding-block: 4px; color: ${MUTED} }
@@ -25,15 +27,6 @@ div:where(.casement-notice:not([hidden]) ~ .casement-result:not(:empty)) { margi
 :is(img, audio):where(.casement-result > *) { display: block; max-width: 100%; border-radius: ${CONTROL_RADIUS} }
 div:where(.casement-result > .casement-notice) { margin-block-end: 8px }
 bdi:where(.casement-name) { font-weight: 600 }
-
-/* The buttons come after all that they agree to. */
-div:where(.casement-text:has(> dl)) { flex-basis: 100% }
-dl:where(.casement-values) {
-  display: grid; grid-template-columns: fit-content(40%) minmax(0, 1fr); gap: 2px 12px;
-  margin: 6px 0 0;
-}
-dt:where(.casement-values *) { color: ${MUTED}; font-weight: inherit }
-dd:where(.casement-values *) { margin: 0; white-space: pre-wrap }
 
 :is(div, details):where(.casement-bar) { padding-block: 4px 6px }
 bdi:where(.casement-bar [part=access]) { color: ${MUTED} }
@@ -50,19 +43,20 @@ summary:where(.casement-bar:not([open]) > *) { overflow: hidden; text-overflow: 
 `;
 
 /** A constructed sheet belongs to one document, and React may draw in a frame's or a pop-up's. */
-const sheets = new WeakMap<Document, CSSStyleSheet>();
+const sheets = new WeakMap<Document, Record<string, CSSStyleSheet>>();
 
 /** Gives the look to the document or shadow tree that `node` is in. It adds no markup, so a strict CSP allows it. */
-export function adoptLook(node: Element | ShadowRoot | null): void {
+export function adoptLook(node: Element | ShadowRoot | null, styles = STYLES): void {
   const root = node?.getRootNode() as Partial<DocumentOrShadowRoot> | undefined;
   const view = node?.ownerDocument.defaultView;
   // A tree that is in no document takes no sheet.
   if (!view || !root?.adoptedStyleSheets) return;
-  let sheet = sheets.get(view.document);
+  const known = sheets.get(view.document);
+  let sheet = known?.[styles];
   if (!sheet) {
     sheet = new view.CSSStyleSheet();
-    sheet.replaceSync(STYLES);
-    sheets.set(view.document, sheet);
+    sheet.replaceSync(styles);
+    sheets.set(view.document, { ...known, [styles]: sheet });
   }
   if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets = [sheet, ...root.adoptedStyleSheets];
 }
