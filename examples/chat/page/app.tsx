@@ -29,7 +29,10 @@ export function App({
   const { chat, error } = opened?.id === id ? opened : {};
 
   const relist = (): void => void listChats().then(setChats, () => {});
-  const announce = (): void => (relist(), otherTabs.postMessage("changed"));
+  function announce(): void {
+    relist();
+    otherTabs.postMessage("changed");
+  }
   const open = useEffectEvent((signal: AbortSignal) => openChat(id, signal, announce));
   useEffect(() => {
     const leaving = new AbortController();
@@ -51,11 +54,20 @@ export function App({
     setSession(next);
   }
 
-  const catchUp = useEffectEvent(() => (relist(), Promise.allSettled([loadServers(), chat?.refresh()])));
+  const catchUp = useEffectEvent(() => {
+    relist();
+    void Promise.allSettled([loadServers(), chat?.refresh()]);
+  });
   useEffect(() => {
     const listening = new AbortController();
     otherTabs.addEventListener("message", () => catchUp(), listening);
-    document.addEventListener("visibilitychange", () => document.hidden || catchUp(), listening);
+    document.addEventListener(
+      "visibilitychange",
+      () => {
+        if (!document.hidden) catchUp();
+      },
+      listening,
+    );
     return () => listening.abort();
   }, []);
 

@@ -13,12 +13,16 @@ export const focusComposer = (): void => document.querySelector("textarea")?.foc
 export function Composer({ isBusy, tab, onSend, onStop }: Props): ReactElement {
   const [draft, setDraft] = useState(tab.kept.draft);
 
+  function write(text: string): void {
+    setDraft(text);
+    tab.keep({ draft: text });
+  }
+
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     if (!draft.trim()) return;
     onSend(draft.trim());
-    setDraft("");
-    tab.keep({ draft: "" });
+    write("");
     document.querySelector("main")?.scrollTo({ top: 0 });
   }
 
@@ -37,7 +41,7 @@ export function Composer({ isBusy, tab, onSend, onStop }: Props): ReactElement {
           dir="auto"
           rows={1}
           value={draft}
-          onChange={({ target }) => (setDraft(target.value), tab.keep({ draft: target.value }))}
+          onChange={({ target }) => write(target.value)}
           onKeyDown={(event) => {
             if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
           }}

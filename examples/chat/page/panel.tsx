@@ -9,10 +9,10 @@ export class Panel {
   #listeners = new Set<() => void>();
 
   read = (): Widget | undefined => this.#widget;
-  subscribe = (listener: () => void) => (
-    this.#listeners.add(listener),
-    () => void this.#listeners.delete(listener)
-  );
+  subscribe = (listener: () => void) => {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  };
 
   #set(widget: Widget | undefined): void {
     this.#widget = widget;
@@ -39,13 +39,17 @@ export class Panel {
 
 export function SidePanel({ panel }: { panel: Panel }): ReactElement {
   const widget = useSyncExternalStore(panel.subscribe, panel.read);
+  function close(): void {
+    void widget?.present(null);
+    focusComposer();
+  }
   return (
     <aside className="panel" aria-labelledby="panel-title" hidden={!widget}>
       <div className="row">
         <h2 id="panel-title">
           <bdi>{widget?.server?.name ?? widget?.title}</bdi>
         </h2>
-        <button id="close-panel" onClick={() => (void widget?.present(null), focusComposer())}>
+        <button id="close-panel" onClick={close}>
           Close
         </button>
       </div>

@@ -9,15 +9,19 @@ import { addServer, removeServer } from "./api.js";
 const keepFocus = (): void => document.querySelector<HTMLElement>("#servers")?.focus();
 
 function describe(entry: StoredConsent): string {
-  if (entry.kind === "grant") return `Uses ${[...new Set(Object.values(entry.grant).flat())].join(", ")}`;
-  return entry.kind === "tool" ? `Runs ${entry.tool}` : "Sends messages";
+  if (entry.kind === "grant") return `May use ${[...new Set(Object.values(entry.grant).flat())].join(", ")}`;
+  return entry.kind === "tool" ? `May run “${entry.tool}”` : "May send messages for you";
 }
 
 /** What the user has always allowed one server, each with a way to take it back. */
 function Allowed({ host }: { host: Host }): ReactElement {
   const [entries, setEntries] = useState<StoredConsent[]>([]);
   useEffect(() => void host.consents().then(setEntries), [host]);
-  const revoke = (id: string) => (keepFocus(), host.revoke(id).then(host.consents).then(setEntries));
+  async function revoke(id: string): Promise<void> {
+    keepFocus();
+    await host.revoke(id);
+    setEntries(await host.consents());
+  }
   return (
     <ul className="allowed">
       {entries.map((entry) => (

@@ -1,24 +1,25 @@
 import { useChat } from "@ai-sdk/react";
 import { isToolUIPart } from "ai";
 import { type ReactElement, useEffect, useState, useSyncExternalStore } from "react";
-import type { Session } from "../shared.js";
+import type { Message, Session } from "../shared.js";
 import { Composer, focusComposer } from "./composer.js";
 import type { OpenChat } from "./conversation.js";
 import { SidePanel } from "./panel.js";
 import { Problem } from "./problem.js";
 import { Transcript } from "./transcript.js";
+import { Welcome } from "./welcome.js";
 
-const SUGGESTIONS = [
-  "Plan a budget",
-  "Open the handbook",
-  "Draw a 3D knot",
-  "How is this machine doing?",
-  "Show customer retention",
-  "What time is it?",
-];
+function problemOf(error: Error | undefined, last: Message | undefined): string | undefined {
+  const reason = error?.message ?? last?.metadata?.error;
+  if (reason !== undefined) return `The reply failed. ${reason}`;
+  return last?.role === "user" ? "No reply has come." : undefined;
+}
+
+/** As after Stop, where that came before the first word. */
+const isEmptyReply = ({ role, parts }: Message): boolean =>
+  role === "assistant" && !parts.some((part) => part.type === "text" || isToolUIPart(part));
 
 export function Thread({ open, session }: { open: OpenChat; session: Session }): ReactElement {
-  const isScripted = !session.modelName;
   const { wired } = open;
   const { messages, status, error, sendMessage } = useChat({ chat: wired.chat });
   const queued = useSyncExternalStore(wired.subscribe, () => wired.queued);
@@ -30,7 +31,8 @@ export function Thread({ open, session }: { open: OpenChat; session: Session }):
     wired.subscribe,
     () => !!last?.parts.some((part) => isToolUIPart(part) && wired.stateOf(part) === "question"),
   );
-  const problem = error?.message ?? last?.metadata?.error ?? (last?.role === "user" && "No reply has come.");
+  const problem = problemOf(error, last);
+  const isAtRest = !isBusy && !isElsewhere;
   const send = (text?: string): void => {
     if (text === undefined) void sendMessage();
     else open.send(text);
@@ -45,32 +47,15 @@ export function Thread({ open, session }: { open: OpenChat; session: Session }):
         tabIndex={0}
       >
         <div className="column">
-          {messages.length === 0 && (
-            <section className="welcome">
-              <h2>What would you like to see?</h2>
-              <p>
-                {isScripted
-                  ? "Pick one to try it. The replies in this demo are scripted, and what they open is live."
-                  : "Answers can be live widgets from MCP servers."}
-              </p>
-              <div className="suggestions">
-                {SUGGESTIONS.map((text) => (
-                  <button key={text} onClick={() => send(text)}>
-                    {text}
-                  </button>
-                ))}
-              </div>
-            </section>
-          )}
+          {messages.length === 0 && <Welcome session={session} onPick={send} />}
           <Transcript messages={messages} open={open} />
           <p className="quiet" role="status">
             {status === "submitted" && "Thinking… "}
             {isElsewhere && !isBusy && "A reply is under way. "}
+            {isAtRest && !problem && last && isEmptyReply(last) && "The reply ended before its first word. "}
             {queued > 0 && `${queued} more waiting.`}
           </p>
-          {problem && !isBusy && !isElsewhere && (
-            <Problem text={`The reply failed. ${problem}`} onRetry={() => send()} />
-          )}
+          {problem && isAtRest && <Problem text={problem} onRetry={() => send()} />}
         </div>
       </main>
       <SidePanel panel={open.panel} />

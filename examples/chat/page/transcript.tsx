@@ -45,6 +45,11 @@ function Call({ part, open, isInFront }: Common & { part: ToolPart; isInFront: b
   useEffect(() => {
     if (widget && isInFront && matchMedia("(min-width: 60rem)").matches) void open.panel.show(widget);
   }, [widget, isInFront, open]);
+  /** A widget also ends when its call fails or awaits approval, and only its handle tells of that. */
+  function onReady(started: Widget): void {
+    setWidget(started);
+    started.addEventListener("close", () => setWidget((shown) => (shown === started ? undefined : shown)));
+  }
   const key = widgetKeyOf(part);
   const [blocked, setBlocked] = useState<Diagnostic>();
   return (
@@ -55,9 +60,7 @@ function Call({ part, open, isInFront }: Common & { part: ToolPart; isInFront: b
         modelContext={open.saved(key)?.context}
         onModelContext={(context) => open.save(key, { context }).catch(() => {})}
         onDiagnostic={(found) => BLOCKED.includes(found.code) && setBlocked(found)}
-        onReady={setWidget}
-        onClose={() => setWidget(undefined)}
-        onError={() => setWidget(undefined)}
+        onReady={onReady}
         fallback={isWidgetCall(part) ? widgetCall(open.wired.isRestored(part)) : undefined}
         bar
       />

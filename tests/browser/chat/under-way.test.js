@@ -5,7 +5,7 @@ import { after, before, test } from "node:test";
 import Database from "libsql";
 import { Key } from "selenium-webdriver";
 import { root } from "../../../scripts/tools.mjs";
-import { account, withSessions } from "../../support/account-server.js";
+import { account, text, withSessions } from "../../support/account-server.js";
 import { until } from "../../support/browser.js";
 import { puppetScript } from "../../support/stage.js";
 import { openExample, startChat } from "./example.js";
@@ -60,6 +60,33 @@ test("Stop ends a turn that the page has joined", async () => {
   await browser.click("#stop");
   await until(() => state.aborted.includes("stopped"));
   await page.shows("may have gone through");
+});
+
+test("Stop before the first word is not passed over in silence, and is no failure", async () => {
+  await page.startNew();
+  const before = provider.received.length;
+  provider.replies.push({ before: () => new Promise(() => {}) });
+  await page.say("Think hard");
+  await until(() => provider.received.length > before);
+  await browser.click("#stop");
+  await page.shows("ended before its first word");
+  assert.doesNotMatch(await browser.run(() => document.querySelector("main").innerText), /failed/);
+});
+
+test("a widget whose call fails after it has started is no longer offered for the panel", async () => {
+  await page.startNew();
+  const result = { ...text("The card has expired."), isError: true };
+  provider.replies.push({ tool: `${prefix}card`, input: { hang: "fails", result } });
+  await page.say("Show my card");
+  await page.shows("Open in the panel");
+  await until(() => state.gate.emit("fails"));
+  await hasStates("failed");
+  await browser.until(() => !document.querySelector(".to-panel"));
+});
+
+test("the first screen suggests nothing that needs a server which is not there", async () => {
+  await page.startNew();
+  assert.equal(await browser.run(() => document.querySelectorAll(".suggestions button").length), 0);
 });
 
 for (const end of ["stop", "kill"]) {
