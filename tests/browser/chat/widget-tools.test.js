@@ -77,7 +77,7 @@ test("a widget's own write that is allowed by keyboard leaves the focus on its b
   await browser.run(() => document.querySelector("[data-tool=card]").scrollIntoView());
   await widget.click("button");
   await consentDialog(browser).armed();
-  await press(Key.TAB, Key.TAB, Key.TAB, Key.TAB, Key.ENTER);
+  await press(Key.TAB, Key.TAB, Key.TAB, Key.ENTER);
   await widget.until(() => window.isAnswered);
   await widget.run(() =>
     addEventListener("keydown", ({ key, target }) => (window.typed = key + target.localName)),

@@ -2,7 +2,7 @@
 import { type ReactElement, useSyncExternalStore } from "react";
 import { toolOf } from "../../shared/tool-part.js";
 import type { ChatOfParts } from "../chat/parts.js";
-import { CasementContext, CasementProvider } from "./provider.js";
+import { CasementContext } from "./provider.js";
 import { Call } from "./tool-call.js";
 import type { CasementToolPartProps } from "./tool-part-props.js";
 
@@ -44,8 +44,8 @@ export function CasementToolPart({ hosts, chat, ...props }: CasementToolPartProp
   if (!hosts) return <Call key={key} {...props} isHosted />;
   const isHosted = server !== undefined && Object.hasOwn(hosts, server);
   return (
-    <CasementProvider host={isHosted ? hosts[server] : undefined}>
+    <CasementContext.Provider value={{ host: isHosted ? hosts[server] : undefined }}>
       <Call key={key} {...props} isHosted={isHosted} isChosen />
-    </CasementProvider>
+    </CasementContext.Provider>
   );
 }
