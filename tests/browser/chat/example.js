@@ -91,6 +91,12 @@ export function chatPage(browser) {
     states,
     hasStates: (wanted) => until(async () => (await states()).join() === wanted, wanted),
     hasLastState: (wanted) => until(async () => (await states()).at(-1) === wanted, wanted),
+    /** An approval has its buttons once it shows the arguments. */
+    async allow() {
+      const button = "[data-state=approval] [data-part=actions] button:last-child";
+      await browser.until((button) => !!document.querySelector(button), button);
+      await browser.click(button);
+    },
     async say(text) {
       await idle();
       await browser.type("textarea", text + Key.ENTER);

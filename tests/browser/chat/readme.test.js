@@ -85,6 +85,7 @@ async function chatWorks(t, { prefix, page: sample, serve }) {
     provider.replies.push({ tool: `${prefix}echo` });
     await browser.type("input", `More${Key.ENTER}`);
     await shows("approval");
+    await browser.until(() => !!document.querySelector("[data-part=actions]"));
     mcp.restart();
     await browser.click("[data-part=actions] button:last-child");
     await shows("done");

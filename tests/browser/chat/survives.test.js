@@ -243,8 +243,8 @@ test("a question can be answered after the chat's server has restarted, and only
   const { messages } = JSON.parse(await page.stored());
   await chat.restart();
   await page.open(chat.origin);
-  await until(async () => (await page.states()).join() === "approval");
-  await browser.click("[data-part=actions] button:last-child");
+  await page.hasStates("approval");
+  await page.allow();
   await page.shows("echo for ada");
   const { id: replyId, parts } = messages.at(-1);
   const answers = [

@@ -140,9 +140,9 @@ test("after a reload the model is told that the widget has started anew, and an 
   await page.say("Again");
   await heard("Again");
   assert.match(last(), new RegExp(`start with ${family.slice(0, 16)} has started anew since`));
-  await until(async () => (await page.states()).at(-1) === "approval");
+  await page.hasLastState("approval");
   assert.deepEqual(await widget.run(() => calls), []);
-  await browser.click("[data-state=approval] [data-part=actions] button:last-child");
+  await page.allow();
   await until(() => /Again.*read 1/.test(last()));
   assert.doesNotMatch(provider.received.map(({ body }) => body).join(), /planted/);
 });

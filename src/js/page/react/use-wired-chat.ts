@@ -12,7 +12,7 @@ export function useWiredChat<Init extends object, Chat>(
   { chat: init, context, client, ...options }: WireOptions<NoInfer<Init>>,
 ): WiredChat<Chat> {
   const id: unknown = Reflect.get(init ?? {}, "id");
-  // A `remoteClient` is plain functions, so it may be made anew in each render.
+  // A client is a principal, so another client gives another chat, however alike the two look.
   const settings = fingerprint({ ...options, client });
   const made = useMemo(() => {
     // Each chat has its own latest, so that one which still streams never reaches the next one's handlers.
