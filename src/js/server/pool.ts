@@ -70,8 +70,7 @@ export class Pool {
 
   #open(name: string, settings: string, options: ServerHostOptions, shared: Shared): Entry {
     const entry = { settings, latest: options, usedAt: Date.now() } as Entry;
-    // A client is one object that a connection belongs to, so it is given as it is.
-    const live = { ...withLatestFunctions(() => entry.latest), client: options.client, ...shared };
+    const live = { ...withLatestFunctions(() => entry.latest), ...shared };
     entry.opening = openHost(live, this.#limits);
     entry.opening.then(
       (host) => (entry.host = host),

@@ -75,6 +75,8 @@ export const ROUTE_NAMES = Symbol.for("casement.routeNames");
 export const EXPECT = Symbol.for("casement.expect");
 /** On `remoteClient`: it makes an `onElicit` open a sign-in that the user accepts. */
 export const OFFERING_SIGN_IN = Symbol.for("casement.offeringSignIn");
+/** On `remoteClient`: its address and options, by which one that each render makes anew is known again. */
+export const MADE_FROM = Symbol.for("casement.madeFrom");
 /** How many tools' widgets are asked for before the list has come. Tools can share one, which is then read twice. */
 export const MOST_EXPECTED = 4;
 
@@ -93,6 +95,7 @@ export const WARM = Symbol.for("casement.warm");
 export const ASKS_NOBODY = Symbol.for("casement.asksNobody");
 
 export type KnowsRoute = {
+  [MADE_FROM]?: unknown[];
   [AHEAD]?: Ahead;
   [WITH_WARMING]?: (
     host: Host,

@@ -294,6 +294,28 @@ test("signing out holds on every instance, and revokes the grant", async (t) => 
   assert.deepEqual([await isLive(server.issued[1]), await isLive(server.issued[3])], [false, true]);
 });
 
+test("the page's last tools stand in for a refused list, across a sign-in and until a sign-out", async (t) => {
+  const { server, one, signIn } = await setUp(t);
+  const { client } = pageOf("ada", one);
+  const refuse = async () => (await server.revoke("ada"), (await one.hosts.of("ada")).bank.dropCache());
+  await signIn("ada");
+  const { tools } = await client.listTools();
+  await refuse();
+  assert.deepEqual((await client.listTools()).tools, tools);
+
+  const visit = async (url) => as("ada", one.hosts.handle)(await server.visit(url, { user: "ada" }));
+  Object.assign(globalThis, { window: { open: () => ({ location: { replace: visit } }) }, document: {} });
+  const isSignedIn = await client.account.signIn().finally(() => {
+    delete globalThis.window;
+    delete globalThis.document;
+  });
+  assert.equal(isSignedIn, true);
+  await refuse();
+  assert.deepEqual((await client.listTools()).tools, tools);
+  await client.account.signOut();
+  await assert.rejects(client.listTools(), NEEDED);
+});
+
 test("a sign-in outlasts a new secret, and does not follow its key to another address", async (t) => {
   const { instance, signIn, echo } = await setUp(t);
   await signIn("ada");

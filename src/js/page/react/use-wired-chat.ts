@@ -9,16 +9,15 @@ import { useHostContext } from "./provider.js";
  */
 export function useWiredChat<Init extends object, Chat>(
   Chat: new (init: Init) => Chat,
-  { chat: init, context, client, ...options }: WireOptions<NoInfer<Init>>,
+  { chat: init, context, ...options }: WireOptions<NoInfer<Init>>,
 ): WiredChat<Chat> {
   const id: unknown = Reflect.get(init ?? {}, "id");
-  // A client is a principal, so another client gives another chat, however alike the two look.
-  const settings = fingerprint({ ...options, client });
+  const settings = fingerprint(options);
   const made = useMemo(() => {
     // Each chat has its own latest, so that one which still streams never reaches the next one's handlers.
     const latest = { init, options };
     const live = withLatestFunctions(() => latest.options);
-    return { latest, ...createWiring(Chat, { ...live, client, context }, () => latest.init ?? {}) };
+    return { latest, ...createWiring(Chat, { ...live, context }, () => latest.init ?? {}) };
   }, [Chat, id, settings]);
   useInsertionEffect(() => void Object.assign(made.latest, { init, options }));
   useEffect(() => {

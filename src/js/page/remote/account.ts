@@ -19,11 +19,15 @@ export interface Account {
 export class RouteAccount implements Account {
   #address: string;
   #post: (query: object) => Promise<unknown>;
-  #onChange: () => void;
+  #onChange: (isSignedIn: boolean) => void;
   #events = new EventTarget();
   #watching?: Promise<boolean>;
 
-  constructor(address: string, post: (query: object) => Promise<unknown>, onChange: () => void) {
+  constructor(
+    address: string,
+    post: (query: object) => Promise<unknown>,
+    onChange: (isSignedIn: boolean) => void,
+  ) {
     this.#address = address;
     this.#post = post;
     this.#onChange = onChange;
@@ -38,7 +42,7 @@ export class RouteAccount implements Account {
 
   signOut = async (): Promise<void> => {
     await this.#post({ [OAUTH_PARAMETER]: "end" });
-    this.#onChange();
+    this.#onChange(false);
   };
 
   /** One sign-in lets everything go on that waited for it. */
@@ -98,7 +102,7 @@ export class RouteAccount implements Account {
         await pause(POLL_MS);
         const state = await this.state().catch(() => undefined);
         if (!state?.isSignedIn || state.isNeeded) continue;
-        this.#onChange();
+        this.#onChange(true);
         this.#events.dispatchEvent(new Event("signed-in"));
         return true;
       }

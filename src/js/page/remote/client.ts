@@ -11,6 +11,7 @@ import {
   type RouteMessage,
   LINES,
   LIVE_KEY,
+  MADE_FROM,
   OFFERING_SIGN_IN,
   ROUTE_NAMES,
   ROUTE_USER,
@@ -89,7 +90,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
   const changes = new Changes();
   const prefetcher = new Prefetcher((method, params, isAhead) => exchange(method, params, {}, isAhead));
   const lastTools = new LastTools();
-  const account = new RouteAccount(address, post, forgetServer);
+  const account = new RouteAccount(address, post, onAccountChange);
   let names: HostNames | undefined;
   let caller: RouteUser | undefined;
   let asking: Promise<unknown> | undefined;
@@ -105,8 +106,9 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
     return result;
   }
 
-  function forgetServer(): void {
-    lastTools.forget();
+  function onAccountChange(isSignedIn: boolean): void {
+    // A new token can be refused before the next list has come.
+    if (!isSignedIn) lastTools.forget();
     for (const list of ["tools", "resources", "prompts"]) tellChanged(list);
   }
 
@@ -223,6 +225,7 @@ export function remoteClient(url: string | URL, options: RemoteClientOptions = {
       return { ...(known ?? caller), liveKeyOf };
     },
     [EXPECT]: (tool) => prefetcher.expect(tool),
+    [MADE_FROM]: [address, options.headers, options.fetch, options.credentials],
     [AHEAD]: prefetcher,
     [WITH_WARMING]: withWarming,
     [OFFERING_SIGN_IN]: account.offeredBy,
