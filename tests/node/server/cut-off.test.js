@@ -15,10 +15,12 @@ import { ROUTE, SECRET, stored } from "./product.js";
 async function setUp(t, loop, policy) {
   const [state, provider, store] = [account(), await strictProvider(), memoryStore()];
   state.tools.push(tool("look", undefined, { annotations: { readOnlyHint: true } }));
+  const diagnostics = [];
+  const onDiagnostic = (found) => diagnostics.push(found);
   t.after(provider.close);
   function answer(user, { signal: _signal, ...init }) {
     const servers = { shop: { connect: async () => (await connect(state)).client, policy } };
-    const hosts = createHosts({ user: () => user, servers, secret: SECRET, store });
+    const hosts = createHosts({ user: () => user, servers, secret: SECRET, store, onDiagnostic });
     t.after(hosts.close);
     return LOOPS[loop](hosts, { baseURL: provider.origin, apiKey: "none" }, {})(new Request(ROUTE, init));
   }
@@ -65,7 +67,7 @@ async function setUp(t, loop, policy) {
       .body.matchAll(/to (this|an earlier) message started the call \w+ of (\w+)/g);
     return [...notes].map(([, whose, name]) => `${whose}: ${name}`);
   }
-  return { state, provider, open, told };
+  return { state, provider, store, diagnostics, open, told };
 }
 
 for (const loop of Object.keys(LOOPS)) {
@@ -130,6 +132,16 @@ for (const loop of Object.keys(LOOPS)) {
       await chat.regenerate();
       assert.match(await late.deliver("echo"), /did not run, since its reply was stopped/);
       assert.deepEqual(state.calls, ["echo"]);
+    });
+
+    test("while the store is down no call runs, and the operator hears why", async (t) => {
+      const { state, provider, store, diagnostics, open } = await setUp(t, loop);
+      const down = new Error("The database is away.");
+      store.compareAndSet = () => Promise.reject(down);
+      provider.replies.push({ name: "shop__echo" });
+      await open().chat.sendMessage({ text: "Pay" });
+      assert.match(provider.received.at(-1).body, /not sent, since the store/);
+      assert.deepEqual([state.calls, diagnostics.map(({ cause }) => cause)], [[], [down]]);
     });
 
     test("a call that the conversation shows, or whose whole reply was regenerated, gets no note", async (t) => {

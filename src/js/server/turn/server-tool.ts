@@ -105,11 +105,18 @@ export class ServerTool implements OfferedTool {
       .catch((error) => void this.#host.report(error));
   }
 
+  /** A call that goes on with an answer has no id here, and was entered when it began. */
+  async #enter({ id, isApproved }: CallNames): Promise<void> {
+    if (!id) return;
+    await this.#attempt?.enter(this.inside.ledger, { id, name: this.name }, isApproved).catch((error) => {
+      if (error.code === "store-failed") this.#host.report(error);
+      throw error;
+    });
+  }
+
   async run({ input, signal, takesQuestions, answer, keyFrom, secret, ...names }: Run): Promise<ToolOutput> {
     try {
-      // A call that goes on with an answer has no id here, and was entered when it began.
-      if (names.id)
-        await this.#attempt?.enter(this.inside.ledger, { id: names.id, name: this.name }, names.isApproved);
+      await this.#enter(names);
       const outcome = await this.inside.call(this.#call(input), { signal, takesQuestions, answer }, names);
       const { liveNames, ledger } = this.inside;
       return await outputOf(
