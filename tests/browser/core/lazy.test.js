@@ -32,7 +32,8 @@ test("of 500 lazy widgets only those near the viewport run, and nothing moves", 
 test("the lazy widgets in view start before those around them", async () => {
   await load();
   await browser.run(async () => {
-    await start({ html: "<p>One" });
+    // One that shrank to its content would draw others into view.
+    await start({ html: '<body style="margin: 0; height: 250px">One' });
     chat.style.marginTop = "5000px";
     const widgets = await Promise.all(Array.from({ length: 30 }, () => mount({ lazy: true, height: 250 })));
     const isInView = ({ top, bottom }) => bottom >= 0 && top <= innerHeight;
