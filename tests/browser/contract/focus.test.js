@@ -82,11 +82,12 @@ for (const path of CONTAINED_PATHS) {
   });
 }
 
+// On a site of its own, a widget can borrow the browser's own function from its proxy.
+const STEAL = "frameElement.ownerDocument.defaultView.HTMLElement.prototype.focus.call(field)";
+
 test("a widget that gets past the guard must give the focus back, and is removed if it insists", async () => {
-  // On a site of its own, a widget can borrow the browser's own function from its proxy.
-  const steal = "frameElement.ownerDocument.defaultView.HTMLElement.prototype.focus.call(field)";
   await startTyping("site");
-  await showActor(steal);
+  await showActor(STEAL);
   await act();
   await press("b");
   assert.deepEqual(await place(), ["textarea", "ab", 0]);
@@ -94,14 +95,19 @@ test("a widget that gets past the guard must give the focus back, and is removed
   if (engine === "webkit") return;
   assert.equal(await browser.run(() => diagnostic("focus-taken").code), "focus-taken");
 
-  await showActor(`setInterval(() => ${steal}, 20)`);
-  const code = await browser.run(
-    () =>
-      new Promise((resolve) => {
-        widget.addEventListener("close", ({ detail }) => resolve(detail.error.code));
-        widget.notify("test/act");
-      }),
-  );
-  await press("c");
-  assert.deepEqual([code, (await place()).slice(0, 2)], ["focus-taken", ["textarea", "abc"]]);
+  // The faster it insists, the likelier a request is under way as the page takes the focus back.
+  for (const everyMs of [20, 5, 5, 5, 1, 1, 1, 1]) {
+    await startTyping("site");
+    await showActor(`setInterval(() => ${STEAL}, ${everyMs})`);
+    await browser.run(() => {
+      widget.addEventListener("close", ({ detail }) => (window.closedFor = detail.error.code));
+      widget.notify("test/act");
+    });
+    assert.equal(await browser.until(() => window.closedFor), "focus-taken");
+    // One key may still fall into the moment of its last request.
+    await press("b");
+    await browser.until(() => document.activeElement === composer);
+    await press("c");
+    assert.match(await browser.run(() => composer.value), /^ab?c$/);
+  }
 });

@@ -6,12 +6,15 @@ import { focusedElement } from "./page.js";
 const GESTURE_LAG_MS = 100;
 /** After this long, a move of the focus may well be a screen reader's, which no page can see. */
 const TYPING_MS = 10_000;
+/** How long after its removal a frame's request for the focus may still arrive. */
+const LAST_REQUEST_MS = 500;
 const EVENTS = ["focusin", "focusout", "keydown", "blur"];
 
 /** @type {Map<Element | null, { report: (news: boolean | "given" | null) => void, isHeld?: boolean, invitedAt: number }>} */
 const frames = new Map();
-/** Where the user's keyboard is. @type {{ element: HTMLElement, at: number } | undefined} */
+/** Where the user's keyboard is. @type {{ element: HTMLElement, at: number, isLeft?: boolean } | undefined} */
 let home;
+let nextLook = 0;
 
 /** The user has acted in this frame, or the page has given it the focus. @type {(frame: Element) => void} */
 export function inviteFocus(frame) {
@@ -28,9 +31,17 @@ function tellGuards() {
   }
 }
 
+/** Firefox can still carry out a removed frame's last request, which leaves the focus nowhere. @type {(field: HTMLElement, thief: Element | null) => void} */
+function outlastThief(field, thief) {
+  const refocus = () => focusedElement() === document.body && field.focus({ preventScroll: true });
+  const signal = AbortSignal.timeout(LAST_REQUEST_MS);
+  field.addEventListener("blur", () => frames.has(thief) || setTimeout(refocus), { signal });
+}
+
 function checkDeparture() {
   const [left, at] = [home, performance.now()];
-  if (!left || at - left.at > TYPING_MS) return;
+  if (!left || left.isLeft || at - left.at > TYPING_MS) return;
+  left.isLeft = true;
   /** @type {[Element, number][]} */
   const scrolls = [];
   for (
@@ -40,12 +51,22 @@ function checkDeparture() {
   )
     scrolls.push([node, node.scrollTop]);
   setTimeout(() => {
-    const watched = frames.get(focusedElement());
+    const holder = focusedElement();
+    const watched = frames.get(holder);
     if (!watched || watched.invitedAt > at - 1000) return void (home === left && (home = undefined));
     left.element.focus({ preventScroll: true });
     for (const [node, top] of scrolls) node.scrollTo({ top, behavior: "instant" });
+    outlastThief(left.element, holder);
     watched.report(null);
   }, GESTURE_LAG_MS);
+}
+
+/** Firefox fires no event when a frame takes the focus just as a field gets it, so the page looks. */
+function keepLooking() {
+  clearTimeout(nextLook);
+  if (!home || performance.now() - home.at > TYPING_MS) return;
+  if (frames.has(focusedElement())) checkDeparture();
+  nextLook = window.setTimeout(keepLooking, GESTURE_LAG_MS);
 }
 
 /** @type {(event?: any) => void} */
@@ -56,6 +77,7 @@ function hear(event) {
   } else if (event?.type !== "focusout") {
     const isTyping = event?.key !== "Tab" && element?.matches(":read-write");
     home = element && isTyping ? { element, at: performance.now() } : undefined;
+    keepLooking();
   }
   if (event?.type !== "keydown") setTimeout(tellGuards);
 }
