@@ -75,7 +75,7 @@ impl Fault {
             return self;
         }
         let hint = format!(
-            "The server host refused it, and the policy that counts there is createServerHost's. {}",
+            "The server host refused it, and the policy that counts there is the one on your server. {}",
             problem.hint
         );
         Self::replying(Problem::new(problem.code, &problem.message, &hint), self.reply.clone())

@@ -148,7 +148,7 @@ test("a host with no name does not guess that a named server's part is its own",
 
 test("a call that failed or was denied says so in place of its widget", async () => {
   await render({ state: "output-error", errorText: "<b>Timed out" });
-  await shows("failed", "Card did not work\n<b>Timed out");
+  await shows("failed", "There was a problem with Card\n<b>Timed out");
   await render({ toolCallId: "2", ...done({ ...text("No such city"), isError: true }) });
   await shows("failed", "No such city");
   await render({ state: "output-denied", title: "Karte" }, { labels: { denied: "{tool} abgelehnt" } });

@@ -378,6 +378,6 @@ test("a refusal by the route's policy says that it is the server host's", async 
     ["tools/call", { name: "model-only" }],
   ]) {
     const { problem } = await ask(url, method, params);
-    assert.match(problem.hint, /^The server host refused it.*createServerHost/);
+    assert.match(problem.hint, /^The server host refused it.*on your server/);
   }
 });

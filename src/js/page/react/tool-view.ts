@@ -10,7 +10,7 @@ export const LABELS = {
   question: "{tool} is waiting for your answer",
   signingIn: "Waiting for you to sign in",
   done: "Used {tool}",
-  failed: "{tool} did not work",
+  failed: "There was a problem with {tool}",
   denied: "{tool} was not allowed",
   stopped: "{tool} was stopped",
   interrupted: "{tool} was stopped, but may have gone through",
