@@ -21,7 +21,7 @@ export const WITHDRAW = "casement/withdraw";
 
 /** Asks what became of a question's call, which is named in the same way. The result is `{ fate? }`. */
 export const FATE = "casement/fate";
-export type Fate = "waiting" | "running" | "unknown" | "ran" | "never-ran";
+export type Fate = "waiting" | "running" | "unknown" | "ran" | "stopped" | "never-ran";
 
 /** Asks how a call's task is doing. The call is named in the same way, and the result is a `TaskStatus`. */
 export const TASK = "casement/task";

@@ -63,8 +63,10 @@ pub enum Fate {
     Running,
     /// It has been running for so long that its process must have died.
     Unknown,
-    /// It has left for its server, whatever came of that.
+    /// It has succeeded or failed.
     Ran,
+    /// It had left for its server, and was stopped.
+    Stopped,
     NeverRan,
 }
 
@@ -76,7 +78,8 @@ impl Record {
             State::Made | State::AwaitsApproval | State::Asking { .. } | State::Task { .. } => Fate::Waiting,
             State::Running { since } if now - since < LONGEST_RUN_MS => Fate::Running,
             State::Running { .. } => Fate::Unknown,
-            State::Done | State::Failed | State::Stopped { has_started: true } => Fate::Ran,
+            State::Done | State::Failed => Fate::Ran,
+            State::Stopped { has_started: true } => Fate::Stopped,
             State::Denied | State::Stopped { has_started: false } => Fate::NeverRan,
         }
     }

@@ -178,6 +178,25 @@ for (const loop of Object.keys(LOOPS)) {
       assert.match(last().body, /denied.*echo for ada/);
     });
 
+    test("a denial that comes after the call has run says that it may have", async (t) => {
+      const { state, chat, say, part, done, last } = await setUp(t, loop, {
+        server: { policy: { needsApproval: () => true } },
+      });
+      await say("Pay", ["shop__echo", {}]);
+      const stale = JSON.stringify(chat.messages);
+      for (const approved of [true, false]) {
+        chat.messages = JSON.parse(stale);
+        await chat.addToolApprovalResponse({ id: part().approval.id, approved });
+        await done();
+      }
+      assert.match(part().errorText, /may have run/);
+      await ai.validateUIMessages({ messages: chat.messages });
+      await say("Did it go through?");
+      assert.match(last().body, /too late.*may have run/);
+      assert.doesNotMatch(last().body, /denied|Unverified/);
+      assert.equal(state.inputs.length, 1);
+    });
+
     test("the model waits for a tool's question, and sees neither it nor the answer", async (t) => {
       const mcp = await askingServer();
       t.after(mcp.close);

@@ -1,6 +1,7 @@
 // A call happens once, and only if it is cleared, whatever the page does with its conversation.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { validateUIMessages } from "ai";
 import { questionOf } from "casement/remote";
 import { memoryStore } from "casement/server";
 import { text } from "../../support/account-server.js";
@@ -56,7 +57,49 @@ test("an approval that was denied, typed past, used or left for a week runs noth
   }
 });
 
+test("a tab that denies or types past a call that another tab has allowed learns that it may have run", async (t) => {
+  const { instance, accountOf, provider } = await productOn(t);
+  const store = memoryStore();
+  const [first, second] = [instance({ store, bank: ASKS }), instance({ store, bank: ASKS })];
+  for (const isAllowed of [true, false]) {
+    const page = pageOf("ada", first);
+    await page.call("echo");
+    const [denying, typing, others] = ["ada", "ada", "bob"].map((user) =>
+      pageOf(user, second, page.chat.messages),
+    );
+    await page.decide(isAllowed);
+    const saysSo = (sent) => assert.equal(/may have run/.test(sent), isAllowed, sent);
+
+    const { state } = await denying.decide(false);
+    assert.equal(state, isAllowed ? "output-error" : "output-denied");
+    saysSo(provider.received.at(-1).body);
+    await validateUIMessages({ messages: stored(denying.chat.messages) });
+    for (const stale of [denying, denying, typing, typing]) saysSo(await stale.goOn());
+    assert.doesNotMatch(await denying.goOn(), /Unverified/);
+    assert.equal((await others.decide(false)).state, "output-denied");
+    assert.equal(accountOf("ada").calls.splice(0).length, isAllowed ? 1 : 0);
+  }
+});
+
 for (const era of ERAS) {
+  test(`a tab that types past a question that another has answered learns that it may have run, in the ${era} era`, async (t) => {
+    const [{ instance }, mcp] = [await productOn(t), await askingServer()];
+    const one = instance({ bank: { connect: mcp.connect(era) } });
+    t.after(mcp.close);
+    for (const [act, hasRun] of [
+      [(page, question) => page.answer(question), true],
+      [(page) => page.goOn(), false],
+      [() => {}, false],
+    ]) {
+      const page = pageOf("ada", one);
+      const question = questionOf(await page.call("delete", { folder: "logs" }));
+      const stale = pageOf("ada", one, page.chat.messages);
+      await act(page, question);
+      for (const sent of [await stale.goOn(), await stale.goOn()])
+        assert.equal(/may have run/.test(sent), hasRun);
+    }
+  });
+
   test(`a question that was stopped is over after a reload, and one is never another user's, in the ${era} era`, async (t) => {
     const [{ instance }, mcp] = [await productOn(t), await askingServer()];
     const one = instance({ bank: { connect: mcp.connect(era) } });

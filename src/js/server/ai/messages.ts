@@ -8,7 +8,8 @@ import { RequestBudget } from "../turn/budget.js";
 import { noteFor } from "../turn/context.js";
 import { Files } from "../turn/files.js";
 import { withinBudget } from "../turn/fit.js";
-import { closeWhatWasLeft, prepared } from "../turn/prepare.js";
+import { closeWhatWasLeft, failAsAllowed } from "../turn/left.js";
+import { prepared } from "../turn/prepare.js";
 import { rebuilt } from "../turn/rebuild.js";
 import { outputOfGone, toolNameOf } from "../turn/toolbox.js";
 import { checkContext } from "../turn/turn.js";
@@ -83,10 +84,11 @@ export async function aiMessages(
   const [files, budget] = [new Files(uploads), new RequestBudget()];
   const conversation = rebuilt(messages, files, budget);
   if (files.problem) warn(files.problem);
-  if (toolbox) await closeWhatWasLeft(conversation, toolbox);
+  const overtaken = toolbox && (await closeWhatWasLeft(conversation, toolbox));
+  if (overtaken) await Promise.all(overtaken.deniedTooLate.map((part) => failAsAllowed(part, toolbox)));
   // With no stream to put it in, the note is made anew each time, for the user's last message.
   const at = conversation.findLastIndex(({ role }) => role === "user") + 1;
-  const note = noteFor(conversation, modelContext, toolbox, budget);
+  const note = noteFor(conversation, modelContext, toolbox, budget, overtaken?.remarks);
   if (note) conversation.splice(at, 0, { role: "assistant", parts: [note] });
   const history = await prepared(conversation, toolbox, (name) => !tools || Object.hasOwn(tools, name));
   return fromPrompt(withinBudget(asPrompt(await converted(history, options)), toolbox?.resultCharacters));

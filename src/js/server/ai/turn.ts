@@ -5,6 +5,7 @@ import { unknownOptions } from "../../shared/options.js";
 import { isToolPart, originOf, type ToolPart } from "../../shared/tool-part.js";
 import { find } from "../turn/finder.js";
 import { UNAVAILABLE } from "../turn/history.js";
+import { failAsAllowed } from "../turn/left.js";
 import { outletOf } from "../turn/outlet.js";
 import { approvedInVain } from "../turn/prepare.js";
 import { tellOperator } from "../turn/route.js";
@@ -81,6 +82,12 @@ const callOf = (part: ToolPart) => ({
   dynamic: true as const,
 });
 
+function tellOfLateDenial(part: ToolPart, emit: (chunk: Chunk) => void): void {
+  const toolCall = { ...callOf(part), type: "tool-call" as const };
+  emit({ type: "tool-approval-response", approvalId: String(part.approval?.id), approved: true, toolCall });
+  emit({ ...callOf(part), type: "tool-error", error: part.errorText });
+}
+
 async function goOn({ part, tool, run }: Answered, signal: AbortSignal, relay: Relay): Promise<void> {
   // If the turn is stopped now, the part must no longer say that it had no answer.
   await relay.write({ ...callOf(part), type: "tool-result", output: { content: [] }, preliminary: true });
@@ -146,12 +153,14 @@ export async function aiTurn(
   };
   const firstSettings = async (): Promise<StepSettings> =>
     settingsFor(await converted(await turn.prepared(), { tools }), 0);
+  await Promise.all(turn.deniedTooLate.map((part) => failAsAllowed(part, turn.toolbox)));
   const answered = turn.answered();
   const ready = answered.length > 0 ? undefined : await firstSettings();
 
   async function run(): Promise<void> {
     emit({ type: "start" });
     if (turn.note) emit(turn.note as Chunk);
+    for (const part of turn.deniedTooLate) tellOfLateDenial(part, emit);
     for (const part of approvedInVain(turn.conversation, turn.hasTool))
       emit({ ...callOf(part), type: "tool-error", error: UNAVAILABLE });
     await Promise.all(answered.map((one) => goOn(one, stopped, relay)));

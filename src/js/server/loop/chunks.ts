@@ -25,6 +25,13 @@ function chunksOfState(part: Call): object[] {
   return [{ type: `tool-${state}`, dynamic: true, toolCallId, toolMetadata, output, preliminary, errorText }];
 }
 
+/** A denial turns into an approval where another tab had allowed the call first. */
+function chunksOfApproval({ approval }: Call, before: ChatPart | undefined): object[] {
+  const wasDenied = !!before && isToolPart(before) && before.approval?.approved === false;
+  if (!wasDenied || !approval?.approved) return [];
+  return [{ type: "tool-approval-response", approvalId: approval.id, approved: true }];
+}
+
 /** Gives a function that says what the reply has gained since it was last called. */
 export function changesOf(reply: ChatMessage, isNew: boolean): () => object[] {
   const known = reply.parts.filter(({ kind }) => !isNew || kind !== NOTE_KIND);
@@ -34,6 +41,7 @@ export function changesOf(reply: ChatMessage, isNew: boolean): () => object[] {
       const before = sent.get(part);
       sent.set(part, { ...part });
       const hasMoved = isToolPart(part) && (before?.state !== part.state || before.output !== part.output);
-      return [...(before ? [] : chunksOfNew(part)), ...(hasMoved ? chunksOfState(part) : [])];
+      const moves = hasMoved ? [...chunksOfApproval(part, before), ...chunksOfState(part)] : [];
+      return [...(before ? [] : chunksOfNew(part)), ...moves];
     });
 }

@@ -5,6 +5,7 @@ import { sortedJson } from "../../shared/sorted-json.js";
 import { stampMetadata } from "../turn/binding.js";
 import { find } from "../turn/finder.js";
 import { lastCallsOf, UNAVAILABLE } from "../turn/history.js";
+import { failAsAllowed } from "../turn/left.js";
 import { recordIdOfPart } from "../turn/prepare.js";
 import { newStep, type ServerTool } from "../turn/server-tool.js";
 import { type Servers, toolNameOf } from "../turn/toolbox.js";
@@ -140,7 +141,8 @@ export class LoopTurn {
 
   async #actOnApproval(part: Call): Promise<void> {
     const tool = this.#turn.toolbox.serverToolOf(part);
-    if (!part.approval?.approved) part.state = "output-denied";
+    if (this.#turn.deniedTooLate.includes(part)) await failAsAllowed(part, this.#turn.toolbox);
+    else if (!part.approval?.approved) part.state = "output-denied";
     else if (tool) await this.#run(part, tool, true);
     else Object.assign(part, { state: "output-error", errorText: UNAVAILABLE });
   }

@@ -14,7 +14,7 @@ const labelOf = ({ id, name }: EarlierCall): string => `the call ${id.slice(0, 8
 
 export function remarkOn(call: EarlierCall): string {
   const reply = call.isForThisMessage ? "An earlier reply to this message" : "A reply to an earlier message";
-  return `${reply} started ${labelOf(call)}, which is not shown. It may have run. If a second run could do harm, tell the user so, and ask before you make it again.`;
+  return `${reply} started ${labelOf(call)}, whose result is not shown. It may have run. If a second run could do harm, tell the user so, and ask before you make it again.`;
 }
 
 /** Those of `started` that have no part, and of which no note or error has told. */

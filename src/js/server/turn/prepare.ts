@@ -1,8 +1,7 @@
 // From a conversation that has been rebuilt to the one that is converted for the model.
 import { quotedMessage } from "../../shared/notices.js";
-import { isToolPart, originOf, questionOf, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
+import { isToolPart, originOf, type ToolPart, widgetKeyOf } from "../../shared/tool-part.js";
 import { widgetMessageOf } from "../../shared/widget-message.js";
-import { callIdOf, stopCall } from "../call-record.js";
 import { insideOf } from "../inside.js";
 import { filePartOf, withNotesInWords } from "./context.js";
 import { lastCallsOf, settled } from "./history.js";
@@ -13,31 +12,12 @@ import { type Toolbox, toolNameOf } from "./toolbox.js";
 import type { ChatMessage, ChatPart } from "./types.js";
 
 /** How many calls of one request the store is asked about, for each purpose. */
-const MOST_LOOKUPS = 128;
+export const MOST_LOOKUPS = 128;
 
 const callsIn = (messages: ChatMessage[]): ToolPart[] =>
   messages.flatMap(({ parts }) => parts.filter(isToolPart));
 export const recordIdOfPart = (part: ToolPart): Promise<string> =>
   recordIdOf(part.toolCallId, originOf(part)?.step);
-
-/** Records what the user has denied or typed past in the last reply, so that it can never run. */
-export async function closeWhatWasLeft(messages: ChatMessage[], toolbox: Toolbox): Promise<void> {
-  const live = new Set<ToolPart>(lastCallsOf(messages));
-  const reply = messages.findLast(({ role }) => role === "assistant");
-  const left = callsIn(reply ? [reply] : []).filter((part) => {
-    const waits = part.state.startsWith("approval-") || questionOf(part);
-    return waits && (!live.has(part) || part.approval?.approved === false);
-  });
-  const closing = left.slice(-MOST_LOOKUPS).map(async (part) => {
-    const host = toolbox.hostOf(part);
-    if (!host) return;
-    const { ledger } = insideOf(host);
-    const id = callIdOf(questionOf(part)?.requestState) ?? (await recordIdOfPart(part));
-    if (part.approval?.approved !== false) return stopCall(ledger, id);
-    await ledger.apply(id, "deny").catch((error) => error.code === "store-failed" && host.report(error));
-  });
-  await Promise.all(closing);
-}
 
 /** A call can start in the moment between Stop and the server hearing of it. Only the ledger knows. */
 async function startedUnseen(messages: ChatMessage[], toolbox: Toolbox | undefined): Promise<Set<unknown>> {
@@ -49,7 +29,7 @@ async function startedUnseen(messages: ChatMessage[], toolbox: Toolbox | undefin
       (await insideOf(host)
         .ledger.fate(await recordIdOfPart(part))
         .catch(() => undefined));
-    return fate === "running" || fate === "unknown" || fate === "ran" ? [widgetKeyOf(part)] : [];
+    return fate && fate !== "waiting" && fate !== "never-ran" ? [widgetKeyOf(part)] : [];
   });
   return new Set((await Promise.all(keys)).flat());
 }

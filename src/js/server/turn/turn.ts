@@ -10,8 +10,9 @@ import { noteFor } from "./context.js";
 import { Files } from "./files.js";
 import { finderFor, offered } from "./finder.js";
 import { withinBudget } from "./fit.js";
+import { closeWhatWasLeft } from "./left.js";
 import { lostOf, remarkOn } from "./lost.js";
-import { closeWhatWasLeft, prepared } from "./prepare.js";
+import { prepared } from "./prepare.js";
 import { rebuilt } from "./rebuild.js";
 import type { ServerTool } from "./server-tool.js";
 import { hostsOf, type Servers, Toolbox, type ToolboxOptions } from "./toolbox.js";
@@ -76,6 +77,8 @@ export class Turn {
   /** The product's tools first, since they are the last to be left out. */
   readonly definitions: ToolDefinition[];
   readonly finder?: ToolDefinition;
+  /** The calls whose denial the request brings, though they had been allowed. */
+  readonly deniedTooLate: ToolPart[];
   #page: PageState;
 
   private constructor(
@@ -84,12 +87,14 @@ export class Turn {
     note: ChatPart | undefined,
     own: ToolDefinition[],
     page: PageState,
+    deniedTooLate: ToolPart[] = [],
   ) {
     this.conversation = note ? [...conversation, { role: "assistant", parts: [note] }] : conversation;
     this.toolbox = toolbox;
     this.note = note;
     this.definitions = [...own, ...toolbox.tools.values()];
     this.finder = finderFor(this.definitions);
+    this.deniedTooLate = deniedTooLate;
     this.#page = page;
   }
 
@@ -114,15 +119,18 @@ export class Turn {
     ]);
     for (const { name } of own) toolbox.tools.delete(name);
     if (files.problem) toolbox.report(files.problem);
-    await closeWhatWasLeft(conversation, toolbox);
+    const { deniedTooLate, remarks } = await closeWhatWasLeft(conversation, toolbox);
     const lost = await lostOf(started, conversation);
     if (conversation.at(-1)?.role === "user") {
-      const note = noteFor(conversation, page.modelContext, toolbox, budget, lost.map(remarkOn));
+      const note = noteFor(conversation, page.modelContext, toolbox, budget, [
+        ...remarks,
+        ...lost.map(remarkOn),
+      ]);
       return new Turn(conversation, toolbox, note, own, page);
     }
     // The middle of a reply has no place for a note, so all else waits for the user's next message.
     for (const call of lost) attempt?.warnBefore(call.name, remarkOn(call));
-    return new Turn(conversation, toolbox, undefined, own, page);
+    return new Turn(conversation, toolbox, undefined, own, page, deniedTooLate);
   }
 
   hasTool = (name: string): boolean =>
