@@ -14,7 +14,7 @@ import { liveNamesOf } from "./live.js";
 import { baseHeaders, refusal, turnAway } from "./responses.js";
 import { Running } from "./running.js";
 import { keysOfUser, secretsOf } from "./secrets.js";
-import { postpone, requestSignIn, takeUp } from "./sign-in/tool.js";
+import { decline, postpone, requestSignIn, takeUp } from "./sign-in/tool.js";
 import { Vault } from "./sign-in/vault.js";
 import { guardedStore } from "./store/guarded.js";
 import type { ServerHost, ServerHostOptions, ServerOutcome } from "./types.js";
@@ -150,8 +150,9 @@ export async function openHost(
         return withQuestionApart(outcome);
       } catch (error) {
         if (relay && needsSignIn(error) && !record.isRunning) {
-          const offer = await postpone(ledger, call, { id: names.id, isApproved: names.isApproved, answer });
-          return withQuestionApart({ result: offer, modelResult: offer });
+          const postponed = { id: names.id, isApproved: names.isApproved, answer };
+          const result = (await decline(ledger, call, answer)) ?? (await postpone(ledger, call, postponed));
+          return withQuestionApart({ result, modelResult: result });
         }
         void running?.track(record.finish(signal?.aborted ? "stop" : "fail"));
         if (record.failure?.code === "store-failed") report(record.failure);

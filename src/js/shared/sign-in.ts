@@ -42,6 +42,11 @@ export function notSignedIn(hadBegun: boolean): ToolResult {
   return { isError: true, content: [{ type: "text", text }] };
 }
 
+/** What a call was answering when it met the need to sign in. Nothing, for the state of any other question. */
+export function postponedIn(state: string | undefined): AnsweringCall | undefined {
+  return state?.startsWith(PREFIX) ? JSON.parse(state.slice(PREFIX.length)) : undefined;
+}
+
 /** The question's state holds what the call was answering, if anything, to send that again. */
 export async function callOrAsk(
   given: AnsweringCall,
@@ -49,10 +54,10 @@ export async function callOrAsk(
   send: (call: AnsweringCall) => Promise<ToolResult>,
 ): Promise<ToolResult> {
   let call = given;
-  if (given.requestState?.startsWith(PREFIX)) {
-    const { requestState, inputResponses, ...plain } = given;
+  const { requestState: state, inputResponses, ...plain } = given;
+  const earlier = postponedIn(state);
+  if (earlier) {
     // A server could write this state too, so it gives no more than a server's own state would.
-    const earlier: AnsweringCall = JSON.parse(requestState.slice(PREFIX.length));
     call = { ...plain, requestState: earlier.requestState, inputResponses: earlier.inputResponses };
     if (inputResponses?.signIn?.action !== "accept") return notSignedIn(call.requestState !== undefined);
   }
@@ -60,11 +65,11 @@ export async function callOrAsk(
     return await send(call);
   } catch (error) {
     if (!needsSignIn(error) || !options.allowInputRequired) throw error;
-    const { requestState, inputResponses } = call;
     return {
       resultType: "input_required",
       inputRequests: SIGN_IN_QUESTION,
-      requestState: PREFIX + JSON.stringify({ requestState, inputResponses }),
+      requestState:
+        PREFIX + JSON.stringify({ requestState: call.requestState, inputResponses: call.inputResponses }),
     };
   }
 }

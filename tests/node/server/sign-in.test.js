@@ -226,6 +226,20 @@ for (const [where, isCold] of [
     assert.deepEqual(server.accountOf("ada").calls, ["card"]);
   });
 
+  test(`an offer to sign in is declined at once on ${where}, and the call did not run`, async (t) => {
+    const { server, provider, instance, one, signIn } = await setUp(t);
+    await signIn("ada");
+    const page = pageOf("ada", one);
+    await page.call("echo");
+    await server.revoke("ada");
+    await page.call("echo");
+    if (isCold) page.at = instance();
+    await answer(page, "decline");
+    assert.equal(page.part().output[QUESTION], undefined);
+    assert.match(provider.received.at(-1).body, /was declined, so the call did not run/);
+    assert.deepEqual(server.accountOf("ada").calls, ["echo"]);
+  });
+
   test(`a task whose token is revoked while it works is collected after a sign-in from ${where}, and ran once`, async (t) => {
     const [{ server, provider, instance, one, two, signIn }, tasks] = [await setUp(t), await taskServer()];
     t.after(tasks.close);
@@ -247,15 +261,12 @@ for (const [where, isCold] of [
   });
 }
 
-test("a user who declines, or types on, leaves a call that did not run, and the model is told", async (t) => {
-  const { server, provider, one, signIn } = await setUp(t);
+test("a user who types past the offer leaves a call that did not run, and the model is told", async (t) => {
+  const { server, one, signIn } = await setUp(t);
   await signIn("ada");
   const page = pageOf("ada", one);
   await page.call("echo");
   await server.revoke("ada");
-  await page.call("echo");
-  await answer(page, "decline");
-  assert.match(provider.received.at(-1).body, /was declined, so the call did not run/);
   await page.call("echo");
   assert.match(await page.goOn(), /must sign in to this server/);
   assert.deepEqual(server.accountOf("ada").calls, ["echo"]);

@@ -1,8 +1,8 @@
 // A server that wants a sign-in lists no tools, so the core can judge no call. These stand in until it can.
-import { notSignedIn, SIGN_IN_QUESTION, SIGN_IN_TOOL } from "../../shared/sign-in.js";
+import { notSignedIn, postponedIn, SIGN_IN_QUESTION, SIGN_IN_TOOL } from "../../shared/sign-in.js";
 import type { SealedAnswer } from "../../shared/types/elicit.js";
 import type { Tool, ToolCall, ToolResult } from "../../shared/types/mcp.js";
-import { type CallNames, CallRecord } from "../call-record.js";
+import { callIdOf, type CallNames, CallRecord, stopCall } from "../call-record.js";
 import type { Ledger } from "../ledger.js";
 import type { ServerCallOptions } from "../types.js";
 import { type Account, signInNeeded } from "./account.js";
@@ -46,7 +46,22 @@ export async function postpone(ledger: Ledger, call: ToolCall, postponed: Postpo
   return { resultType: "input_required", inputRequests: SIGN_IN_QUESTION, requestState };
 }
 
-/** Spends such an offer. Nothing, for an answer to any other question. */
+/** Declining needs no list of tools. Nothing, for an answer that declines no offer to sign in. */
+export async function decline(
+  ledger: Ledger,
+  call: ToolCall,
+  answer?: SealedAnswer,
+): Promise<ToolResult | undefined> {
+  const response = answer?.inputResponses?.signIn;
+  if (!answer || !response || response.action === "accept") return undefined;
+  const round = await new CallRecord(ledger).step("open", answer.requestState, { ...call, byModel: true });
+  const earlier = postponedIn(Object(round).requestState);
+  if (!earlier) return undefined;
+  await stopCall(ledger, callIdOf(answer.requestState));
+  return notSignedIn(earlier.requestState !== undefined);
+}
+
+/** Spends an offer of `postpone`. Nothing, for an answer to any other question. */
 export async function takeUp(
   ledger: Ledger,
   given: ToolCall,
