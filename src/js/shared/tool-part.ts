@@ -81,7 +81,7 @@ export function widgetKeyOf(part: ToolPart): string {
   const { toolCallId, approval } = part;
   const step = originOf(part)?.step;
   if (!step) return toolCallId;
-  // The request that runs an approved call replaces the part's origin.
+  // In a stored part, the step may be that of the request which ran the approved call.
   return `${toolCallId}:${approval && !approval.isAutomatic ? shortHash(String(approval.id)) : step}`;
 }
 

@@ -72,6 +72,19 @@ async function setUp(t, loop, policy) {
 
 for (const loop of Object.keys(LOOPS)) {
   describe(loop, () => {
+    test("an approved call whose result the page has is not taken for one that it never saw", async (t) => {
+      const { provider, open, told } = await setUp(t, loop, { needsApproval: () => true });
+      const { chat } = open();
+      provider.replies.push({ name: "shop__echo" });
+      await chat.sendMessage({ text: "Pay" });
+      await chat.addToolApprovalResponse({ id: chat.lastMessage.parts.at(-1).approval.id, approved: true });
+      await until(() => chat.lastMessage.parts.at(-1).text === "Done.");
+      const saved = stored(chat.messages);
+      saved.at(-1).parts.pop();
+      await open(saved).chat.sendMessage({ text: "Go on" });
+      assert.deepEqual(told(), []);
+    });
+
     test("the model is told once of each call that the page never saw, unless it only reads", async (t) => {
       for (const cut of ["stop", "drop"]) {
         const { state, open, told } = await setUp(t, loop);

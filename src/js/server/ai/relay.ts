@@ -1,6 +1,7 @@
 // Passes the SDK's stream on to the page, with what the page and later requests must know added to it.
 import type { TextStreamPart, ToolSet } from "ai";
 import type { ToolOrigin } from "../../shared/tool-output.js";
+import { originOf as originOfPart, type ToolPart } from "../../shared/tool-part.js";
 import { stampMetadata } from "../turn/binding.js";
 import { newStep, recordIdOf, ServerTool } from "../turn/server-tool.js";
 import type { Toolbox } from "../turn/toolbox.js";
@@ -8,11 +9,12 @@ import type { Toolbox } from "../turn/toolbox.js";
 export type Chunk = TextStreamPart<ToolSet>;
 type Of<Type> = Extract<Chunk, { type: Type }>;
 type Call = Of<"tool-call">;
+type Outcome = Of<"tool-result" | "tool-error">;
 
-const originOf = (chunk: Call | Of<"tool-error">): ToolOrigin | undefined =>
+const originOf = (chunk: Call | Outcome): ToolOrigin | undefined =>
   chunk.toolMetadata?.casement as ToolOrigin | undefined;
 
-const withOrigin = <Own extends Call | Of<"tool-error">>(chunk: Own, more: Partial<ToolOrigin>): Own => ({
+const withOrigin = <Own extends Call | Outcome>(chunk: Own, more: Partial<ToolOrigin>): Own => ({
   ...chunk,
   toolMetadata: { ...chunk.toolMetadata, casement: { ...originOf(chunk), ...more } },
 });
@@ -29,8 +31,14 @@ export class Relay {
   #waiting?: Call;
   /** Calls can start before their chunks have been read. */
   #started = new Set<string>();
+  /** By the id of each call that this request brings an approval for. */
+  #approvedSteps: Map<string, string | undefined>;
 
-  constructor(toolbox: Toolbox, emit: (chunk: Chunk) => void) {
+  constructor(toolbox: Toolbox, emit: (chunk: Chunk) => void, lastCalls: ToolPart[]) {
+    const approved = lastCalls.filter(
+      ({ state, approval }) => state === "approval-responded" && approval?.approved,
+    );
+    this.#approvedSteps = new Map(approved.map((part) => [part.toolCallId, originOfPart(part)?.step]));
     this.#toolbox = toolbox;
     this.#emit = emit;
   }
@@ -53,10 +61,10 @@ export class Relay {
         return this.#emit(chunk);
       case "tool-result":
         this.#started.delete(chunk.toolCallId);
-        return this.#emit(chunk);
+        return this.#emit(this.#inOwnStep(chunk));
       case "tool-error":
         this.#started.delete(chunk.toolCallId);
-        return this.#emit(await this.#signed(chunk));
+        return this.#emit(await this.#signed(this.#inOwnStep(chunk)));
       default:
         return this.#emit(chunk);
     }
@@ -90,6 +98,13 @@ export class Relay {
   async #awaitApproval(call: Call): Promise<void> {
     const id = await recordIdOf(call.toolCallId, originOf(call)?.step);
     await this.#serverToolOf(call)?.record(id, "awaitApproval", call.input);
+  }
+
+  /** The SDK gives an approved call this request's origin, but the step that made it names its record. */
+  #inOwnStep<Own extends Outcome>(chunk: Own): Own {
+    const step = this.#approvedSteps.get(chunk.toolCallId);
+    this.#approvedSteps.delete(chunk.toolCallId);
+    return step && originOf(chunk) ? withOrigin(chunk, { step }) : chunk;
   }
 
   async #signed(chunk: Of<"tool-error">): Promise<Chunk> {

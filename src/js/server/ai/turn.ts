@@ -4,7 +4,7 @@ import { CasementError } from "../../shared/error.js";
 import { unknownOptions } from "../../shared/options.js";
 import { isToolPart, originOf, type ToolPart } from "../../shared/tool-part.js";
 import { find } from "../turn/finder.js";
-import { UNAVAILABLE } from "../turn/history.js";
+import { lastCallsOf, UNAVAILABLE } from "../turn/history.js";
 import { failAsAllowed } from "../turn/left.js";
 import { outletOf } from "../turn/outlet.js";
 import { approvedInVain } from "../turn/prepare.js";
@@ -116,7 +116,7 @@ export async function aiTurn(
   const pause = new AbortController();
   const { readable, writable } = new TransformStream<Chunk, Chunk>();
   const { signal: stopped, write: emit, close } = outletOf(writable, options.signal);
-  const relay = new Relay(turn.toolbox, emit);
+  const relay = new Relay(turn.toolbox, emit, lastCallsOf(turn.conversation));
   let isAsking = false;
 
   const listener = {
