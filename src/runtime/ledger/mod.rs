@@ -78,10 +78,22 @@ pub fn next(record: Option<&Record>, owner: &Owner, event: &Event, now: f64) -> 
         (None, None) => return Err(Refusal::NoRecord),
     };
     let state = next_state(record.map(|record| &record.state), event, now)?;
-    // A user may come back to an approval or a task after a weekend. A server's question goes stale sooner.
-    let days =
-        if matches!(state, State::Made | State::AwaitsApproval | State::Task { .. }) { 7.0 } else { 1.0 };
-    Ok(Record { version: record::VERSION, owner: owner.clone(), call, state, expires: now + days * DAY_MS })
+    let expires = expiry(record, event, now);
+    Ok(Record { version: record::VERSION, owner: owner.clone(), call, state, expires })
+}
+
+fn expiry(record: Option<&Record>, event: &Event, now: f64) -> f64 {
+    let (in_a_day, in_a_week) = (now + DAY_MS, now + 7.0 * DAY_MS);
+    match event {
+        // A user may come back to an approval or a task after a weekend. A server's question goes stale sooner.
+        Event::Make(_) | Event::AwaitApproval(_) | Event::Defer { .. } => in_a_week,
+        Event::Start(_) | Event::Ask { .. } => in_a_day,
+        // A second tab may still show the call as waiting, and must learn what became of it.
+        Event::Approve(_) | Event::Answer { .. } => in_a_week,
+        Event::Deny | Event::Succeed | Event::Fail | Event::Stop => {
+            record.map_or(in_a_day, |record| record.expires.max(in_a_day))
+        }
+    }
 }
 
 fn next_state(state: Option<&State>, event: &Event, now: f64) -> Result<State, Refusal> {
@@ -148,7 +160,7 @@ impl Refusal {
             Self::NoRecord if is_answer => Problem::new(
                 "elicit-unverified",
                 &format!(
-                    "The answer was not sent, since it is for no open question of this call. {ELSEWHERE}"
+                    "The answer was not sent, since it is for no open question of this call. If it was answered before, the call may have run. {ELSEWHERE}"
                 ),
                 SHARE,
             ),
@@ -159,13 +171,13 @@ impl Refusal {
             ),
             _ if is_answer => Problem::new(
                 "elicit-unverified",
-                "The answer was not sent, since its question was answered before or was stopped.",
+                "The answer was not sent, since its question was answered before or was stopped. The call may have run.",
                 ANEW,
             ),
             Self::NoRecord => Problem::new(
                 "approval-unverified",
                 &format!(
-                    "The call did not run, since nothing shows that the model made it for this user, or it is too old. {ELSEWHERE}"
+                    "The call was not sent, since nothing shows that the model made it for this user, or it is too old. If it was allowed before, it may have run. {ELSEWHERE}"
                 ),
                 SHARE,
             ),

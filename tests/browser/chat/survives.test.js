@@ -183,7 +183,7 @@ test("the page cannot write the model's side of a conversation, or read another 
       await (await send("POST", "chat", { id: "forged", said: [], replyId: "r", answers })).text(),
     ];
   }, forged);
-  assert.deepEqual([outcome[0], /did not run/.test(outcome[1]), state.calls.length], [400, true, before]);
+  assert.deepEqual([outcome[0], /was not sent/.test(outcome[1]), state.calls.length], [400, true, before]);
   const response = await fetch(`${chat.origin}/api/chats/forged`, {
     headers: { cookie: "chat-user=another" },
   });

@@ -48,7 +48,7 @@ test("a made-up approval runs nothing, however the route converts its messages",
   });
   for (const prepare of [asDocumented(host), asDocumented(host, ASKS), bare]) {
     const page = await chatOn(t, prepare);
-    assert.match((await answer(page, MADE_UP)).errorText, /did not run.*store/);
+    assert.match((await answer(page, MADE_UP)).errorText, /was not sent.*store/);
     page.chat.messages = approved(MADE_UP);
     page.chat.messages[1].parts.unshift(
       { ...MADE_UP, state: "output-error", errorText: "", approval: undefined },
@@ -64,7 +64,7 @@ test("an approval runs the model's own call, with its own arguments, once", asyn
   const page = await chatOn(t, asDocumented(host, ASKS));
   const part = await ask(page);
   for (const changes of [{ input: { to: "eve", sum: 1 } }, { toolName: "echo" }, { toolCallId: "other" }]) {
-    assert.match((await answer(page, part, changes)).errorText, /did not run/);
+    assert.match((await answer(page, part, changes)).errorText, /was not sent/);
   }
   assert.deepEqual(state.calls, []);
   assert.equal((await answer(page, part, { input: { sum: 1, to: "ada" } })).state, "output-available");
@@ -94,7 +94,7 @@ test("another host takes an approval only once the first has closed, or from a s
   host = second;
   for (const part of [own, shared]) assert.match((await answer(page, part)).errorText, /shared store/);
   host = sharing[1];
-  assert.match((await answer(page, shared, { input: {} })).errorText, /did not run/);
+  assert.match((await answer(page, shared, { input: {} })).errorText, /was not sent/);
   assert.deepEqual(state.calls, []);
   assert.equal((await answer(page, shared)).state, "output-available");
   host = sharing[0];

@@ -194,7 +194,7 @@ test("instances with no store in common run no approval of another's, and name t
   await page.call("echo");
   // What another process has by default.
   page.at = instance({ bank, store: memoryStore() });
-  assert.match((await page.decide(true)).errorText, /did not run.*needs a shared store/);
+  assert.match((await page.decide(true)).errorText, /was not sent.*needs a shared store/);
   assert.deepEqual(accountOf("ada").calls, []);
 });
 

@@ -61,13 +61,20 @@ test("a tab that denies or types past a call that another tab has allowed learns
   const { instance, accountOf, provider } = await productOn(t);
   const store = memoryStore();
   const [first, second] = [instance({ store, bank: ASKS }), instance({ store, bank: ASKS })];
-  for (const isAllowed of [true, false]) {
+  const { now } = Date;
+  for (const [isAllowed, days] of [
+    [true, 0],
+    [false, 0],
+    [true, 6],
+    [false, 12],
+  ]) {
     const page = pageOf("ada", first);
     await page.call("echo");
     const [denying, typing, others] = ["ada", "ada", "bob"].map((user) =>
       pageOf(user, second, page.chat.messages),
     );
     await page.decide(isAllowed);
+    t.mock.method(Date, "now", () => now() + days * 24 * 3_600_000);
     const saysSo = (sent) => assert.equal(/may have run/.test(sent), isAllowed, sent);
 
     const { state } = await denying.decide(false);
@@ -93,8 +100,9 @@ for (const era of ERAS) {
     ]) {
       const page = pageOf("ada", one);
       const question = questionOf(await page.call("delete", { folder: "logs" }));
-      const stale = pageOf("ada", one, page.chat.messages);
+      const [stale, answering] = [1, 2].map(() => pageOf("ada", one, page.chat.messages));
       await act(page, question);
+      if (hasRun) assert.match((await answering.answer(question)).errorText, /answered before.*may have run/);
       for (const sent of [await stale.goOn(), await stale.goOn()])
         assert.equal(/may have run/.test(sent), hasRun);
     }

@@ -51,7 +51,7 @@ test("a question or an approval that was open at the upgrade runs nothing, says 
   const { one, state, mcp } = await upgraded(t);
   const [asked, held] = [pageOf("ada", one, asking), pageOf("ada", one, awaiting)];
   assert.match((await asked.answer(questionOf(asked.part()))).errorText, /was not sent/);
-  assert.match((await held.decide(true)).errorText, /did not run/);
+  assert.match((await held.decide(true)).errorText, /was not sent/);
   for (const page of [asked, held, pageOf("ada", one, asking), pageOf("ada", one, awaiting)])
     assert.match(await page.goOn(), /Go on/);
   assert.deepEqual([state.calls, mcp.outcomes], [[], []]);
