@@ -48,7 +48,7 @@ export async function downloads() {
     { name: "The core's JavaScript alone", budget: 22_300, files: script },
     {
       name: "The README's chat before its first widget",
-      budget: 27_300,
+      budget: 27_500,
       files: await filesOf(chat, ["react", "ai", "@ai-sdk/react"], true),
     },
   ];

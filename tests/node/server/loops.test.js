@@ -178,6 +178,17 @@ for (const loop of Object.keys(LOOPS)) {
       assert.match(last().body, /denied.*echo for ada/);
     });
 
+    test("an approval that an edit has overtaken runs nothing, and asks the model nothing", async (t) => {
+      const { state, provider, chat, say, part, done } = await setUp(t, loop, {
+        server: { policy: { needsApproval: () => true } },
+      });
+      await say("Pay", ["shop__echo", {}]);
+      const editing = chat.sendMessage({ text: "Hello", messageId: chat.messages[0].id });
+      await Promise.all([editing, chat.addToolApprovalResponse({ id: part().approval.id, approved: true })]);
+      await done();
+      assert.deepEqual([provider.refused, chat.error, state.calls], [[], undefined, []]);
+    });
+
     test("a denial that comes after the call has run says that it may have", async (t) => {
       const { state, chat, say, part, done, last } = await setUp(t, loop, {
         server: { policy: { needsApproval: () => true } },

@@ -33,8 +33,8 @@ export interface State<Sending> {
   requests: number;
   /** The page is running a widget's tools, or asking the product whether to go on. */
   work?: "calls" | "decision";
-  /** Why the last reply may go on: it has ended or gained an output, or the page has done what it waited for. */
-  cue?: "changed" | "answered";
+  /** Why the last reply may go on: it has ended or gained an output, the page has done what it waited for, or the product says so. */
+  cue?: "changed" | "answered" | "decided";
   queue: Waiting<Sending>[];
   unpromptedLeft: number;
   /** By Stop or a lost connection, until the user acts. */
@@ -127,8 +127,10 @@ export function reduce<Sending>(state: State<Sending>, event: Event<Sending>): S
     case "calls":
     case "decision":
       return { ...state, work: event.type, cue: undefined };
-    case "worked":
-      return { ...state, work: undefined, cue: event.goesOn && !state.isPaused ? "answered" : state.cue };
+    case "worked": {
+      const cue = state.work === "decision" ? "decided" : "answered";
+      return { ...state, work: undefined, cue: event.goesOn && !state.isPaused ? cue : state.cue };
+    }
   }
 }
 
@@ -189,7 +191,9 @@ function forReply<Sending>(
   const hasAnswer = step.some((part) => part.state === "approval-responded" || questionOf(part));
   if (messages.at(-1)?.role !== "assistant") return undefined;
   if (steps >= MOST_STEPS && !(hasAnswer && state.cue === "answered")) return undefined;
-  if (state.cue === "answered") return { type: "go-on" };
+  // An edit may have replaced the reply that was answered with one that waits for nothing.
+  const isAnswered = hasNews || (state.cue === "answered" && step.length > 0);
+  if (isAnswered || state.cue === "decided") return { type: "go-on" };
   return state.cue && asksProduct ? { type: "decision" } : undefined;
 }
 
